@@ -1,0 +1,43 @@
+# Each target makes the environment that it needs, in .venv, from the locked requirements.
+PYTHON ?= $(shell for p in python3 python3.11 python; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: demo test lint format schema lock
+
+demo: .venv/run.stamp
+	$(BIN)/hatgame demo
+
+test: .venv/dev.stamp
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev.stamp
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+schema: .venv/run.stamp
+	$(BIN)/python -m hatgame_protocol.schema > protocol/schema.json
+
+# Needs uv. Keeps the pinned versions where it can; delete the two files to upgrade.
+lock:
+	$(LOCK) pyproject.toml --group build -o requirements/run.txt
+	$(LOCK) --group dev -c requirements/run.txt -o requirements/dev.txt
+
+.venv/run.stamp: requirements/run.txt pyproject.toml
+	$(if $(PYTHON),,$(error hatgame needs Python 3.11 or later; name yours with PYTHON=/path/to/python))
+	$(PYTHON) -m venv .venv
+	$(PIP) -r requirements/run.txt
+	$(PIP) --no-build-isolation --editable .
+	@touch $@
+
+.venv/dev.stamp: requirements/dev.txt .venv/run.stamp
+	$(PIP) -r requirements/dev.txt
+	@touch $@

@@ -1,0 +1,76 @@
+"""Which deals the rules allow."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hatgame.errors import GameError
+from hatgame.gamefile import values
+from hatgame.rounds import Flags, Small
+from hatgame.rules import Game
+from hatgame.text import brief
+
+MAX_LISTED = 1 << 20
+
+
+def as_columns(game: Game, deals: Sequence[Sequence[int]]) -> Small:
+    return np.array(deals, np.int16).reshape(-1, game.players).T
+
+
+def legal(game: Game, hats: Small) -> Flags:
+    """Mark the columns of `hats` that are legal deals."""
+    allowed = np.ones(hats.shape[1], bool)
+    for _, kept in _conditions(game, hats):
+        allowed &= kept
+    return allowed
+
+
+def read_deals(game: Game, deals: Sequence[object]) -> Small:
+    """Read deals that someone chose, in colour names or numbers, and refuse an illegal one."""
+    colour = values.colour_reader(game.colour_names)
+    try:
+        rows = [values.items(deal, colour, game.players, "seat") for deal in deals]
+    except GameError as error:
+        raise GameError(f"hats: {error}") from None
+    hats = as_columns(game, rows)
+    for key, kept in _conditions(game, hats):
+        if not kept.all():
+            raise GameError(f"hats: {brief(rows[kept.argmin()])} breaks this game's {key} rule")
+    return hats
+
+
+def every_deal(game: Game) -> Small:
+    """List each legal deal once."""
+    if game.deals:
+        hats = as_columns(game, game.deals)
+    else:
+        count = 1
+        for colours in game.seat_colours:
+            count *= colours
+            if count > MAX_LISTED:
+                raise GameError(f"{game.name} has too many deals to list: over {MAX_LISTED:,}")
+        hats, rest = np.empty((game.players, count), np.int16), np.arange(count)
+        for seat in reversed(range(game.players)):
+            rest, hats[seat] = np.divmod(rest, game.seat_colours[seat])
+    return hats[:, legal(game, hats)]
+
+
+def _conditions(game: Game, hats: Small) -> Iterator[tuple[str, Flags]]:
+    """Yield each key that restricts the deals, with the columns that obey it."""
+    if min(game.seat_colours) < game.colours:
+        yield "seat_colours", (hats < np.array(game.seat_colours)[:, None]).all(axis=0)
+    if game.supply or any(game.at_least):
+        deals = hats.shape[1]
+        cells = hats.astype(np.intp) * deals + np.arange(deals)
+        worn = np.bincount(cells.ravel(), minlength=game.colours * deals).reshape(-1, deals).T
+        yield "at_least", (worn >= game.at_least).all(axis=1)
+        if game.supply:
+            yield "supply", (worn <= game.supply).all(axis=1)
+    if game.total:
+        yield "total", np.isin(hats.sum(axis=0), game.total)
+    if game.neighbours_differ:
+        for seat, own in enumerate(hats):
+            yield "neighbours_differ", (hats[list(game.schedule.sees(seat))] != own).all(axis=0)
+    if game.deals:
+        listed = set(game.deals)
+        yield "deals", np.array([tuple(deal) in listed for deal in hats.T.tolist()])

@@ -1,0 +1,125 @@
+"""Readers for single values. Each takes what people write, or says what would be valid."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral
+from typing import TypeVar
+
+from hatgame.errors import GameError, did_you_mean
+from hatgame.text import brief, fold, printable
+
+T = TypeVar("T")
+
+MAX_NAME = 60
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# Bounded, since 1e999999999 is short to write and slow to expand. "1.000" may mean a thousand.
+_WHOLE = re.compile(r"[+-]?\d{1,18}(\.0{1,2})?")
+_NUMBER = re.compile(r"\+?(\d{1,40}/\d{1,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[+-]?\d\d?)?)", re.I)
+
+
+def invalid(value: object, valid: str, words: Collection[str] = ()) -> GameError:
+    shown = str(value)[:60] if isinstance(value, Decimal) else brief(value)
+    hint = did_you_mean(value, words) if isinstance(value, str) else ""
+    return GameError(f"{shown} is not valid{hint}; use {valid}")
+
+
+def either(words: Collection[str]) -> str:
+    *first, last = (f'"{word}"' for word in words)
+    return f"{', '.join(first)} or {last}" if first else last
+
+
+def word(value: object) -> str:
+    """Return a keyword's standard spelling, or nothing if the value is not text."""
+    return re.sub(r"[ _\u2010-\u2014-]+", "-", fold(value)) if isinstance(value, str) else ""
+
+
+def choice(value: object, words: Collection[str]) -> str:
+    if word(value) not in words:
+        raise invalid(value, either(words), words)
+    return word(value)
+
+
+def flag(value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    if word(value) not in _FLAGS:
+        raise invalid(value, "true or false")
+    return _FLAGS[word(value)]
+
+
+def as_whole(value: object) -> int | None:
+    if isinstance(value, Integral):
+        return None if isinstance(value, bool) else int(value)
+    if isinstance(value, str | float | Decimal) and _WHOLE.fullmatch(text := str(value).strip()):
+        return int(text.partition(".")[0])
+    return None
+
+
+def whole(value: object, low: int, high: int, words: Mapping[str, int] | None = None) -> int:
+    """Read a whole number from `low` to `high`, or a word that stands for one."""
+    if words and word(value) in words:
+        return words[word(value)]
+    number = as_whole(value)
+    if number is None or not low <= number <= high:
+        valid = f"a whole number from {low} to {high}"
+        raise invalid(value, f"{valid}, or {either(words)}" if words else valid, words or ())
+    return number
+
+
+def weight(value: object) -> Fraction:
+    """Read a positive number exactly, so that 0.1 is 1/10."""
+    text = "" if isinstance(value, int) and value > 10**40 else str(value).strip()
+    if not _NUMBER.fullmatch(text) or re.search(r"/0+$", text) or not Fraction(text):
+        raise invalid(value, 'a positive number of up to 40 digits, such as 3, 0.25 or "1/3"')
+    return Fraction(text)
+
+
+def items(value: object, read: Callable[[object], T], length: int = 0, per: str = "") -> list[T]:
+    """Read a list, text with commas, or a lone item. `length`, if given, is one `per` something."""
+    if isinstance(value, str):
+        value = value.split(",")
+    entries = value if isinstance(value, list | tuple) else [value]
+    if length and len(entries) != length:
+        raise GameError(f"it needs one entry per {per}, which is {length}, and has {len(entries)}")
+    return [read(entry) for entry in entries]
+
+
+def text(value: object, longest: int) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+        raise invalid(value, "text in quotes")
+    clean = unicodedata.normalize("NFC", " ".join(str(value).split()))
+    if len(clean) > longest or printable(clean) != clean:
+        raise invalid(value, f"text of up to {longest} characters, with no control characters")
+    return clean
+
+
+def colour_list(value: object) -> tuple[str, ...]:
+    names = items(value, lambda name: text(name, MAX_NAME))
+    taken = set()
+    for number, name in enumerate(names):
+        if not name or fold(name) == "pass" or as_whole(name) not in (None, number):
+            raise invalid(name, "a name that cannot be mistaken for a pass or a colour's number")
+        if fold(name) in taken:
+            raise GameError(f"{name!r} is named twice")
+        taken.add(fold(name))
+    return tuple(names)
+
+
+def colour_reader(names: Sequence[str]) -> Callable[[object], int]:
+    """Make a reader for one of these colours, by name or by number."""
+    numbers = {fold(name): number for number, name in enumerate(names)}
+
+    def read(value: object) -> int:
+        number = as_whole(value)
+        if number is None and isinstance(value, str):
+            number = numbers.get(fold(value))
+        if number is None or not 0 <= number < len(names):
+            some = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+            valid = f"a colour ({some}) or its number, from 0 to {len(names) - 1}"
+            raise invalid(value, valid, numbers)
+        return number
+
+    return read

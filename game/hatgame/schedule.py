@@ -1,0 +1,73 @@
+"""Who sees what, who hears whom, and who speaks when."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from hatgame.rules import Game
+
+Seats = tuple[int, ...]
+Pattern = Callable[[int, int], Iterable[int]]
+
+# Each pattern maps a seat and the number of players to other seats. Seats off the end are dropped.
+SIGHT: Mapping[str, Pattern] = {
+    "all": lambda seat, players: range(players),
+    "ahead": lambda seat, players: range(seat + 1, players),
+    "next": lambda seat, players: [seat + 1],
+    "ring": lambda seat, players: [(seat - 1) % players, (seat + 1) % players],
+    "path": lambda seat, players: [seat - 1, seat + 1],
+    "none": lambda seat, players: [],
+}
+HEARING: Mapping[str, Pattern] = {
+    "all": lambda seat, players: range(players),
+    "previous": lambda seat, players: [seat - 1],
+    "none": lambda seat, players: [],
+}
+ORDER: Mapping[str, Callable[[int], tuple[Seats, ...]]] = {
+    "together": lambda players: (tuple(range(players)),),
+    "in-turn": lambda players: tuple((seat,) for seat in range(players)),
+}
+
+
+def others(pattern: Pattern, seat: int, players: int) -> Seats:
+    """Apply a pattern to one seat, which never sees or hears itself."""
+    return tuple(sorted({s for s in pattern(seat, players) if s != seat and 0 <= s < players}))
+
+
+class Step(NamedTuple):
+    """One group's moment to speak. Its calls are sealed until all are in."""
+
+    asking: int
+    seats: Seats
+
+
+class Schedule:
+    """A game's rules of sight, hearing and order, ready to look up."""
+
+    def __init__(self, game: "Game") -> None:
+        players = game.players
+
+        def lookup(pattern: Pattern | None, lists: Sequence[Seats]) -> Callable[[int], Seats]:
+            if pattern is None:
+                return lists.__getitem__
+            # Seat by seat, on demand: a bot in a game of 1,000 needs only its own.
+            return cache(lambda seat: others(pattern, seat, players))
+
+        self.sees = lookup(SIGHT.get(game.sight), game.sight_lists)
+        hears = lookup(HEARING.get(game.hearing), game.hearing_lists)
+        self.hears: Callable[[int], frozenset[int]] = cache(lambda seat: frozenset(hears(seat)))
+        self.groups = ORDER[game.order](players) if game.order in ORDER else game.order_lists
+        self.length = len(self.groups) * game.askings
+        self.all_hear_all = game.hearing == "all"
+        self._players = players
+
+    def step(self, index: int) -> Step:
+        asking, group = divmod(index, len(self.groups))
+        return Step(asking + 1, self.groups[group])
+
+    def heard_by_all(self, speaker: int) -> bool:
+        """Whether this seat's calls are public, so that a watcher may know them."""
+        return self.all_hear_all or all(
+            speaker in self.hears(seat) for seat in range(self._players) if seat != speaker
+        )

@@ -1,0 +1,144 @@
+"""Load a strategy by name, from a file, from a module, or as a program."""
+
+import importlib
+import inspect
+import linecache
+import os
+import re
+import sys
+from functools import cache
+from importlib.util import decode_source
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from hatgame.errors import StrategyError, did_you_mean
+from hatgame.gamefile import built_in_games, load_game
+from hatgame.gamefile.values import word
+from hatgame.rules import Game
+from hatgame.strategy.base import Strategy, locate
+from hatgame.strategy.program import program_strategy
+from hatgame.text import decode
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+_FILE = re.compile(r"(?P<where>.+\.py)(:(?P<what>\w+))?", re.IGNORECASE)
+_MODULE = re.compile(r"(?P<where>\w+(\.\w+)*):(?P<what>\w+)")
+_copies = count()
+
+
+def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
+    """Load `name`, `bot.py`, `bot.py:function`, `package.module:function` or `exec:COMMAND`.
+
+    A file is run afresh each time, so that seats that load it apart share no variables.
+    """
+    spec = os.fspath(spec).strip()
+    if spec.startswith("exec:"):
+        return program_strategy(spec.removeprefix("exec:"))
+    try:
+        if match := _FILE.fullmatch(spec):
+            module = _run_file(Path(match["where"]).expanduser())
+        elif match := _MODULE.fullmatch(spec):
+            _allow_imports_from(Path.cwd())
+            module = importlib.import_module(match["where"])
+        else:
+            return _adopt(word(spec), _installed_as(spec).load())
+        return _adopt(spec, _member(module, match["what"]) if match["what"] else module)
+    except (Exception, SystemExit) as error:
+        raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
+
+
+@cache
+def installed_strategies() -> dict[str, "EntryPoint"]:
+    from importlib.metadata import entry_points  # slow, and a bot in a file never needs it
+
+    points = entry_points(group="hatgame.strategies")
+    return {word(point.name): point for point in sorted(points, key=lambda point: point.name)}
+
+
+def suited_games(strategy: Strategy) -> list[str]:
+    return [name for name in built_in_games() if strategy.objection(load_game(name)) is None]
+
+
+def require_suited(strategy: Strategy, game: Game) -> None:
+    """Refuse a game that the strategy does not suit, saying why and what would."""
+    objection = strategy.objection(game)
+    if objection is None:
+        return
+    message = f"{strategy.name} does not suit {game.name}: {objection}."
+    if games := suited_games(strategy):
+        message += f" It suits these built-in games: {', '.join(games)}."
+    if rivals := [name for name in installed_strategies() if _suits(name, game)]:
+        message += f" These strategies suit this game: {', '.join(rivals)}."
+    raise StrategyError(message)
+
+
+def _suits(name: str, game: Game) -> bool:
+    try:
+        return load_strategy(name).objection(game) is None
+    except StrategyError:  # someone else's broken plug-in must not hide the real message
+        return False
+
+
+def _installed_as(name: str) -> "EntryPoint":
+    installed = installed_strategies()
+    if word(name) not in installed:
+        hint = did_you_mean(name, [*installed, *(path.name for path in Path().glob("*.py"))])
+        raise StrategyError(
+            f"none is installed under that name{hint}; use {', '.join(installed)}, "
+            "FILE.py, FILE.py:FUNCTION, MODULE:FUNCTION or exec:COMMAND"
+        )
+    return installed[word(name)]
+
+
+def _run_file(path: Path) -> ModuleType:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.py")))
+        raise StrategyError(f"{error.strerror}{hint}") from None
+    try:
+        source = decode(data) if b"\0" in data else decode_source(data)
+    except (SyntaxError, UnicodeDecodeError):
+        source = decode(data)
+    # Tracebacks could not read back a file that Python itself would refuse.
+    linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
+    module = ModuleType(f"hatgame_strategy_{next(_copies)}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look themselves up here
+    _allow_imports_from(path.resolve().parent)
+    exec(compile(source, str(path), "exec"), module.__dict__)
+    return module
+
+
+def _allow_imports_from(folder: Path) -> None:
+    # Last, so that a bot named random.py does not hide the standard library's.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _member(module: ModuleType, name: str) -> object:
+    if not hasattr(module, name):
+        raise StrategyError(f"it has no {name}{did_you_mean(name, vars(module))}")
+    return getattr(module, name)
+
+
+def _adopt(name: str, source: Any) -> Strategy:
+    """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
+    guess = source if inspect.isroutine(source) else getattr(source, "guess", None)
+    setup = getattr(source, "setup", None)
+    if guess is None and setup is None and callable(source):
+        guess = source
+    if not callable(setup or guess):
+        raise StrategyError("it defines neither guess(view) nor setup(game, seat)")
+    if inspect.iscoroutinefunction(setup or guess):
+        raise StrategyError("use plain def, not async def: each seat has a thread of its own")
+    extras = {key: getattr(source, key, None) for key in ("suits", "guess_many", "plan", "explain")}
+    return Strategy(
+        name=name,
+        description=" ".join((source.__doc__ or "").strip().partition("\n\n")[0].split()),
+        setup=setup or (lambda game, seat: guess),
+        **{key: extra for key, extra in extras.items() if callable(extra)},
+    )
