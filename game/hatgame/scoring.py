@@ -56,6 +56,12 @@ class Outcome(NamedTuple):
             if asking <= self.last_askings[seat]
         ]
 
+    def to_json(self, game: Game) -> dict[str, object]:
+        """Return the fields that a result and an export share."""
+        calls = [spoken.to_json() for spoken in self.calls(game)]
+        score = {"right": self.right, "wrong": self.wrong, "won": self.won}
+        return {"hats": self.hats, "calls": calls, **score}
+
 
 def wins(game: Game, right: int, wrong: int, faults: int) -> bool:
     """Apply the scoring rule. `wrong` includes the faults."""

@@ -1,0 +1,10 @@
+"""The wire protocol's messages. `protocol/README.md` is the specification."""
+
+VERSION = 1
+DEFAULT_PORT = 8765
+
+MAX_MESSAGE_BYTES = 1 << 20
+MAX_BATCH = 1000
+MAX_NAME = 100
+MAX_ROUNDS = 10**9
+MIN_SECONDS, MAX_SECONDS = 0.01, 86_400

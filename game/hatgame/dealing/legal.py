@@ -55,7 +55,7 @@ def every_deal(game: Game) -> Small:
     return hats[:, legal(game, hats)]
 
 
-def _conditions(game: Game, hats: Small) -> Iterator[tuple[str, Flags]]:
+def _conditions(game: Game, hats: Small) -> Iterator[tuple[str, Flags | np.bool_]]:
     """Yield each key that restricts the deals, with the columns that obey it."""
     if min(game.seat_colours) < game.colours:
         yield "seat_colours", (hats < np.array(game.seat_colours)[:, None]).all(axis=0)

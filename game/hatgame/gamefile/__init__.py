@@ -24,38 +24,39 @@ def load_game(source: Source, /, **overrides: object) -> Game:
 
     Keyword arguments override keys, and None restores a key's default.
     """
-    keys = read_keys(source, overrides)
+    return load_game_and_keys(source, overrides)[0]
+
+
+def load_game_and_keys(
+    source: Source, overrides: Mapping[str, object]
+) -> tuple[Game, dict[str, Any]]:
+    """Load a game, and also return the keys that describe it to a server."""
+    with _blaming(source, {}):
+        keys = standard_keys(source) if isinstance(source, Mapping) else _read_file(_find(source))
     with _blaming(source, overrides):
+        keys = _override(keys, standard_keys(overrides))
         game = build_game(keys)
         if game.conditioned:
             # Only finding a way to deal proves that there is a legal deal. It needs numpy.
             from hatgame.dealing.choose import sampler_for
 
             sampler_for(game)
-    return game
+    return game, keys
 
 
 def built_in_games() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
-def built_in_keys(name: str) -> dict[str, Any]:
-    """Read a built-in game's keys. The name may come from a stranger: it is never a path."""
+def load_built_in(name: str) -> Game:
+    """Load a game by a name that may come from a stranger, and so is never taken for a path."""
     names = built_in_games()
     if values.word(name) not in names:
         hint = did_you_mean(name, names)
         raise GameError(
             f"there is no game {brief(name)}{hint}; the built-ins are {', '.join(names)}"
         )
-    return read_keys(values.word(name), {})
-
-
-def read_keys(source: Source, overrides: Mapping[str, object]) -> dict[str, Any]:
-    """Return a game's keys with the overrides applied. Their values are not yet checked."""
-    with _blaming(source, {}):
-        keys = standard_keys(source) if isinstance(source, Mapping) else _read_file(_find(source))
-    with _blaming(source, overrides):
-        return _override(keys, standard_keys(overrides))
+    return load_game(name)
 
 
 def _find(source: str | os.PathLike[str]) -> Path:

@@ -87,12 +87,13 @@ def build_game(keys: Mapping[str, Any]) -> Game:
         if keys.get(one) is not None and keys.get(other) is not None:
             raise GameError(f"{one} and {other} cannot go together; keep one")
     n = read_players(keys)
+    empty: tuple[Any, ...] = ()
     names = read_colours(keys, n)
     k, colour = len(names), values.colour_reader(names)
-    sight, sight_lists = get("sight", ("all", ()), lambda v: _relation(v, n, SIGHT))
-    hearing, hearing_lists = get("hearing", ("all", ()), lambda v: _relation(v, n, HEARING))
-    order, order_lists = get("order", ("together", ()), lambda v: _order(v, n))
-    right_counts = get("right_counts", (), lambda v: _set_of_counts(v, n))
+    sight, sight_lists = get("sight", ("all", empty), lambda v: _relation(v, n, SIGHT))
+    hearing, hearing_lists = get("hearing", ("all", empty), lambda v: _relation(v, n, HEARING))
+    order, order_lists = get("order", ("together", empty), lambda v: _order(v, n))
+    right_counts = get("right_counts", empty, lambda v: _set_of_counts(v, n))
     enough = {"all": n, "all-but-one": n - 1, "majority": n // 2 + 1}
     score = get("score", "win", lambda v: values.choice(v, ("win", "right")))
 

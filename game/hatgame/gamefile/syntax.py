@@ -14,7 +14,8 @@ from hatgame.text import brief, decode
 _SLIPS = re.compile(
     r"""
       (?P<keep> "{3}[\s\S]*?"{3} | '{3}[\s\S]*?'{3} | "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' | \#.* )
-    | (?: \u201c(?P<double>[^\u201c\u201d\n]*+)\u201d | \u2018(?P<single>[^\u2018\u2019\n]*+)\u2019 )
+    | \u201c (?P<double> [^\u201c\u201d\n]*+ ) \u201d
+    | \u2018 (?P<single> [^\u2018\u2019\n]*+ ) \u2019
     | (?P<words> (?<![\w.]) [^\W\d][\w-]*+ (?:[ ][\w-]++)*+ ) (?P<equals> [ \t]*+= )?
     | (?P<space> [^\S\n] | \ufeff )
     """,

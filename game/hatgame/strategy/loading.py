@@ -127,7 +127,7 @@ def _member(module: ModuleType, name: str) -> object:
 
 def _adopt(name: str, source: Any) -> Strategy:
     """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
-    guess = source if inspect.isroutine(source) else getattr(source, "guess", None)
+    guess: Any = source if inspect.isroutine(source) else getattr(source, "guess", None)
     setup = getattr(source, "setup", None)
     if guess is None and setup is None and callable(source):
         guess = source

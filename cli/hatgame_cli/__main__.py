@@ -1,0 +1,3 @@
+from hatgame_cli.app import main
+
+main()

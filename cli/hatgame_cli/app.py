@@ -1,0 +1,83 @@
+"""The list of commands, and the exit codes."""
+
+import io
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from hatgame.errors import HatgameError, InputError
+from hatgame.text import printable
+from hatgame_cli.commands import (
+    bot,
+    demo,
+    export,
+    games,
+    new,
+    open_table,
+    replay,
+    run,
+    serve,
+    strategies,
+    tables,
+)
+
+app = typer.Typer(
+    help="Hat puzzles, played by bots over websockets, logged and scored. Try: hatgame demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, which may hold hats
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS: dict[str, dict[str, Callable[..., None]]] = {
+    "Play here": {"demo": demo.demo, "run": run.run},
+    "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
+    "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
+    "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
+}
+for panel, commands in _PANELS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=panel)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"hatgame {version('hatgame')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    _allow_many_sockets()
+
+
+def _allow_many_sockets() -> None:
+    """A table of 1,000 needs more open files than most systems allow by default."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (10_240, 65_536):  # macOS refuses the second
+            with suppress(ValueError, OSError):
+                limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, limit), hard))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a legacy code page must not crash a replay
+    try:
+        app(prog_name="hatgame")
+    except HatgameError as error:
+        print(f"hatgame: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

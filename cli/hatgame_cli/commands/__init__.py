@@ -1,0 +1,1 @@
+"""One thin file per command. Each imports what is heavy only when it runs."""

@@ -1,0 +1,52 @@
+import shlex
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from hatgame.errors import InputError
+from hatgame.text import printable
+from hatgame_cli import options
+
+
+class Kind(StrEnum):
+    BOT = "bot"
+    GAME = "game"
+
+
+_STARTERS = {
+    Kind.BOT: ("bot.py", "hatgame run rainbow --strategy {} --rounds 1000"),
+    Kind.GAME: ("game.toml", "hatgame run {} --strategy random --rounds 1000"),
+}
+
+
+def new(
+    kind: Annotated[Kind, Argument(case_sensitive=False, help="What to write.")],
+    path: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="By default, bot.py or game.toml.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a commented starter bot or game file."""
+    from hatgame_cli.output import print_json, say
+
+    name, next_step = _STARTERS[kind]
+    starter = Path(__file__).parent.parent / "starters" / name
+    path = path or Path(name)
+    try:
+        if path.is_dir():
+            path /= name
+        elif path.suffix.lower() != starter.suffix:
+            path = path.with_name(path.name + starter.suffix)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(starter.read_bytes())
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} already exists; give another name") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    if as_json:
+        print_json({"path": str(path)})
+    else:
+        say(printable(f"Wrote {path}. Try it: {next_step.format(shlex.quote(str(path)))}"))

@@ -1,0 +1,92 @@
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hatgame.errors import InputError
+from hatgame.round import replay_views
+from hatgame.scoring import Outcome
+from hatgame.text import counted
+from hatgame_cli import options
+
+if TYPE_CHECKING:
+    from hatgame_server.log.reader import LoggedTable
+
+
+def replay(
+    name: Annotated[str, Argument(metavar="TABLE", help=options.TABLE_FORMS)],
+    number: Annotated[
+        int | None, Argument(metavar="[ROUND]", min=1, help="One round to show in full, from 1.")
+    ] = None,
+    seat: Annotated[
+        int | None, Option(min=0, metavar="N", help="Show what this seat knew at each turn.")
+    ] = None,
+    lost: Annotated[bool, Option("--lost", help="List only the rounds that were lost.")] = False,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most rounds to list.")] = 10,
+    db: options.Db = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a table's rounds at a glance, or one round in full."""
+    from hatgame_cli.output import print_json
+    from hatgame_server.log.export import round_row
+    from hatgame_server.log.reader import read_log
+
+    with read_log(options.log_path(db)) as log:
+        table = log.table(name)
+        if seat is not None and seat >= table.game.players:
+            raise InputError(
+                f"there is no seat {seat}; seats go from 0 to {table.game.players - 1}"
+            )
+        if number and number > table.score.rounds:
+            finished = counted(table.score.rounds, "finished round")
+            raise InputError(f"there is no round {number}; this table has {finished}")
+        rounds = log.rounds(table, number or 1)
+        chosen = (pair for pair in rounds if number or not (lost and pair[1].won))
+        shown = list(islice(chosen, 1 if number else min(limit, table.score.rounds)))
+
+    if as_json:
+        rows = [round_row(table, n, outcome) | _views(table, outcome, seat) for n, outcome in shown]
+        print_json(rows[0] if number else table.to_json() | {"replay": rows})
+    elif number or seat is not None:
+        for pair in shown:
+            _show_round(table, *pair, seat)
+    else:
+        _show_list(table, shown, table.score.rounds - (table.score.wins if lost else 0))
+
+
+def _views(table: "LoggedTable", outcome: Outcome, seat: int | None) -> dict[str, object]:
+    if seat is None:
+        return {}
+    views = replay_views(table.game, outcome, seat)
+    return {"views": [{"asking": v.asking, "hats": v.hats, "heard": v.heard} for v in views]}
+
+
+def _show_list(table: "LoggedTable", shown: list[tuple[int, Outcome]], of: int) -> None:
+    from hatgame_cli import drawing
+    from hatgame_cli.output import out, say, share
+
+    say(f"{table.game.name}: won {share(table.score.wins, table.score.rounds)}", "bold")
+    if shown:
+        out.print(drawing.legend(table.game))
+        say("Among the calls, - is a pass and ! a forfeit.\n", "dim")
+        out.print(drawing.rounds_at_a_glance(table.game, shown, out.width))
+    if len(shown) < of:
+        say(f"These are the first {len(shown):,} of {of:,}. Name a round, or raise --limit.")
+
+
+def _show_round(table: "LoggedTable", number: int, outcome: Outcome, seat: int | None) -> None:
+    from hatgame_cli import drawing
+    from hatgame_cli.output import out, say
+
+    game = table.game
+    if seat is not None:
+        for view in replay_views(game, outcome, seat):
+            say(f"Round {number}, asking {view.asking}, as seat {seat} knew it", "bold")
+            out.print(drawing.seat_view(view))
+            said = outcome.call(seat, view.asking)
+            out.print(
+                "Its call:", "forfeit" if said.forfeit else drawing.call(game, said.call), "\n"
+            )
+    say(f"{game.name}, round {number}", "bold")
+    out.print(drawing.round_in_full(game, table.names, outcome))
+    out.print(f"{outcome.right} right, {outcome.wrong} wrong:", drawing.verdict(outcome), "\n")

@@ -1,0 +1,80 @@
+"""Play on this machine: a private server in this process, and its bots in a child."""
+
+import asyncio
+import json
+import logging
+import secrets
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+from hatgame.errors import HatgameError, InputError
+from hatgame_cli.logs import configure_logging
+from hatgame_cli.output import progress
+from hatgame_protocol.requests import Open
+from hatgame_server.lobby.plan import plan_table
+from hatgame_server.server import Server, serve
+
+
+class LocalPlay:
+    def __init__(self, server: Server, bots: asyncio.subprocess.Process) -> None:
+        self._server = server
+        self._bots = bots
+
+    async def play(self, request: Open, strategies: Sequence[str]) -> str:
+        """Seat the strategies in rotation and play the table out. Return its id."""
+        plan = plan_table(request, trust="trusted")
+        team = list(islice(cycle(strategies), plan.game.players))
+        await self._order(game=plan.game.to_json(), strategies=team)
+        room = self._server.lobby.open(plan)
+        playing = asyncio.create_task(self._order(url=self._server.url, code=room.code))
+        try:
+            with progress(plan.game.name, request.rounds) as show:
+                while not playing.done():
+                    show(room.table.score.rounds)
+                    await asyncio.wait([playing], timeout=0.1)
+            await playing
+        finally:
+            playing.cancel()
+        return room.table.id
+
+    async def _order(self, **order: object) -> None:
+        assert self._bots.stdin
+        assert self._bots.stdout
+        self._bots.stdin.write(json.dumps(order).encode() + b"\n")
+        line = await self._bots.stdout.readline()
+        if not line:
+            raise HatgameError(f"the bots' process died, with status {await self._bots.wait()}")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise (InputError if reply["input"] else HatgameError)(reply["error"])
+
+
+@asynccontextmanager
+async def local_play(db: Path) -> AsyncIterator[LocalPlay]:
+    configure_logging(logging.WARNING)
+    async with _bots() as bots, serve(db=db, key=secrets.token_urlsafe(), port=0) as server:
+        yield LocalPlay(server, bots)
+
+
+@asynccontextmanager
+async def _bots() -> AsyncIterator[asyncio.subprocess.Process]:
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "hatgame_clients.team"),  # -P: ./random.py is not a module
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        limit=1 << 24,
+        start_new_session=True,  # Ctrl-C is for us: we end the table, and that stops the bots
+    )
+    try:
+        yield process
+    finally:
+        assert process.stdin
+        process.stdin.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), timeout=5)
+        if process.returncode is None:
+            process.kill()
+            await process.wait()

@@ -1,0 +1,125 @@
+"""Arguments and options that several commands share, and what they mean."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from typer import Argument, Option
+
+from hatgame.errors import InputError
+from hatgame.gamefile.syntax import parse_value
+from hatgame_protocol import DEFAULT_PORT, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS, VERSION
+
+if TYPE_CHECKING:
+    from hatgame_protocol.requests import Open
+
+_RULES = "Change the rules"
+DEALS = "Choose the deals"
+DEFAULT_URL = f"ws://127.0.0.1:{DEFAULT_PORT}"
+STRATEGY_FORMS = "A name, `bot.py`, `bot.py:function`, `package.module:function` or `exec:COMMAND`."
+TABLE_FORMS = "A table's id, the start of its id, its code, or `last`."
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Db = Annotated[
+    Path | None,
+    Option(
+        envvar="HATGAME_DB",
+        metavar="FILE",
+        readable=False,
+        help="The log. By default, one in your data folder.",
+    ),
+]
+Url = Annotated[str, Option(envvar="HATGAME_URL", metavar="ADDRESS", help="The server.")]
+
+GameName = Annotated[str, Argument(metavar="GAME", help="A built-in's name, or a game file.")]
+Players = Annotated[int | None, Option(metavar="N", help="Players.", rich_help_panel=_RULES)]
+Colours = Annotated[
+    str | None,
+    Option(
+        "--colours",
+        "--colors",
+        metavar="N|NAMES",
+        help="A count, or names: `red,green,blue`.",
+        rich_help_panel=_RULES,
+    ),
+]
+Set = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Any game-file key: `sight=ring`. `KEY=` restores its default. Repeatable.",
+        rich_help_panel=_RULES,
+    ),
+]
+
+Rounds = Annotated[
+    int | None,
+    Option(
+        "--rounds",
+        "-n",
+        min=1,
+        max=MAX_ROUNDS,
+        metavar="N",
+        help="Rounds to play. By default 10, or one for each chosen deal.",
+    ),
+]
+Seconds = Annotated[
+    float, Option(min=MIN_SECONDS, max=MAX_SECONDS, metavar="S", help="The time for each turn.")
+]
+Seed = Annotated[
+    str | None,
+    Option(metavar="X", help="Repeatable deals, marked as practice.", rich_help_panel=DEALS),
+]
+Hats = Annotated[
+    list[str] | None,
+    Option(
+        metavar="0,2,1",
+        help="A deal, in numbers or names. Repeat it for a rotation.",
+        rich_help_panel=DEALS,
+    ),
+]
+
+
+def log_path(db: Path | None) -> Path:
+    from platformdirs import user_data_path
+
+    return db.expanduser() if db else user_data_path("hatgame", appauthor=False) / "hatgame.db"
+
+
+def overrides(players: int | None, colours: str | None, pairs: list[str] | None) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set needs KEY=VALUE, such as sight=ring, not {pair!r}")
+        changes[key.strip()] = parse_value(value) if value.strip() else None
+    if players is not None:
+        changes["players"] = players
+    if colours is not None:
+        changes["colours"] = parse_value(colours)
+    return changes
+
+
+def table_request(
+    keys: dict[str, Any], rounds: int | None, hats: Sequence[str | list[int]] | None, **rest: Any
+) -> "Open":
+    """Make the `open` message that these options ask for."""
+    from hatgame_protocol.requests import Open, parse_request
+
+    deals = [_split_deal(deal) if isinstance(deal, str) else deal for deal in hats or ()]
+    fields = {"game": keys, "rounds": rounds or len(deals) or 10, "hats": deals or None, **rest}
+    message = json.dumps({"type": "open", "protocol": VERSION, **fields}, default=str)
+    return cast(Open, parse_request(message))
+
+
+def _split_deal(text: str) -> list[str]:
+    text = text.strip().removeprefix("[").removesuffix("]")
+    return [hat.strip() for hat in text.split("," if "," in text else None)]
+
+
+def db_flag(db: Path | None) -> str:
+    """Repeat `--db` in a command that we suggest."""
+    return f" --db {shlex.quote(str(db))}" if db else ""

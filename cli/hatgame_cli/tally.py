@@ -1,0 +1,31 @@
+"""What a table's rounds add up to, read back from the log."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hatgame_server.log.reader import LoggedTable, read_log
+
+
+class Tally(NamedTuple):
+    table: LoggedTable
+    spread: dict[int, int]
+    """How many rounds had each number right."""
+    seat_right: list[int]
+    first_loss: int | None
+
+
+def tally(db: Path, table_id: str) -> Tally:
+    with read_log(db) as log:
+        table = log.table(table_id)
+        spread = np.zeros(table.game.players + 1, np.int64)
+        seat_right = np.zeros(table.game.players, np.int64)
+        first_loss = None
+        for first, block in log.blocks(table):
+            spread += np.bincount(block.right, minlength=len(spread))
+            seat_right += (block.hats == block.last_calls).sum(axis=1)
+            if first_loss is None and not block.won.all():
+                first_loss = first + int(block.won.argmin())
+    seen = {right: rounds for right, rounds in enumerate(spread.tolist()) if rounds}
+    return Tally(table, seen, seat_right.tolist(), first_loss)

@@ -1,0 +1,66 @@
+"""Seat bots at a table."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hatgame import Game, Strategy, load_strategy
+from hatgame.errors import InputError
+from hatgame.strategy.loading import require_suited
+from hatgame.text import counted
+from hatgame_clients.faults import Faults
+from hatgame_clients.link import open_link
+from hatgame_clients.seat import Seat
+
+__all__ = ["run_bots"]
+
+
+async def run_bots(
+    url: str, code: str, strategy: str, *, seats: int | Sequence[int] | None = 1, name: str = ""
+) -> dict[str, Any]:
+    """Play a strategy at a table until it ends. Return `table`, `seats` and the fields of `end`.
+
+    `seats` is how many to take, or which ones, or None for all that are free.
+    """
+    # Look before sitting down: taking the last seat starts the table, fit or not.
+    async with open_link(url) as link:
+        table = await link.request("watch", "watching", code=code)
+    free = [seat for seat, occupant in enumerate(table["names"]) if occupant is None]
+    if seats is None:
+        seats = free
+    count = seats if isinstance(seats, int) else len(seats)
+    if not 1 <= count <= len(free):
+        problem = f"has {counted(len(free), 'free seat')}, not {count}" if free else "is full"
+        raise InputError(f"table {code} {problem}")
+    wanted = [None] * count if isinstance(seats, int) else seats
+    team = load_team(Game.from_json(table["game"]), [strategy] * count)
+    return {
+        "table": table["table"],
+        **await play_team(url, code, zip(team, wanted, strict=True), name),
+    }
+
+
+def load_team(game: Game, specs: Sequence[str]) -> list[Strategy]:
+    """Load each seat's strategy apart from the others', and check that it suits the game."""
+    team, checked = [], set()
+    for spec in specs:
+        team.append(load_strategy(spec))
+        if spec not in checked:
+            require_suited(team[-1], game)
+            checked.add(spec)
+    return team
+
+
+async def play_team(
+    url: str, code: str, team: Iterable[tuple[Strategy, int | None]], name: str = ""
+) -> dict[str, Any]:
+    """Play each strategy in its seat, on its own connection. One fatal error stops them all."""
+    faults = Faults()
+    seats = [Seat(strategy, number, name, faults) for strategy, number in team]
+    try:
+        async with asyncio.TaskGroup() as group:
+            ends = [group.create_task(seat.play(url, code)) for seat in seats]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    end = {key: value for key, value in ends[0].result().items() if key != "type"}
+    return {"seats": sorted(seat.number or 0 for seat in seats), **end}

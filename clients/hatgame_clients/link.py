@@ -1,0 +1,93 @@
+"""A websocket to a server, carrying messages as dictionaries."""
+
+import asyncio
+import ipaddress
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from hatgame.errors import HatgameError, InputError
+from hatgame.strategy.program import Message
+from hatgame_protocol import DEFAULT_PORT, MAX_MESSAGE_BYTES, VERSION
+from hatgame_protocol.errors import RefusalError
+
+_SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
+_REPLY_SECONDS = 60
+
+
+class LinkError(HatgameError):
+    """The server could not be reached, or the connection broke."""
+
+
+def websocket_url(address: str) -> str:
+    """Complete an address such as `localhost`, `host:9000` or `https://host/games`."""
+    bare = "://" not in address
+    try:
+        parts = urlsplit(f"ws://{address.strip()}" if bare else address.strip())
+        netloc = f"{parts.netloc}:{DEFAULT_PORT}" if parts.port is None and bare else parts.netloc
+        (parts.hostname or "").encode("idna")
+    except ValueError:
+        parts = None
+    if not parts or parts.scheme not in _SCHEMES or not parts.hostname:
+        raise InputError(f"{address!r} is not a server's address, such as ws://127.0.0.1:8765")
+    return f"{_SCHEMES[parts.scheme]}://{netloc}{parts.path.rstrip('/').removesuffix('/ws')}/ws"
+
+
+class Link:
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket = socket
+
+    async def send(self, message: Message) -> None:
+        text = json.dumps(message, separators=(",", ":"), default=str)
+        if len(text) > MAX_MESSAGE_BYTES:
+            raise InputError(f"a server takes messages of at most {MAX_MESSAGE_BYTES:,} bytes")
+        await self._socket.send(text)
+
+    async def receive(self) -> Message:
+        try:
+            message = json.loads(await self._socket.recv())
+        except ValueError:
+            message = None
+        if not isinstance(message, dict) or "type" not in message:
+            raise HatgameError("that server does not speak the hatgame protocol")
+        return message
+
+    async def request(self, kind: str, reply: str, **fields: object) -> Message:
+        """Send a request and wait for its reply, or raise the RefusalError that comes instead."""
+        await self.send({"type": kind, "protocol": VERSION, **fields})
+        async with asyncio.timeout(_REPLY_SECONDS):
+            while (message := await self.receive())["type"] != reply:
+                if message["type"] == "error":
+                    raise RefusalError(message["code"], message["message"])
+        return message
+
+
+@asynccontextmanager
+async def open_link(address: str) -> AsyncIterator[Link]:
+    url = websocket_url(address)
+    try:
+        async with connect(
+            url,
+            proxy=None if _is_loopback(url) else True,  # a proxy has a loopback of its own
+            compression=None,
+            max_size=8 * MAX_MESSAGE_BYTES,
+            open_timeout=30,
+            close_timeout=2,
+        ) as socket:
+            yield Link(socket)
+    except ConnectionRefusedError:
+        raise LinkError(f"no server answers at {url}; start one with `hatgame serve`") from None
+    except (OSError, WebSocketException) as error:
+        raise LinkError(f"the connection to {url} failed: {str(error) or 'timed out'}") from None
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,68 @@
+"""A Python strategy in a seat: messages in, answers out. It has no I/O of its own."""
+
+import time
+from collections.abc import Iterator
+from itertools import repeat
+
+from hatgame import Game, Strategy, StrategyError, View
+from hatgame.strategy.program import Message
+from hatgame.view import NO_CALL, PASS, build_view
+from hatgame_clients.faults import Faults
+
+TURNS = ("turn", "turns")
+
+
+class Player:
+    def __init__(self, strategy: Strategy, welcome: Message, faults: Faults) -> None:
+        self._name = strategy.name
+        self._game = Game.from_json(welcome["game"])
+        self._seat: int = welcome["seat"]
+        self._guess = strategy.seat(self._game, self._seat)
+        self._faults = faults
+
+    def answer(self, turn: Message) -> Message:
+        """Answer a `turn` or a `turns`. Where the strategy fails, forfeit rather than stall."""
+        if turn["type"] == "turns":
+            return {"type": "calls", "id": turn["id"], "calls": self._decide_batch(turn)}
+        seen = (hat for hat in turn["hats"] if hat is not None)
+        heard = ((speaker, call) for speaker, call in turn["heard"])
+        view = build_view(self._game, self._seat, seen, heard, turn["asking"], turn["coin"])
+        call = self._decide(view)
+        if call == NO_CALL:
+            return {"type": "forfeit", "id": turn["id"]}
+        return {"type": "call", "id": turn["id"], "call": None if call == PASS else call}
+
+    def _decide(self, view: View) -> int:
+        try:
+            call = self._guess(view)
+        except StrategyError as error:
+            self._faults.failed(self._name, view, error)
+            return NO_CALL
+        return PASS if call is None else call
+
+    def _decide_batch(self, turn: Message) -> list[int]:
+        # Missing the deadline would forfeit every round, so stop short and keep what is done.
+        stop = time.monotonic() + 0.9 * turn["seconds"]
+        calls = [NO_CALL] * len(turn["rounds"])
+        for index, view in enumerate(self._views(turn)):
+            if time.monotonic() > stop:
+                self._faults.report("slow", f"Seat {self._seat} ran out of time in a batch.")
+                break
+            calls[index] = self._decide(view)
+        return calls
+
+    def _views(self, turn: Message) -> Iterator[View]:
+        game, seat, asking, rounds = self._game, self._seat, turn["asking"], len(turn["rounds"])
+        visible = [column for column in turn["hats"] if column is not None]
+        all_seen = zip(*visible, strict=True) if visible else repeat((), rounds)
+        all_hats = zip(*(column or [None] * rounds for column in turn["hats"]), strict=True)
+        speakers = [speaker for speaker, _ in turn["heard"]]
+        columns = [column for _, column in turn["heard"]]
+        all_calls = zip(*columns, strict=True) if columns else repeat((), rounds)
+        for seen, hats, calls, coin in zip(
+            all_seen, all_hats, all_calls, turn["coin"], strict=True
+        ):
+            heard = tuple(zip(speakers, calls, strict=True))
+            if game.may_pass:
+                heard = tuple((s, None if c == PASS else c) for s, c in heard if c != NO_CALL)
+            yield View(game, seat, seen, hats, heard, asking, coin)

@@ -1,0 +1,58 @@
+"""What a table asks of the world: records to commit, then messages to release."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from hatgame.rounds import Outcomes
+from hatgame_protocol.notices import Notice
+
+
+class Seated(NamedTuple):
+    seat: int
+    name: str
+    token_hash: str
+
+
+class Unseated(NamedTuple):
+    seat: int
+
+
+class Reserved(NamedTuple):
+    """Deal numbers and turn ids below these may have been used, so a restart must skip them."""
+
+    deals: int
+    turns: int
+
+
+class Played(NamedTuple):
+    first_round: int
+    first_deal: int
+    outcomes: Outcomes
+
+
+class Ended(NamedTuple):
+    reason: Literal["finished", "stopped"]
+
+
+Record = Seated | Unseated | Reserved | Played | Ended
+
+
+class Audience(Enum):
+    SENDER = auto()
+    WATCHERS = auto()
+    EVERYONE = auto()
+
+
+Address = int | Audience
+"""A seat or an audience."""
+
+
+@dataclass
+class Effects:
+    records: list[Record] = field(default_factory=list)
+    messages: list[tuple[Address, Notice]] = field(default_factory=list)
+    """To be held until these records, and all of the table's earlier ones, are on disk."""
+
+    def send(self, to: Address, notice: Notice) -> None:
+        self.messages.append((to, notice))

@@ -1,0 +1,17 @@
+"""How one table plays its game."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hatgame_protocol.notices import Trust
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    rounds: int
+    seconds: float = 30
+    pace: float | None = None
+    silence: Literal["forfeit", "pass"] = "forfeit"
+    wait: bool = False
+    practice: bool = False
+    trust: Trust = "remote"

@@ -1,0 +1,1 @@
+"""The lobby: it connects tables to clients, the clock and the log."""

@@ -1,0 +1,149 @@
+"""The log's file: its schema, and opening it without harming anything else."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hatgame.errors import HatgameError, InputError
+
+APPLICATION_ID = int.from_bytes(b"HATS")
+SCHEMA_VERSION = 1
+BUSY_SECONDS = 10
+
+_SCHEMA = (
+    """CREATE TABLE tables (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        code TEXT NOT NULL,
+        opened_at REAL NOT NULL,
+        game TEXT NOT NULL,      -- the canonical form, as JSON
+        settings TEXT NOT NULL,  -- JSON
+        host_token_hash TEXT NOT NULL,
+        secret BLOB NOT NULL,
+        chosen_hats TEXT         -- JSON
+    )""",
+    """CREATE TABLE events (
+        number INTEGER PRIMARY KEY,
+        table_number INTEGER NOT NULL REFERENCES tables,
+        at REAL NOT NULL,
+        next_round INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        data TEXT NOT NULL       -- JSON
+    )""",
+    "CREATE INDEX events_by_table ON events (table_number)",
+    """CREATE TABLE blocks (
+        table_number INTEGER NOT NULL REFERENCES tables,
+        first_round INTEGER NOT NULL,
+        first_deal INTEGER NOT NULL,
+        at REAL NOT NULL,
+        rounds INTEGER NOT NULL,
+        wins INTEGER NOT NULL,
+        right_guesses INTEGER NOT NULL,
+        faults INTEGER NOT NULL,
+        packed BLOB NOT NULL,
+        PRIMARY KEY (table_number, first_round)
+    )""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+)
+
+
+class LogError(HatgameError):
+    """The log failed while in use."""
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    with _explained(path, "write"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            # The owner's alone: it holds the deal secrets of tables in play.
+            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        with _closed_on_error(db):
+            _is_blank(db, path)  # refuse a foreign file before changing anything in it
+            _use_wal(db)
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops short of the disk
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                # The last statement is harmless, and proves that the file can be written.
+                for statement in _SCHEMA if _is_blank(db, path) else _SCHEMA[-1:]:
+                    db.execute(statement)
+        return db
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    with _explained(path, "read"):
+        if not path.exists():
+            raise InputError(f"there is no log at {path}; play a game first, or name one with --db")
+        # A reader of a WAL file needs to make files beside it, unless nothing can be writing.
+        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if frozen else ''}"
+        db = sqlite3.connect(uri, BUSY_SECONDS, uri=True)
+        with _closed_on_error(db):
+            if _is_blank(db, path):
+                raise InputError(f"{path} is empty: no game has been logged in it")
+        return db
+
+
+def _is_blank(db: sqlite3.Connection, path: Path) -> bool:
+    """Tell a blank file from a log, and refuse anything else."""
+    application, version, objects = db.execute(
+        """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+           FROM pragma_application_id, pragma_user_version"""
+    ).fetchone()
+    # SQLite takes a file of one byte for an empty database.
+    if not (application or version or objects) and path.stat().st_size != 1:
+        return True
+    if application != APPLICATION_ID:
+        raise InputError(
+            f"{path} is not a hatgame log, so it was left alone; name another with --db"
+        )
+    if version > SCHEMA_VERSION:
+        raise InputError(
+            f"{path} is a log of a newer hatgame (schema {version}); upgrade to use it"
+        )
+    return False
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    # This pragma ignores the busy timeout when two processes create a log at the same moment.
+    give_up = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                raise
+            time.sleep(0.02)
+
+
+@contextmanager
+def _closed_on_error(db: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        db.close()
+        raise
+
+
+@contextmanager
+def _explained(path: Path, verb: str) -> Iterator[None]:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; the log is a file, such as {path / 'hats.db'}")
+        yield
+    except FileExistsError as error:
+        raise InputError(
+            f"cannot {verb} the log {path}: {error.filename} is not a folder"
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot {verb} the log {path}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise InputError(f"{path} is not a hatgame log, or even a SQLite database") from None
+        raise InputError(f"cannot {verb} the log {path}: {error}") from None

@@ -1,0 +1,127 @@
+"""Read finished rounds back. It works while a server writes, and never hands out a secret."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hatgame.errors import InputError
+from hatgame.rounds import Outcomes
+from hatgame.rules import Game
+from hatgame.scoring import Outcome
+from hatgame.text import brief
+from hatgame_protocol.notices import Score
+from hatgame_server.executioner.settings import Settings
+from hatgame_server.log.database import LogError, open_for_reading
+from hatgame_server.log.packing import unpack
+
+_TABLES = "SELECT number, id, code, opened_at, game, settings FROM tables"
+
+
+class LoggedTable(NamedTuple):
+    number: int
+    id: str
+    code: str
+    opened: datetime
+    game: Game
+    settings: Settings
+    names: list[str | None]
+    status: str
+    """`finished`, `stopped`, or `open`: in play, or left so by a server that was killed."""
+    score: Score
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "table": self.id,
+            "code": self.code,
+            "opened": self.opened.isoformat(timespec="seconds"),
+            "game": self.game.name,
+            "fingerprint": self.game.fingerprint,
+            "players": self.game.players,
+            "colours": self.game.colours,
+            "names": self.names,
+            "status": self.status,
+            **self.score.model_dump(),
+            "practice": self.settings.practice,
+            "trust": self.settings.trust,
+        }
+
+
+@contextmanager
+def read_log(path: Path) -> Iterator["LogReader"]:
+    with closing(open_for_reading(path)) as db:
+        try:
+            yield LogReader(db)
+        except sqlite3.Error as error:
+            raise LogError(f"cannot read the log {path}: {error}") from None
+
+
+class LogReader:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def tables(self) -> Iterator[LoggedTable]:
+        """Yield every table, oldest first."""
+        return map(self._table, self._db.execute(f"{_TABLES} ORDER BY number"))
+
+    def table(self, name: str) -> LoggedTable:
+        """Find a table by its id, the start of its id, its code, or `last`."""
+        wanted = name.strip().lower()
+        rows = self._db.execute(
+            f"""{_TABLES} WHERE ?1 = 'last' OR code = upper(?1) OR instr(id, ?1) = 1
+                ORDER BY number DESC LIMIT 2""",
+            [wanted.encode(errors="replace").decode()],
+        ).fetchall()
+        if not rows:
+            raise InputError(f"the log has no table {brief(name)}; `hatgame tables` lists them")
+        if len(rows) > 1 and wanted != "last":
+            raise InputError(f"{brief(name)} fits several tables; give more of the id")
+        return self._table(rows[0])
+
+    def blocks(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcomes]]:
+        """Yield each block with its first round's number, from the one that holds `start`."""
+        rows = self._db.execute(
+            """SELECT first_round, rounds, packed FROM blocks
+               WHERE table_number = ?1 AND first_round >= (
+                   SELECT max(first_round) FROM blocks WHERE table_number = ?1 AND first_round <= ?2
+               ) ORDER BY first_round""",
+            (table.number, start),
+        )
+        return ((first, unpack(table.game, rounds, packed)) for first, rounds, packed in rows)
+
+    def rounds(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcome]]:
+        for first, block in self.blocks(table, start):
+            numbered = enumerate(block.each(), first)
+            yield from ((number, outcome) for number, outcome in numbered if number >= start)
+
+    def _table(self, row: tuple[int, str, str, float, str, str]) -> LoggedTable:
+        number, table_id, code, opened_at, rules, settings = row
+        game = Game.from_json(json.loads(rules))
+        names: list[str | None] = [None] * game.players
+        status = "open"
+        events = "SELECT kind, data FROM events WHERE table_number = ? ORDER BY number"
+        for kind, text in self._db.execute(events, [number]):
+            data = json.loads(text)
+            if kind in ("seated", "unseated"):
+                names[data["seat"]] = data.get("name")
+            elif kind == "ended":
+                status = data["reason"]
+        rounds, wins, right, faults = self._db.execute(
+            """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
+               FROM blocks WHERE table_number = ?""",
+            [number],
+        ).fetchone()
+        return LoggedTable(
+            number=number,
+            id=table_id,
+            code=code,
+            opened=datetime.fromtimestamp(opened_at, UTC),
+            game=game,
+            settings=Settings(**json.loads(settings)),
+            names=names,
+            status=status,
+            score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
+        )

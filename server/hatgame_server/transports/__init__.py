@@ -1,0 +1,1 @@
+"""Transports only carry messages between clients and their sessions."""
