@@ -11,7 +11,7 @@ demo: .venv/run.stamp
 	$(BIN)/hatgame demo
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePath
 
@@ -26,6 +27,14 @@ _FATAL = (Code.REPLACED, Code.SERVER_FAULT)
 _HARMLESS = (Code.ALREADY_CALLED, Code.TOO_LATE, Code.ILLEGAL_CALL)  # or reported in other words
 
 
+def retry_delays() -> Iterator[float]:
+    """Yield doubling delays, each a little random so that a crowd does not return as one."""
+    longest = FIRST_RETRY_SECONDS
+    while True:
+        yield longest * random.uniform(0.5, 1)
+        longest = min(2 * longest, LONGEST_RETRY_SECONDS)
+
+
 class Seat:
     def __init__(self, strategy: Strategy, number: int | None, name: str, faults: Faults) -> None:
         self.number = number
@@ -38,7 +47,7 @@ class Seat:
         self._replies: asyncio.Queue[Message | StrategyError] = asyncio.Queue()
         self._turn: Message | None = None
         self._answer: Message | None = None
-        self._failures = 0
+        self._delays = retry_delays()
         self._last_seated = time.monotonic()
 
     async def play(self, url: str, code: str) -> Message:
@@ -58,9 +67,7 @@ class Seat:
         if time.monotonic() - self._last_seated > GIVE_UP_SECONDS:
             raise error
         self._faults.report("link", f"Reconnecting, because {error}")
-        longest = min(FIRST_RETRY_SECONDS * 2 ** min(self._failures, 16), LONGEST_RETRY_SECONDS)
-        self._failures += 1
-        await asyncio.sleep(longest * random.uniform(0.5, 1))
+        await asyncio.sleep(next(self._delays))
 
     async def _sit(self, link: Link, code: str) -> Message:
         is_program = bool(self._strategy.command)
@@ -113,7 +120,7 @@ class Seat:
 
     def _move_on(self, message: Message) -> None:
         # Only play shows that a link is sound: a welcome may be followed at once by another drop.
-        self._failures = 0
+        self._delays = retry_delays()
         if self._turn and not self._answer:
             late = f"{self._strategy.name} made no call within {self._turn['seconds']:g} seconds"
             self._faults.report("late", f"Seat {self.number} missed its turn: {late}.")

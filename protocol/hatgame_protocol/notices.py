@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NotRequired
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
@@ -104,6 +104,7 @@ class Turns(_Notice):
     seconds: float
 
 
+@with_config(ConfigDict(json_schema_serialization_defaults_required=False))
 class CallMade(TypedDict):
     seat: int
     asking: int

@@ -1,5 +1,4 @@
-"""Whatever holds live hats. `serve` is public; the rest is not."""
+"""Whatever holds live hats. `hatgame_server.server.serve` is public; the rest is not.
 
-from hatgame_server.server import serve
-
-__all__ = ["serve"]
+Nothing is imported here, so that reading a log does not load a web server.
+"""

@@ -18,6 +18,8 @@ from hatgame_server.http import make_app
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.transports.websocket import CLOSE_SECONDS, WebSocketPeer
 
+__all__ = ["serve"]
+
 _BACKLOG = 2048
 
 

@@ -40,10 +40,10 @@ def serve(
     """Run the server, until Ctrl-C or SIGTERM."""
     import structlog
 
-    import hatgame_server
     from hatgame_cli.logs import configure_logging
     from hatgame_cli.output import print_json, say
     from hatgame_cli.signals import run_until_signalled
+    from hatgame_server.server import serve as start
 
     if no_key and key is not None:
         raise InputError("--no-key cannot go with --key or HATGAME_KEY; keep one")
@@ -53,9 +53,7 @@ def serve(
     logger = structlog.get_logger()
 
     async def run() -> None:
-        async with hatgame_server.serve(
-            db=path, key=made_up or key, host=host, port=port
-        ) as server:
+        async with start(db=path, key=made_up or key, host=host, port=port) as server:
             logger.info("listening", url=server.url, db=str(path))
             if as_json:
                 print_json({"url": server.url, "db": str(path), "key": made_up})

@@ -1,0 +1,53 @@
+import subprocess
+from contextlib import AsyncExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hatgame_server.server import serve
+from tests.support.command import Command
+from tests.support.wire import KEY, Venue
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "log.db"
+
+
+@pytest.fixture
+async def venue(db):
+    """A real server on a free loopback port, in the test's own event loop."""
+    async with serve(db=db, key=KEY, port=0) as server, AsyncExitStack() as stack:
+        yield Venue(server.url, stack, server)
+
+
+@pytest.fixture
+def hatgame(tmp_path, db):
+    """The command, run in an empty folder with a log of its own."""
+    command = Command(tmp_path, db)
+    yield command
+    for process in command.started:
+        process.kill()
+        try:
+            process.communicate(timeout=10)
+        except (ValueError, subprocess.TimeoutExpired):
+            process.wait()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
