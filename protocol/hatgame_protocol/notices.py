@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NotRequired
 
-from pydantic import BaseModel, ConfigDict, Field, with_config
+from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
@@ -12,11 +12,7 @@ Column = list[int]
 
 
 class _Notice(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        use_attribute_docstrings=True,
-        json_schema_serialization_defaults_required=True,
-    )
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
 
 class Score(_Notice):
@@ -104,7 +100,6 @@ class Turns(_Notice):
     seconds: float
 
 
-@with_config(ConfigDict(json_schema_serialization_defaults_required=False))
 class CallMade(TypedDict):
     seat: int
     asking: int

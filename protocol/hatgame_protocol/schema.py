@@ -4,10 +4,22 @@ import json
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 from hatgame_protocol import VERSION
 from hatgame_protocol.notices import Notice
 from hatgame_protocol.requests import Request
+
+
+class _Generator(GenerateJsonSchema):
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        """A server sends a field even when it has its default value."""
+        if self.mode == "serialization":
+            return bool(field.get("required", True))
+        return super().field_is_required(field, total)
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
 
 
 def json_schema() -> dict[str, Any]:
@@ -15,7 +27,8 @@ def json_schema() -> dict[str, Any]:
         [
             ("ClientMessage", "validation", TypeAdapter(Request)),
             ("ServerMessage", "serialization", TypeAdapter(Notice)),
-        ]
+        ],
+        schema_generator=_Generator,
     )
     messages = {name: {"oneOf": schema["oneOf"]} for (name, _), schema in sides.items()}
     return {
