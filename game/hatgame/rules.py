@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, Self
 
 from hatgame.schedule import Schedule
 
-_COSMETIC = ("name", "description", "colour_names")
+_NOT_RULES = ("name", "description", "colour_names", "fingerprint")
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,15 +51,11 @@ class Game:
     """The numbers right that win. Empty if `min_right` decides."""
     max_wrong: int
     score: Literal["win", "right"]
-    fingerprint: str = field(init=False)
+    fingerprint: str = ""
     """A hash of the rules. Names and descriptions do not affect it."""
 
     def __post_init__(self) -> None:
-        rules = {
-            f.name: getattr(self, f.name)
-            for f in fields(self)
-            if f.init and f.name not in _COSMETIC
-        }
+        rules = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_RULES}
         text = json.dumps(rules, sort_keys=True, separators=(",", ":"), default=str)
         object.__setattr__(self, "fingerprint", hashlib.sha256(text.encode()).hexdigest()[:32])
 
@@ -98,7 +94,7 @@ class Game:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         """Rebuild a game from its canonical form, which is trusted. Game files are not."""
-        values = {f.name: _frozen(data[f.name]) for f in fields(cls) if f.init}
+        values = {f.name: _frozen(data[f.name]) for f in fields(cls)}
         values["weights"] = tuple(map(Fraction, values["weights"]))
         return cls(**values)
 
