@@ -32,7 +32,7 @@ def decode(data: bytes) -> str:
 
 def fold(text: str) -> str:
     """Return the form in which two spellings of one name compare equal."""
-    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+    return unicodedata.normalize("NFKC", " ".join(text.split()).casefold())
 
 
 def printable(text: str, *, keep: str = "") -> str:

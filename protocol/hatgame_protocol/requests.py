@@ -14,6 +14,7 @@ _MAX_ID = 2**53
 Protocol = Annotated[int, Field(ge=VERSION, le=VERSION)]
 Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS)]
 TurnId = Annotated[int, Field(ge=0, le=_MAX_ID)]
+Deal = Annotated[list[int | str], Field(fail_fast=True)]
 Short = Annotated[str, Field(max_length=200)]
 
 
@@ -39,7 +40,7 @@ class Open(_Request):
     wait: bool = False
     """Wait for the host's `start`, even when full."""
     seed: int | Short | None = None
-    hats: Annotated[list[list[int | str]], Field(min_length=1)] | None = None
+    hats: Annotated[list[Deal], Field(min_length=1, fail_fast=True)] | None = None
     """Deals to use in rotation."""
 
 

@@ -69,8 +69,8 @@ async def serve(
             await lobby.stop()
             web.should_exit = True
             await serving
-    if lobby.failure.done():
-        raise lobby.failure.result()
+            if lobby.failure.done():  # the cause of whatever else went wrong
+                raise lobby.failure.result()
 
 
 class _Uvicorn(uvicorn.Server):

@@ -44,7 +44,9 @@ AS_PEOPLE_SAVE_IT = {
     "a whole decimal": CLEAN.replace("4", "4.0"),
     "no quotes": CLEAN.replace('"', ""),
     "curly quotes": CLEAN.replace('"in-turn"', "\u201cin-turn\u201d"),
+    "a code fence": f"```toml\n{CLEAN}```\n",
     "JSON": AS_JSON,
+    "JSON with a comment": f"// mine\n{AS_JSON}",
     "JSON in UTF-16": AS_JSON.encode("utf-16"),
 }
 
@@ -95,6 +97,7 @@ def test_a_file_as_people_save_it_means_the_same(write, way):
         ('max_wrong = "1.000"', ["max_wrong:"]),
         ('score = "wins"', ["score:", "did you mean 'win'"]),
         ("sight: ring", ["not valid TOML", "line 2", "sight: ring"]),
+        pytest.param("name = 0x" + "f" * 5000, ["name:", "a huge number"], id="huge"),
         pytest.param("deals = " + "[" * 5000, ["nested too deeply"], id="deep"),
         pytest.param("#" * (1 << 20), ["at most 1,048,576 bytes"], id="large"),
     ],

@@ -10,6 +10,8 @@ from typing import Any
 from hatgame.errors import GameError
 from hatgame.text import brief, decode
 
+# A code fence that was pasted along with a file, or a JSON file's comment line.
+_WRAPPING = re.compile(r"^(```\w*|[ \t]*//.*)$", re.MULTILINE)
 # What TOML forbids but can mean only one thing. Real strings and comments match first, to be kept.
 _SLIPS = re.compile(
     r"""
@@ -25,7 +27,7 @@ _SLIPS = re.compile(
 
 def parse_file(data: bytes) -> dict[str, Any]:
     try:
-        text = decode(data)
+        text = _WRAPPING.sub("", decode(data))
     except UnicodeDecodeError:
         raise GameError("it is not text; save it as UTF-8") from None
     is_json = text.lstrip().startswith("{")

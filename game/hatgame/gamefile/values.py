@@ -88,7 +88,7 @@ def items(value: object, read: Callable[[object], T], length: int = 0, per: str 
 
 
 def text(value: object, longest: int) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+    if not (isinstance(value, str | Decimal) or (type(value) is int and abs(value) < 10**18)):
         raise invalid(value, "text in quotes")
     clean = unicodedata.normalize("NFC", " ".join(str(value).split()))
     if len(clean) > longest or printable(clean) != clean:
