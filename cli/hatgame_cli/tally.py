@@ -14,6 +14,7 @@ class Tally(NamedTuple):
     """How many rounds had each number right."""
     seat_right: list[int]
     first_loss: int | None
+    all_passed: bool
 
 
 def tally(db: Path, table_id: str) -> Tally:
@@ -21,11 +22,12 @@ def tally(db: Path, table_id: str) -> Tally:
         table = log.table(table_id)
         spread = np.zeros(table.game.players + 1, np.int64)
         seat_right = np.zeros(table.game.players, np.int64)
-        first_loss = None
+        first_loss, all_passed = None, True
         for first, block in log.blocks(table):
             spread += np.bincount(block.right, minlength=len(spread))
             seat_right += (block.hats == block.last_calls).sum(axis=1)
+            all_passed &= not (block.right + block.wrong).any()
             if first_loss is None and not block.won.all():
                 first_loss = first + int(block.won.argmin())
     seen = {right: rounds for right, rounds in enumerate(spread.tolist()) if rounds}
-    return Tally(table, seen, seat_right.tolist(), first_loss)
+    return Tally(table, seen, seat_right.tolist(), first_loss, all_passed)

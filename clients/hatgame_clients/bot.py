@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from hatgame import Game, Strategy, load_strategy
@@ -33,22 +34,34 @@ async def run_bots(
         problem = f"has {counted(len(free), 'free seat')}, not {count}" if free else "is full"
         raise InputError(f"table {code} {problem}")
     wanted = [None] * count if isinstance(seats, int) else seats
-    team = load_team(Game.from_json(table["game"]), [strategy] * count)
+    likely = free[:count] if isinstance(seats, int) else seats
+    team = load_team(Game.from_json(table["game"]), [(strategy, seat) for seat in likely])
     return {
         "table": table["table"],
         **await play_team(url, code, zip(team, wanted, strict=True), name),
     }
 
 
-def load_team(game: Game, specs: Sequence[str]) -> list[Strategy]:
-    """Load each seat's strategy apart from the others', and check that it suits the game."""
+def load_team(game: Game, seats: Iterable[tuple[str, int]]) -> list[Strategy]:
+    """Load and set up each seat's strategy apart from the others', before any seat is taken."""
     team, checked = [], set()
-    for spec in specs:
-        team.append(load_strategy(spec))
+    for spec, seat in seats:
+        strategy = load_strategy(spec)
         if spec not in checked:
-            require_suited(team[-1], game)
+            require_suited(strategy, game)
             checked.add(spec)
+        team.append(strategy if strategy.command else _set_up(strategy, game, seat))
     return team
+
+
+def _set_up(strategy: Strategy, game: Game, likely: int) -> Strategy:
+    """Run `setup` now for the likely seat. It runs again only if another seat is given."""
+    if not 0 <= likely < game.players:
+        return strategy  # the server will say so
+    guess = strategy.unchecked(game, likely)
+    return replace(
+        strategy, setup=lambda game, seat: guess if seat == likely else strategy.setup(game, seat)
+    )
 
 
 async def play_team(

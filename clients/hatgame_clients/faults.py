@@ -6,7 +6,8 @@ import traceback
 
 from hatgame import StrategyError, View
 from hatgame.strategy.base import authors_traceback
-from hatgame.text import brief, printable
+from hatgame.text import printable
+from hatgame.view import describe
 
 _MOST_KINDS = 10
 
@@ -26,9 +27,8 @@ class Faults:
         cause = error.__cause__
         lines = tuple(line for _, line in traceback.walk_tb((cause or error).__traceback__))
         if self._is_new((name, type(cause), lines)):
-            known = f"hats={brief(view.hats)}, heard={brief(view.heard)}, asking={view.asking}"
             trace = authors_traceback(cause) if cause else ""
-            _show(f"Seat {view.seat} forfeits: {error}\nIts view had {known}.\n{trace}")
+            _show(f"Seat {view.seat} forfeits: {error}\nIts view had {describe(view)}.\n{trace}")
 
     def _is_new(self, kind: object) -> bool:
         with self._lock:

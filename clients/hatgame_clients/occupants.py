@@ -51,7 +51,9 @@ class Relay:
         self._turn: int | None = None
         self._answered: object = None
         self._alive = True
+        self._started = threading.Event()
         self._program = Program(strategy.command, self._hear)
+        self._started.set()
         self._program.tell(welcome)
 
     def tell(self, message: Message) -> None:
@@ -71,17 +73,28 @@ class Relay:
 
     def _hear(self, output: Message | str | None) -> None:
         if output is None:
-            self._alive = False
-            if self._turn != self._answered:
-                self._forfeit("gone", "has ended")
+            self._ended()
         elif isinstance(output, dict) and output.get("type") in ("call", "forfeit"):
-            self._answered = output.get("id")
-            self._reply(output)
+            if type(output.get("id")) is int and (output["type"] == "forfeit" or "call" in output):
+                self._answered = output["id"]
+                self._reply(output)
+            else:
+                self._answered = self._turn
+                self._forfeit("malformed", f"wrote {brief(output)}, which needs an id and a call")
         elif output and (isinstance(output, str) or output.get("type") != "join"):
             stray = (
                 f"{self._name} wrote {brief(output)}, which is no answer; log to stderr instead."
             )
             self._faults.report((self._name, "stray"), stray)
+
+    def _ended(self) -> None:
+        if self._answered is None:  # it never played, so it is broken rather than unlucky
+            self._started.wait()
+            self._reply(StrategyError(f"{self._name} {self._program.epitaph()} before any call"))
+            return
+        self._alive = False
+        if self._turn != self._answered:
+            self._forfeit("gone", "has ended")
 
     def _forfeit(self, kind: str, why: str) -> None:
         if (turn := self._turn) is not None:

@@ -40,7 +40,8 @@ async def _obey(orders: asyncio.Queue[dict[str, Any]], outbox: TextIO) -> None:
         order, reply = await orders.get(), {}
         try:
             if "game" in order:
-                team = load_team(Game.from_json(order["game"]), order["strategies"])
+                seats = [(spec, seat) for seat, spec in enumerate(order["strategies"])]
+                team = load_team(Game.from_json(order["game"]), seats)
             else:
                 seated = [(strategy, seat) for seat, strategy in enumerate(team)]
                 await play_team(order["url"], order["code"], seated)

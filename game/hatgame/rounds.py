@@ -1,7 +1,9 @@
 """The engine for many rounds at once: arrays with a row per seat and a column per round."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from hatgame.rules import Game
 from hatgame.schedule import Step
 from hatgame.scoring import Outcome
-from hatgame.view import NO_CALL, PASS
+from hatgame.view import NO_CALL, PASS, Call, View
 
 Small = NDArray[np.int16]
 Coins = NDArray[np.uint32]
@@ -27,6 +29,59 @@ class Views(NamedTuple):
     """Calls are colours, PASS, or NO_CALL where the seat had already guessed."""
     asking: int
     coin: Coins
+
+    @classmethod
+    def build(
+        cls,
+        game: Game,
+        seat: int,
+        seen: Small,
+        heard: tuple[tuple[int, Small], ...],
+        asking: int,
+        coin: Coins,
+    ) -> Self:
+        rows = dict(zip(game.schedule.sees(seat), _read_only(seen), strict=True))
+        return cls(game, seat, seen, tuple(map(rows.get, range(game.players))), heard, asking, coin)
+
+    @property
+    def rounds(self) -> int:
+        return int(self.seen.shape[1])
+
+    def take(self, rounds: NDArray[np.intp]) -> Self:
+        heard = tuple((who, calls[rounds]) for who, calls in self.heard)
+        seen = self.seen.take(rounds, axis=1)
+        return self.build(self.game, self.seat, seen, heard, self.asking, self.coin[rounds])
+
+    def each(self, kind: type[View] = View) -> Iterator[View]:
+        """Yield the view of each round. No Python runs per view, which halves the cost."""
+        seen = self.seen.tolist()
+        visible = iter(seen)
+        hats = [repeat(None) if row is None else next(visible) for row in self.hats]
+        heard = [map(_pairs(who, calls).__getitem__, calls.tolist()) for who, calls in self.heard]
+        all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
+        if self.asking > 1:  # a seat that has guessed is not heard again
+            all_heard = map(tuple, map(partial(filter, None), all_heard))
+        fields = zip(
+            repeat(self.game),
+            repeat(self.seat),
+            zip(*seen, strict=True) if seen else repeat(()),
+            zip(*hats, strict=False),
+            all_heard,
+            repeat(self.asking),
+            self.coin.tolist(),
+            strict=False,
+        )
+        return map(tuple.__new__, repeat(kind), fields)
+
+
+def _pairs(speaker: int, calls: Small) -> list[tuple[int, Call] | None]:
+    """List how each call looks in `View.heard`. NO_CALL and PASS index it from the end."""
+    return [*zip(repeat(speaker), range(calls.max(initial=0) + 1)), None, (speaker, None)]
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
 
 
 class Outcomes(NamedTuple):
@@ -56,6 +111,13 @@ class Outcomes(NamedTuple):
     def faults(self) -> int:
         return int(np.count_nonzero(self.last_calls == NO_CALL))
 
+    def take(self, rounds: NDArray[np.intp] | list[int]) -> Self:
+        return self._make(array[..., rounds] for array in self)
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
+
     def each(self) -> Iterator[Outcome]:
         columns = (array.T.tolist() for array in self)
         for hats, coin, calls, askings, right, wrong, won in zip(*columns, strict=True):
@@ -70,7 +132,7 @@ class Rounds:
         self.step: Step = game.schedule.step(0)
         self.over = False
         self._hats = hats
-        self._coins = coins
+        self._coins = _read_only(coins.copy())
         self._index = 0
         self._last_calls = np.full(hats.shape, PASS, np.int16)
         self._last_askings = np.zeros(hats.shape, np.int16)
@@ -81,28 +143,29 @@ class Rounds:
         return np.flatnonzero(self._last_calls[seat] == PASS)
 
     def asked(self) -> list[int]:
-        return [seat for seat in self.step.seats if len(self.open_rounds(seat))]
+        first = self.step.asking == 1
+        return [seat for seat in self.step.seats if first or len(self.open_rounds(seat))]
 
     def views(self, seat: int) -> Views:
-        """Build this seat's views of its open rounds, from copies that lead nowhere else."""
-        schedule, rounds = self.game.schedule, self.open_rounds(seat)
-        wearers, earshot = schedule.sees(seat), schedule.hears(seat)
-        seen = self._hats[list(wearers)].take(rounds, axis=1)
-        rows = dict(zip(wearers, seen, strict=True))
-        hats = tuple(rows.get(wearer) for wearer in range(self.game.players))
-        heard = tuple((who, calls[rounds]) for who, calls in self._spoken if who in earshot)
-        return Views(self.game, seat, seen, hats, heard, self.step.asking, self._coins[rounds])
+        """Build this seat's views of its open rounds, from arrays that lead nowhere else."""
+        wearers, earshot = self.game.schedule.sees(seat), self.game.schedule.hears(seat)
+        heard = tuple(calls for calls in self._spoken if calls[0] in earshot)
+        seen = self._hats[list(wearers)]
+        views = Views.build(self.game, seat, seen, heard, self.step.asking, self._coins)
+        return views if self.step.asking == 1 else views.take(self.open_rounds(seat))
 
     def advance(self, calls: Mapping[int, Small]) -> None:
         """Close this step with a call for each open round. A missing seat forfeits them all."""
+        first = self.step.asking == 1  # every round is open, and indexing would be the main cost
         for seat in self.step.seats:
-            last, rounds = self._last_calls[seat], self.open_rounds(seat)
-            had_guessed = last >= 0
+            last, rounds = self._last_calls[seat], slice(None) if first else self.open_rounds(seat)
+            had_guessed = slice(0) if first else last >= 0
             last[rounds] = calls.get(seat, NO_CALL)
             self._last_askings[seat, rounds] = self.step.asking
-            sounds = np.maximum(last, PASS if self.game.may_pass else 0)
-            sounds[had_guessed] = NO_CALL
-            self._spoken.append((seat, sounds))
+            if self._index + 1 < self.game.schedule.length:  # else nobody is left to hear
+                sounds = np.maximum(last, PASS if self.game.may_pass else 0)
+                sounds[had_guessed] = NO_CALL
+                self._spoken.append((seat, _read_only(sounds)))
 
         schedule = self.game.schedule
         self._index += 1
@@ -116,11 +179,18 @@ class Rounds:
 
     def outcome(self) -> Outcomes:
         game, calls = self.game, self._last_calls
-        right = (calls == self._hats).sum(axis=0, dtype=np.int16)
-        wrong = (calls != PASS).sum(axis=0, dtype=np.int16) - right
+        right = _count_seats(calls == self._hats)
+        wrong = _count_seats(calls != PASS) - right
         if game.right_counts:
             enough = np.isin(right, game.right_counts) & (calls != NO_CALL).all(axis=0)
         else:
             enough = right >= game.min_right
         won = enough & (wrong <= game.max_wrong)
         return Outcomes(self._hats, self._coins, calls, self._last_askings, right, wrong, won)
+
+
+def _count_seats(flags: Flags) -> Small:
+    # Adding bytes as bytes is several times faster than widening each one.
+    narrow = np.uint8 if len(flags) < 256 else np.int16
+    counts: Small = flags.view(np.uint8).sum(axis=0, dtype=narrow).astype(np.int16)
+    return counts

@@ -1,5 +1,6 @@
 """All that a seat knows when it is asked."""
 
+import reprlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ Call = int | None
 PASS = -1
 NO_CALL = -2
 """Of a seat that was asked, a forfeit. Among calls heard, a seat that was not asked."""
+
+_roomy = reprlib.Repr()
+_roomy.maxtuple = 200
 
 
 class View(NamedTuple):
@@ -44,3 +48,8 @@ def build_view(
     for wearer, hat in zip(game.schedule.sees(seat), seen, strict=True):
         hats[wearer] = hat
     return View(game, seat, seen, tuple(hats), tuple(heard), asking, coin)
+
+
+def describe(view: View) -> str:
+    """Spell out a view for an error message, in full unless it is very long."""
+    return f"hats={_roomy.repr(view.hats)}, heard={_roomy.repr(view.heard)}, asking={view.asking}"

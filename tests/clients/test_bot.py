@@ -135,7 +135,7 @@ async def test_a_bot_that_cannot_play_leaves_the_seats_free(venue, write):
     with pytest.raises(StrategyError, match="does not suit"):
         await run_bots(venue.url, code, "hamming", seats=None)
     with pytest.raises(StrategyError, match=r"KeyError.*line 2"):
-        await run_bots(venue.url, code, str(broken))
+        await run_bots(venue.url, code, str(broken), seats=None)
     with pytest.raises(InputError, match="7 free seats, not 8"):
         await run_bots(venue.url, code, "random", seats=8)
     assert (await venue.watch(code)).welcome["names"] == [None] * 7
@@ -184,13 +184,20 @@ async def test_a_missed_deadline_is_shown(venue, write, capsys):
             "'hi'",
         ),
         ('print(json.dumps(dict(message, type="call", call=5)), flush=True)', 6, "illegal call"),
-        ("sys.exit(1)", 6, "has ended"),
+        ('print(json.dumps(dict(type="call", call=1)), flush=True)', 6, "needs an id"),
+        ('print(json.dumps(dict(message, type="call")), flush=True)', 6, "needs an id"),
+        ('print(json.dumps(dict(message, type="call", call=1))); sys.exit(1)', 4, "has ended"),
     ],
 )
 async def test_a_program(venue, write, capsys, on_turn, faults, shown):
     end = await play(venue, PAIR, program(write, on_turn), rounds=3, seconds=600, hats=[[1, 1]])
     assert (end["faults"], end["right"]) == (faults, 6 - faults)
     assert capsys.readouterr().err.count(shown) == 1
+
+
+async def test_a_program_that_ends_before_any_call_is_an_error(venue, write):
+    with pytest.raises(StrategyError, match="ended with status 3 before any call"):
+        await play(venue, PAIR, program(write, "sys.exit(3)"), seconds=600)
 
 
 async def test_a_proxy_setting_does_not_catch_loopback(venue, monkeypatch):

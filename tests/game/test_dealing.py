@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hatgame import GameError, load_game
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.counted import Counted
-from hatgame.dealing.legal import every_deal, legal, read_deals
+from hatgame.dealing.legal import legal, read_deals
 from hatgame.dealing.samplers import Filtered
+from hatgame.dealing.space import every_deal
 from hatgame.dealing.stream import Stream
 from hatgame.dealing.tilted import ByCounts, ByTotal
 from hatgame.gamefile.keys import build_game

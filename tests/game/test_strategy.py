@@ -59,7 +59,7 @@ def test_a_numpy_integer_is_a_call(write):
 @pytest.mark.parametrize("call", ["True", "1.0", "'1'", "3", "-1", "None"])
 def test_an_illegal_call_is_named(write, call):
     write("bot.py", f"def guess(view):\n    return {call}")
-    with pytest.raises(StrategyError, match=f"called {call}; .* from 0 to 2, and no pass"):
+    with pytest.raises(StrategyError, match=f"called {call}.*; .* from 0 to 2, and no pass"):
         ask("bot.py")
 
 
@@ -78,12 +78,14 @@ def test_an_illegal_call_is_named(write, call):
         ("bot.py", "def setup(game, seat): ...", "must return a function"),
         ("bot.py", "def guess(view):\n    1 / 0", r"ZeroDivisionError.*bot.py, line 2"),
         ("no.such:thing", "", "No module named 'no'"),
+        ("bot.js", "", 'say "exec:node bot.js"'),
         ("exec:", "", "needs a command"),
         ("exec:no-such-program", "", "not an executable"),
     ],
 )
 def test_a_bad_strategy_is_told_why(write, spec, source, message):
     write("bot.py", source)
+    write("bot.js", source)
     with pytest.raises(StrategyError, match=message):
         ask(spec)
 

@@ -34,7 +34,8 @@ def bot(
     if word(seats) != "all" and (count or 0) < 1:
         raise InputError(f'--seats takes a number from 1, or "all", not {seats!r}')
 
-    waiting = err.status("Playing, once the table is full")
+    hint = "" if count is None else " (--seats all fills it)"
+    waiting = err.status(f"Playing, once the table is full{hint}")
     with waiting if err.is_terminal else nullcontext(), redirect_stdout(sys.stderr):
         end = run_until_signalled(run_bots(url, code, strategy, seats=seat or count, name=name))
     if as_json:

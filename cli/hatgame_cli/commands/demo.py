@@ -47,7 +47,7 @@ _ACTS = (
 
 def demo(db: options.Db = None, as_json: options.Json = False) -> None:
     """Watch bots play the classic games, beside what theory predicts."""
-    from hatgame.dealing.legal import every_deal
+    from hatgame.dealing.space import every_deal
     from hatgame_cli.local import local_play
     from hatgame_cli.output import print_json
     from hatgame_cli.signals import run_until_signalled

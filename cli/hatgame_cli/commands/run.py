@@ -40,7 +40,7 @@ def run(
 
     For example: `hatgame run line --strategy sum-mod-k --colours 3 --rounds 100`
     """
-    from hatgame.dealing import legal
+    from hatgame.dealing import space
     from hatgame_cli.local import local_play
     from hatgame_cli.output import err, print_json
     from hatgame_cli.signals import run_until_signalled
@@ -51,7 +51,7 @@ def run(
         raise InputError("--every-deal and --hats both choose the deals; keep one")
     if len(strategy) > rules.players:
         raise InputError(f"{len(strategy)} strategies cannot share {rules.players} seats")
-    deals = legal.every_deal(rules).T.tolist() if every_deal else hats
+    deals = space.every_deal(rules).T.tolist() if every_deal else hats
     request = options.table_request(keys, rounds, deals, seconds=seconds, seed=seed)
     if len(strategy) > 1:
         err.print(printable(f"One mixed team, seated in rotation: {', '.join(strategy)}."))
@@ -76,6 +76,8 @@ def _show(result: "Tally", team: str, db_flag: str) -> None:
     say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {team}"), "bold")
     say(f"Won {share(score.wins, score.rounds)}{practice}")
     say(f"{score.right / score.rounds:.4g} right per round, {counted(score.faults, 'forfeit')}\n")
+    if result.all_passed:
+        say("Every call was a pass. In Python, a function with no return passes.\n")
     spread = grid(">Right", ">Rounds", "")
     for right, rounds in result.spread.items():
         spread.add_row(str(right), f"{rounds:,}", "█" * round(30 * rounds / score.rounds))

@@ -31,11 +31,14 @@ class _State(NamedTuple):
     """A packed set of colours per coming seat, for `neighbours_differ`."""
 
 
-class _Choices(NamedTuple):
+class Choices(NamedTuple):
     """The hats that can follow a state, each with its share of the legal deals from there."""
 
     totals: list[int]
-    moves: list[tuple[int, int, "_Choices"]]
+    moves: list[tuple[int, int, "Choices"]]
+    """Each hat, with its odds and the choices after it."""
+    deals: int
+    """In how many legal ways the deal can be finished."""
 
 
 class Counted:
@@ -51,16 +54,17 @@ class Counted:
             states = {after for moves in layers[-1].values() for _, _, after in moves}
 
         allowed = set(game.total) or {0}
-        choices = {state: _Choices([1], []) for state in states if state.total in allowed}
+        choices = {state: Choices([1], [], 1) for state in states if state.total in allowed}
         for layer in reversed(layers):
             later, choices = choices, {}
             for state, all_moves in layer.items():
                 moves = [(hat, odds, later[to]) for hat, odds, to in all_moves if to in later]
                 if moves:
                     totals = accumulate(odds * rest.totals[-1] for _, odds, rest in moves)
-                    choices[state] = _Choices(list(totals), moves)
+                    deals = sum(rest.deals for _, _, rest in moves)
+                    choices[state] = Choices(list(totals), moves, deals)
         self.possible = start in choices
-        self._start = choices.get(start, _Choices([], []))
+        self.start = choices.get(start, Choices([], [], 0))
 
     def _bans(self, seat: int) -> int:
         """Pack colour 0 for each later seat that must differ from this one."""
@@ -99,7 +103,7 @@ class Counted:
 
     def _deal(self, stream: Stream) -> list[int]:
         """Draw one number below the weight of all legal deals, and find the deal that owns it."""
-        hats, choices = [], self._start
+        hats, choices = [], self.start
         number = stream.below(choices.totals[-1])
         while choices.moves:
             index = bisect_right(choices.totals, number)

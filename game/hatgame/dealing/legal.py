@@ -10,8 +10,6 @@ from hatgame.rounds import Flags, Small
 from hatgame.rules import Game
 from hatgame.text import brief
 
-MAX_LISTED = 1 << 20
-
 
 def as_columns(game: Game, deals: Sequence[Sequence[int]]) -> Small:
     return np.array(deals, np.int16).reshape(-1, game.players).T
@@ -39,19 +37,9 @@ def read_deals(game: Game, deals: Sequence[object]) -> Small:
     return hats
 
 
-def every_deal(game: Game) -> Small:
-    """List each legal deal once."""
-    if game.deals:
-        hats = as_columns(game, game.deals)
-    else:
-        count = 1
-        for colours in game.seat_colours:
-            count *= colours
-            if count > MAX_LISTED:
-                raise GameError(f"{game.name} has too many deals to list: over {MAX_LISTED:,}")
-        hats, rest = np.empty((game.players, count), np.int16), np.arange(count)
-        for seat in reversed(range(game.players)):
-            rest, hats[seat] = np.divmod(rest, game.seat_colours[seat])
+def listed_deals(game: Game) -> Small:
+    """List those of the game's `deals` that its other rules allow."""
+    hats = as_columns(game, game.deals)
     return hats[:, legal(game, hats)]
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from hatgame.dealing.legal import as_columns, every_deal, legal
+from hatgame.dealing.legal import as_columns, legal, listed_deals
 from hatgame.dealing.stream import Stream
 from hatgame.rounds import Small
 from hatgame.rules import Game
@@ -23,6 +23,18 @@ class Sampler(Protocol):
 def whole_weights(game: Game) -> list[int]:
     scale = math.lcm(*(weight.denominator for weight in game.weights))
     return [int(weight * scale) for weight in game.weights]
+
+
+def deal_odds(game: Game, hats: Small) -> list[int]:
+    """Give each legal deal a whole number in proportion to its probability."""
+    weights = whole_weights(game)
+    return [
+        math.prod(
+            math.perm(game.supply[colour], worn) if game.supply else weights[colour] ** worn
+            for colour, worn in Counter(deal).items()
+        )
+        for deal in hats.T.tolist()
+    ]
 
 
 def pick(stream: Stream, running_totals: Sequence[int]) -> int:
@@ -75,16 +87,8 @@ class Listed:
     """One of the game's `deals`, which keep their relative odds."""
 
     def __init__(self, game: Game) -> None:
-        self._hats = every_deal(game)
-        weights = whole_weights(game)
-
-        def odds(deal: list[int]) -> int:
-            return math.prod(
-                math.perm(game.supply[colour], worn) if game.supply else weights[colour] ** worn
-                for colour, worn in Counter(deal).items()
-            )
-
-        self._totals = list(accumulate(map(odds, self._hats.T.tolist())))
+        self._hats = listed_deals(game)
+        self._totals = list(accumulate(deal_odds(game, self._hats)))
         self.possible = bool(self._totals)
 
     def draw(self, stream: Stream, count: int) -> Small:

@@ -36,7 +36,8 @@ def standard_keys(written: Mapping[str, Any]) -> dict[str, Any]:
         key = values.word(spelling).replace("-", "_")
         key = key.replace("color", "colour").replace("neighbor", "neighbour")
         if key not in KEYS:
-            hint = did_you_mean(key, KEYS)
+            header = isinstance(value, Mapping) and "players" in value
+            hint = " (remove this section's header)" if header else did_you_mean(key, KEYS)
             raise GameError(f"unknown key {brief(spelling)}{hint}; the keys are {', '.join(KEYS)}")
         if key in keys:
             raise GameError(f"{key} is given twice")

@@ -1,11 +1,12 @@
 """A strategy, whatever it was loaded from, and how its failures are reported."""
 
 import operator
+import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hatgame.errors import HatgameError, StrategyError
 from hatgame.rules import Game
@@ -13,8 +14,9 @@ from hatgame.text import brief
 from hatgame.view import Call, View
 
 Guess = Callable[[View], Call]
+T = TypeVar("T")
 
-_OWN_CODE = (str(Path(__file__).parent), "<frozen importlib")
+_OWN_CODE = (str(Path(__file__).parent.parent) + os.sep, "<frozen importlib")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,26 +33,19 @@ class Strategy:
     explain: Callable[[View], str] | None = None
     command: tuple[str, ...] = ()
     """The program to run, if this is an `exec:` strategy."""
+    spec: str = ""
+    """What `load_strategy` was given, if it can load another copy."""
 
     def objection(self, game: Game) -> str | None:
         """Say why the strategy does not suit a game, or return None if it does."""
-        try:
-            verdict = self.suits(game) if self.suits else True
-        except (Exception, SystemExit) as error:
-            raise StrategyError(f"{self.name}: suits() failed: {locate(error)}") from error
+        verdict = self._attempt("suits", self.suits, game) if self.suits else True
         if isinstance(verdict, str):
             return verdict or None
         return None if verdict is None or verdict else "its suits() says so"
 
     def seat(self, game: Game, seat: int) -> Guess:
         """Return a seat's `guess`, which makes a legal call or raises StrategyError."""
-        try:
-            guess = self.setup(game, seat)
-        except (Exception, SystemExit) as error:
-            raise StrategyError(f"{self.name}: setup() failed: {locate(error)}") from error
-        if not callable(guess):
-            raise StrategyError(f"{self.name}: setup() must return a function, not {brief(guess)}")
-        colours = game.seat_colours[seat]
+        guess, colours = self.unchecked(game, seat), game.seat_colours[seat]
 
         def checked(view: View) -> Call:
             try:
@@ -59,12 +54,19 @@ class Strategy:
                 raise StrategyError(f"{self.name} failed: {locate(error)}") from error
             if type(call) is int and 0 <= call < colours:
                 return call
-            return self._unusual(game, seat, call)
+            return self.check(game, seat, call)
 
         return checked
 
-    def _unusual(self, game: Game, seat: int, call: Any) -> Call:
-        """Let a legal pass or a numpy integer through, and refuse all else."""
+    def unchecked(self, game: Game, seat: int) -> Guess:
+        """Return a seat's `guess` as its author wrote it."""
+        guess = self._attempt("setup", self.setup, game, seat)
+        if not callable(guess):
+            raise StrategyError(f"{self.name}: setup() must return a function, not {brief(guess)}")
+        return guess
+
+    def check(self, game: Game, seat: int, call: Any) -> Call:
+        """Let a legal pass or any kind of integer through, and refuse all else."""
         try:
             number = None if call is None else operator.index(call)
             if not isinstance(call, bool) and game.allows(seat, number):
@@ -72,7 +74,22 @@ class Strategy:
         except TypeError:
             pass
         legal = game.legal_calls(seat, "None")
-        raise StrategyError(f"{self.name} called {brief(call)}; a legal call is {legal}")
+        hint = " (is a return missing?)" if call is None and not self.command else ""
+        raise StrategyError(f"{self.name} called {brief(call)}{hint}; a legal call is {legal}")
+
+    def plan_for(self, game: Game) -> str | None:
+        """Say in words what the team has agreed, if the strategy can."""
+        return str(self._attempt("plan", self.plan, game)) if self.plan else None
+
+    def reasons_for(self, view: View) -> str | None:
+        """Say, a step to a line, why the strategy makes its call, if it can."""
+        return str(self._attempt("explain", self.explain, view)) if self.explain else None
+
+    def _attempt(self, name: str, function: Callable[..., T], *arguments: object) -> T:
+        try:
+            return function(*arguments)
+        except (Exception, SystemExit) as error:
+            raise StrategyError(f"{self.name}: {name}() failed: {locate(error)}") from error
 
 
 def locate(error: BaseException) -> str:

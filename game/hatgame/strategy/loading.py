@@ -18,7 +18,7 @@ from hatgame.gamefile import built_in_games, load_game
 from hatgame.gamefile.values import word
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
-from hatgame.strategy.program import program_strategy
+from hatgame.strategy.interview import program_strategy
 from hatgame.text import decode
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _FILE = re.compile(r"(?P<where>.+\.py)(:(?P<what>\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(?P<where>\w+(\.\w+)*):(?P<what>\w+)")
+_RUNNERS = {".js": "node", ".mjs": "node", ".rb": "ruby", ".sh": "sh"}
 _copies = count()
 
 
@@ -44,8 +45,8 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
             _allow_imports_from(Path.cwd())
             module = importlib.import_module(match["where"])
         else:
-            return _adopt(word(spec), _installed_as(spec).load())
-        return _adopt(spec, _member(module, match["what"]) if match["what"] else module)
+            return adopt(word(spec), _installed_as(spec).load(), spec)
+        return adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
     except (Exception, SystemExit) as error:
         raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
 
@@ -85,6 +86,9 @@ def _suits(name: str, game: Game) -> bool:
 def _installed_as(name: str) -> "EntryPoint":
     installed = installed_strategies()
     if word(name) not in installed:
+        if os.path.isfile(name):  # noqa: PTH113 (Path's raises on an overlong name)
+            runner = _RUNNERS.get(Path(name).suffix.lower(), "PROGRAM")
+            raise StrategyError(f'it is no Python file; to run it, say "exec:{runner} {name}"')
         hint = did_you_mean(name, [*installed, *(path.name for path in Path().glob("*.py"))])
         raise StrategyError(
             f"none is installed under that name{hint}; use {', '.join(installed)}, "
@@ -125,7 +129,7 @@ def _member(module: ModuleType, name: str) -> object:
     return getattr(module, name)
 
 
-def _adopt(name: str, source: Any) -> Strategy:
+def adopt(name: str, source: Any, spec: str = "") -> Strategy:
     """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
     guess: Any = source if inspect.isroutine(source) else getattr(source, "guess", None)
     setup = getattr(source, "setup", None)
@@ -138,6 +142,7 @@ def _adopt(name: str, source: Any) -> Strategy:
     extras = {key: getattr(source, key, None) for key in ("suits", "guess_many", "plan", "explain")}
     return Strategy(
         name=name,
+        spec=spec,
         description=" ".join((source.__doc__ or "").strip().partition("\n\n")[0].split()),
         setup=setup or (lambda game, seat: guess),
         **{key: extra for key, extra in extras.items() if callable(extra)},

@@ -41,8 +41,10 @@ class Lobby:
     def room(self, code: str, *, resuming: bool = False) -> Room:
         """Find an open table. A seat that was away at the end may still come for the score."""
         room = self._rooms.get(code.strip().upper())
-        if room is None or (room.table.end and not resuming):
+        if room is None:
             raise RefusalError(Code.NO_TABLE, f"no open table has the code {brief(code)}")
+        if room.table.end and not resuming:
+            raise RefusalError(Code.NO_TABLE, f"the table with the code {brief(code)} has ended")
         return room
 
     def open(self, plan: Plan, host: Peer | None = None) -> Room:
@@ -63,7 +65,9 @@ class Lobby:
         if self._key and not hmac.compare_digest(
             token_hash(request.key or ""), token_hash(self._key)
         ):
-            raise RefusalError(Code.WRONG_KEY, "opening a table needs this server's key")
+            given = "that is not it" if request.key else "none was given"
+            problem = f"opening a table needs this server's key, and {given}"
+            raise RefusalError(Code.WRONG_KEY, problem)
         if self._closing:
             raise RefusalError(Code.SERVER_FULL, "this server is shutting down")
         if len(self._rooms) + len(self._requests) >= MAX_TABLES:
