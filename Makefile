@@ -5,13 +5,16 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo test lint format schema lock
+.PHONY: demo test bench lint format schema lock
 
 demo: .venv/run.stamp
 	$(BIN)/hatgame demo
 
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+bench: .venv/run.stamp
+	$(BIN)/python benchmarks/verify.py
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

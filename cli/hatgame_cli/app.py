@@ -12,6 +12,8 @@ from hatgame.errors import HatgameError, InputError
 from hatgame.text import printable
 from hatgame_cli.commands import (
     bot,
+    compare,
+    deduce,
     demo,
     export,
     games,
@@ -22,6 +24,7 @@ from hatgame_cli.commands import (
     serve,
     strategies,
     tables,
+    verify,
 )
 
 app = typer.Typer(
@@ -35,6 +38,7 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run},
+    "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
     "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},

@@ -81,6 +81,8 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
             verdict(outcome),
         ]
         for start in range(0, game.players, per_line):
+            if start:
+                table.add_row("", "", Text(f"from seat {start}", "dim"))
             for label, cells in lines.items():
                 strip = Text(gap).join(cells[start : start + per_line])
                 table.add_row(first[0], Text(label, "dim"), strip, *first[1:])
@@ -88,14 +90,15 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
     return table
 
 
-def round_in_full(game: Game, names: list[str | None], outcome: Outcome) -> Table:
-    table = grid(">Seat", "Player", "Hat", "Call", *([">Asking"] if game.askings > 1 else []), "")
+def round_in_full(game: Game, names: list[str | None] | None, outcome: Outcome) -> Table:
+    who, when = ["Player"] if names else [], [">Asking"] if game.askings > 1 else []
+    table = grid(">Seat", *who, "Hat", "Call", *when, "")
     for seat, (worn, said) in enumerate(zip(outcome.hats, outcome.last_calls, strict=True)):
         asking = [str(outcome.last_askings[seat])] if game.askings > 1 else []
         mark = Text("✓ right", "green") if said == worn else Text("✗ wrong", "red")
-        player = printable(names[seat] or "")
+        player = [printable(names[seat] or "")] if names else []
         colours = (hat(game, worn), call(game, said))
-        table.add_row(str(seat), player, *colours, *asking, "" if said == PASS else mark)
+        table.add_row(str(seat), *player, *colours, *asking, "" if said == PASS else mark)
     return table
 
 

@@ -31,9 +31,9 @@ class LocalPlay:
         room = self._server.lobby.open(plan)
         playing = asyncio.create_task(self._order(url=self._server.url, code=room.code))
         try:
-            with progress(plan.game.name, request.rounds) as show:
+            with progress(plan.game.name) as show:
                 while not playing.done():
-                    show(room.table.score.rounds)
+                    show(room.table.score.rounds, request.rounds)
                     await asyncio.wait([playing], timeout=0.1)
             await playing
         finally:

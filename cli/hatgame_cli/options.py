@@ -81,6 +81,19 @@ Hats = Annotated[
         rich_help_panel=DEALS,
     ),
 ]
+Samples = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Play N random deals, not all.", rich_help_panel=DEALS),
+]
+Exact = Annotated[
+    bool, Option("--exact", help="Play every deal, however long it takes.", rich_help_panel=DEALS)
+]
+SampleSeed = Annotated[
+    str, Option("--seed", metavar="X", help="Chooses the random deals.", rich_help_panel=DEALS)
+]
+Workers = Annotated[
+    int | None, Option(min=1, metavar="N", help="Processes for a big job. By default, one a core.")
+]
 
 
 def log_path(db: Path | None) -> Path:
@@ -109,13 +122,13 @@ def table_request(
     """Make the `open` message that these options ask for."""
     from hatgame_protocol.requests import Open, parse_request
 
-    deals = [_split_deal(deal) if isinstance(deal, str) else deal for deal in hats or ()]
+    deals = [split_list(deal) if isinstance(deal, str) else deal for deal in hats or ()]
     fields = {"game": keys, "rounds": rounds or len(deals) or 10, "hats": deals or None, **rest}
     message = json.dumps({"type": "open", "protocol": VERSION, **fields}, default=str)
     return cast(Open, parse_request(message))
 
 
-def _split_deal(text: str) -> list[str]:
+def split_list(text: str) -> list[str]:
     text = text.strip().removeprefix("[").removesuffix("]")
     return [hat.strip() for hat in text.split("," if "," in text else None)]
 
@@ -123,3 +136,11 @@ def _split_deal(text: str) -> list[str]:
 def db_flag(db: Path | None) -> str:
     """Repeat `--db` in a command that we suggest."""
     return f" --db {shlex.quote(str(db))}" if db else ""
+
+
+def game_words(game: str, players: int | None, colours: str | None, pairs: list[str] | None) -> str:
+    """Repeat a game and its changes in a command that we suggest."""
+    words = [game]
+    for flag, value in ("--players", players), ("--colours", colours):
+        words += [] if value is None else [flag, str(value)]
+    return shlex.join([*words, *(word for pair in pairs or () for word in ("--set", pair))])

@@ -1,8 +1,10 @@
 """The terminal: results on stdout, all else on stderr. No string is ever read as markup."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from rich import box
 from rich.console import Console
@@ -42,11 +44,30 @@ def share(part: int, whole: int) -> str:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Show a bar on a terminal, and yield the function that moves it."""
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal, and yield a function to tell how much is done, out of how much."""
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     with Progress(
         *columns, TimeRemainingColumn(), console=err, transient=True, disable=not err.is_terminal
     ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        task = bar.add_task(label, total=None)
+
+        def show(done: int, total: int) -> None:
+            (bar.update if done else bar.reset)(task, completed=done, total=total)
+
+        yield show
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keep what a strategy prints out of the results, even from C code or a child process."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)

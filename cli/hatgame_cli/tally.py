@@ -1,11 +1,15 @@
 """What a table's rounds add up to, read back from the log."""
 
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from hatgame.scoring import Outcome
 from hatgame_server.log.reader import LoggedTable, read_log
+
+_KEPT = 100
 
 
 class Tally(NamedTuple):
@@ -15,6 +19,7 @@ class Tally(NamedTuple):
     seat_right: list[int]
     first_loss: int | None
     all_passed: bool
+    first_rounds: list[Outcome]
 
 
 def tally(db: Path, table_id: str) -> Tally:
@@ -29,5 +34,6 @@ def tally(db: Path, table_id: str) -> Tally:
             all_passed &= not (block.right + block.wrong).any()
             if first_loss is None and not block.won.all():
                 first_loss = first + int(block.won.argmin())
+        first_rounds = [outcome for _, outcome in islice(log.rounds(table), _KEPT)]
     seen = {right: rounds for right, rounds in enumerate(spread.tolist()) if rounds}
-    return Tally(table, seen, seat_right.tolist(), first_loss, all_passed)
+    return Tally(table, seen, seat_right.tolist(), first_loss, all_passed, first_rounds)

@@ -1,5 +1,8 @@
 """The mathematics of hat games. The names in `__all__` are public; submodules are not."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from hatgame.errors import GameError, HatgameError, StrategyError
 from hatgame.gamefile import load_game
 from hatgame.rules import Game
@@ -7,13 +10,30 @@ from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import load_strategy
 from hatgame.view import View
 
+if TYPE_CHECKING:
+    from hatgame.rounds import Views
+    from hatgame.verifier import verify
+    from hatgame.verifier.verdict import Verdict
+
+# These need numpy, which a bot's process should not have to load.
+_LAZY = {"Views": "rounds", "verify": "verifier", "Verdict": "verifier.verdict"}
+
 __all__ = [
     "Game",
     "GameError",
     "HatgameError",
     "Strategy",
     "StrategyError",
+    "Verdict",
     "View",
+    "Views",
     "load_game",
     "load_strategy",
+    "verify",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'hatgame' has no attribute {name!r}")
+    return getattr(import_module(f"hatgame.{_LAZY[name]}"), name)

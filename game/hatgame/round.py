@@ -67,12 +67,11 @@ class Round:
         return Outcome(self._hats, self._coin, calls, tuple(self._last_askings), right, wrong, won)
 
 
-def replay_views(game: Game, outcome: Outcome, seat: int) -> Iterator[View]:
-    """Yield the view that a seat had each time that it was asked in a finished round."""
+def replay_views(game: Game, outcome: Outcome, seat: int | None) -> Iterator[View]:
+    """Yield each view that one seat, or every seat, was asked about in a finished round."""
     play = Round(game, outcome.hats, outcome.coin)
     while not play.over:
         asked = play.asked()
-        if seat in asked:
-            yield play.view(seat)
+        yield from (play.view(each) for each in asked if seat in (each, None))
         spoken = (outcome.call(speaker, play.step.asking) for speaker in asked)
         play.advance({said.seat: said.call for said in spoken if not said.forfeit})

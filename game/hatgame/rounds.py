@@ -112,7 +112,8 @@ class Outcomes(NamedTuple):
         return int(np.count_nonzero(self.last_calls == NO_CALL))
 
     def take(self, rounds: NDArray[np.intp] | list[int]) -> Self:
-        return self._make(array[..., rounds] for array in self)
+        arrays: list[Any] = [array[..., rounds] for array in self]
+        return type(self)(*arrays)
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:

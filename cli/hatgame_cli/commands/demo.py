@@ -26,6 +26,19 @@ def _all_but_codewords(result: "Tally") -> tuple[str, bool]:
     return f"won {score.wins} of {score.rounds} deals", theory_holds
 
 
+def _reds_speak_in_time(result: "Tally") -> tuple[str, bool]:
+    good = sum(
+        outcome.won
+        and all(
+            asking == outcome.hats.count(0) + hat  # the blues know one asking later
+            for hat, asking in zip(outcome.hats, outcome.last_askings, strict=True)
+        )
+        for outcome in result.first_rounds
+    )
+    rounds = result.table.score.rounds
+    return f"so in {good} of {rounds} deals", good == rounds
+
+
 class _Act(NamedTuple):
     game: str
     changes: dict[str, int]
@@ -42,6 +55,7 @@ _ACTS = (
     _Act("line", {"colours": 10}, "sum-mod-k", 50, "99 always, back 1/10", _all_but_the_back),
     _Act("ebert", {}, "hamming", None, "wins 3/4", _all_but_codewords),
     _Act("ebert", {"players": 7}, "hamming", None, "wins 7/8", _all_but_codewords),
+    _Act("badges", {}, "logician", None, "r reds know at asking r", _reds_speak_in_time),
 )
 
 

@@ -21,13 +21,24 @@ def replay(
     seat: Annotated[
         int | None, Option(min=0, metavar="N", help="Show what this seat knew at each turn.")
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Have each seat's strategy say why it made its calls.")
+    ] = False,
+    strategy: Annotated[
+        str | None,
+        Option("--strategy", "-s", metavar="S", help="Explain with this strategy at every seat."),
+    ] = None,
     lost: Annotated[bool, Option("--lost", help="List only the rounds that were lost.")] = False,
-    limit: Annotated[int, Option(min=1, metavar="N", help="The most rounds to list.")] = 10,
+    limit: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="The most rounds to list: 10, or 1 with explanations."),
+    ] = None,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
     """Show a table's rounds at a glance, or one round in full."""
-    from hatgame_cli.output import print_json
+    from hatgame_cli.explaining import Explanation, explain_round, show_explanations
+    from hatgame_cli.output import print_json, prints_to_stderr
     from hatgame_server.log.export import round_row
     from hatgame_server.log.reader import read_log
 
@@ -40,16 +51,25 @@ def replay(
         if number and number > table.score.rounds:
             finished = counted(table.score.rounds, "finished round")
             raise InputError(f"there is no round {number}; this table has {finished}")
+        limit = limit or (1 if explain or strategy else 10)
         rounds = log.rounds(table, number or 1)
         chosen = (pair for pair in rounds if number or not (lost and pair[1].won))
         shown = list(islice(chosen, 1 if number else min(limit, table.score.rounds)))
 
+    reasons: dict[int, list[Explanation]] = {}
+    if explain or strategy:
+        with prints_to_stderr():
+            reasons = {n: explain_round(table, outcome, seat, strategy) for n, outcome in shown}
+
     if as_json:
         rows = [round_row(table, n, outcome) | _views(table, outcome, seat) for n, outcome in shown]
+        for row, explanations in zip(rows, reasons.values(), strict=False):
+            row["explanations"] = [explanation._asdict() for explanation in explanations]
         print_json(rows[0] if number else table.to_json() | {"replay": rows})
-    elif number or seat is not None:
-        for pair in shown:
-            _show_round(table, *pair, seat)
+    elif number or seat is not None or reasons:
+        for n, outcome in shown:
+            _show_round(table, n, outcome, seat)
+            show_explanations(table.game, reasons.get(n, []))
     else:
         _show_list(table, shown, table.score.rounds - (table.score.wins if lost else 0))
 

@@ -5,8 +5,16 @@ colour 1 XOR to zero. A seat that could complete a codeword guesses the other co
 pass. On a codeword, 1 deal in 2^m, all are wrong together. On any other, one speaks and is right.
 """
 
+from functools import reduce
+from operator import xor
+from typing import TYPE_CHECKING, Any
+
 from hatgame import Game, View
+from hatgame.view import PASS
 from hatgame_clients.strategies.shapes import all_colours_allowed, see_each_other
+
+if TYPE_CHECKING:
+    from hatgame import Views
 
 
 def suits(game: Game) -> bool | str:
@@ -31,6 +39,44 @@ def guess(view: View) -> int | None:
     if syndrome == view.seat + 1:  # colour 1 would
         return 0
     return None
+
+
+def guess_many(views: "Views") -> Any:
+    team = _team(views.game)
+    if views.seat not in team:
+        return PASS
+    syndrome: Any = 0
+    for seat in team:
+        if (hats := views.hats[seat]) is not None:
+            syndrome ^= hats * (seat + 1)
+    return PASS + (syndrome == views.seat + 1) + 2 * (syndrome == 0)
+
+
+def plan(game: Game) -> str:
+    zero, one = game.colour_names
+    size = len(_team(game))
+    rest = f" Seats from {size} on always pass, and their hats are ignored." * (size < game.players)
+    return (
+        f"A seat's label is its number plus 1. XOR the labels of those whom you see in {one}. If "
+        f"you get 0, say {one}. If you get your own label, say {zero}. Otherwise pass.{rest}"
+    )
+
+
+def explain(view: View) -> str:
+    (zero, one), team, label = view.game.colour_names, _team(view.game), view.seat + 1
+    if view.seat not in team:
+        return f"Only the first {len(team)} seats use the code.\nI pass."
+    labels = [seat + 1 for seat in team if view.hats[seat]]
+    steps = {
+        1: f"So {zero} would complete a codeword. Betting against that, I say {one}.",
+        0: f"That is mine, so {one} would complete a codeword. Betting against that, I say {zero}.",
+        None: "Neither colour would complete a codeword, so I pass.",
+    }
+    return (
+        f"A seat's label is its number plus 1, so mine is {label}.\n"
+        f"The labels that I see in {one} are: {', '.join(map(str, labels)) or 'none'}. "
+        f"They XOR to {reduce(xor, labels, 0)}.\n{steps[guess(view)]}"
+    )
 
 
 def _team(game: Game) -> range:

@@ -4,8 +4,17 @@ Everyone else sees the hats ahead and has heard the true hats behind, so their o
 makes that parity come out. Only the back can be wrong.
 """
 
+from typing import TYPE_CHECKING, Any
+
 from hatgame import Game, View
+from hatgame.text import counted
+from hatgame_clients.strategies.arrays import sum_ahead
 from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
+
+if TYPE_CHECKING:
+    from hatgame import Views
+
+_PARITIES = ("even", "odd")
 
 
 def suits(game: Game) -> bool | str:
@@ -18,3 +27,37 @@ def guess(view: View) -> int:
     ones_ahead = view.hats[view.seat + 1 :].count(1)
     ones_heard = sum(call == 1 for _, call in view.heard)
     return (ones_ahead + ones_heard) % 2
+
+
+def guess_many(views: "Views") -> Any:
+    ones = sum_ahead(views)
+    for _, calls in views.heard:
+        ones += calls == 1
+    return ones & 1
+
+
+def plan(game: Game) -> str:
+    even, odd = game.colour_names
+    return (
+        f"Count the {odd} hats that you see ahead of you, and add each call of {odd} that you have "
+        f"heard. If the count is odd, say {odd}. If it is even, say {even}."
+    )
+
+
+def explain(view: View) -> str:
+    names, ones_ahead = view.game.colour_names, view.hats[view.seat + 1 :].count(1)
+    sight = f"I see {counted(ones_ahead, f'{names[1]} hat')} ahead of me."
+    call = names[guess(view)]
+    if not view.heard:
+        return f"{sight}\nThat is {_PARITIES[ones_ahead % 2]}, so I say {call} to tell the others."
+    (_, back), *behind = view.heard
+    ones_behind = sum(said == 1 for _, said in behind)
+    others = ones_ahead + ones_behind
+    steps = [
+        f"The back {'passed' if back is None else f'said {names[back]}'}, so it sees an "
+        f"{_PARITIES[back == 1]} number of {names[1]} hats.",
+        sight,
+        *[f"Of the seats between the back and me, {ones_behind} said {names[1]}."] * bool(behind),
+        f"Without mine that makes {others}, which is {_PARITIES[others % 2]}, so I say {call}.",
+    ]
+    return "\n".join(steps)

@@ -7,9 +7,14 @@ With full sight, seat i bets that the whole sum is i. One of any k consecutive b
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
+from hatgame_clients.strategies.arrays import modulo, sum_ahead, sum_seen
 from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
+
+if TYPE_CHECKING:
+    from hatgame import Views
 
 
 def suits(game: Game) -> bool | str:
@@ -39,3 +44,55 @@ def _subtract(view: View) -> int:
 
 def _sum_ahead(view: View) -> int:
     return sum(filter(None, view.hats[view.seat + 1 :]))
+
+
+def guess_many(views: "Views") -> Any:
+    k = views.game.colours
+    if not is_line(views.game):
+        return modulo(views.seat - sum_seen(views), k)
+    known = sum_ahead(views)
+    if views.seat == 0:
+        return modulo(known, k)
+    announced, *behind = (
+        calls * (calls > 0) if views.game.may_pass else calls for _, calls in views.heard
+    )
+    for calls in behind:
+        known += calls
+    return modulo(announced - known, k)
+
+
+def plan(game: Game) -> str:
+    k = game.colours
+    if is_line(game):
+        return (
+            f"Use each colour's number, and count modulo {k}. The back says the sum of the hats "
+            "that it sees. Everyone else takes that sum, subtracts the hats ahead of them and the "
+            "calls that they have heard since, and says what is left."
+        )
+    return (
+        f"Use each colour's number, and count modulo {k}. Bet that all the hats add up to your "
+        "seat's number: subtract the hats that you see from it, and say what is left."
+    )
+
+
+def explain(view: View) -> str:
+    game, k = view.game, view.game.colours
+    call = setup(game, view.seat)(view)
+    result = f"{call} modulo {k}, so I say {game.colour_names[call]}"
+    if not is_line(game):
+        bet, seen = view.seat % k, sum(view.seen)
+        return (
+            f"As seat {view.seat}, I bet that all the hats add up to {bet} modulo {k}.\n"
+            f"The hats that I see add up to {seen}.\n"
+            f"Mine would then be {bet} - {seen}, which is {result}."
+        )
+    ahead = _sum_ahead(view)
+    sight = f"The hats ahead of me add up to {ahead}."
+    if view.seat == 0:
+        return f"{sight}\nThat is {result} to tell the others."
+    announced, *behind = (call or 0 for _, call in view.heard)
+    return (
+        f"The back says that the hats which it sees add up to {announced} modulo {k}.\n{sight}\n"
+        f"The calls that I have heard since add up to {sum(behind)}.\n"
+        f"Mine is {announced} - {ahead} - {sum(behind)}, which is {result}."
+    )

@@ -45,10 +45,19 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
             _allow_imports_from(Path.cwd())
             module = importlib.import_module(match["where"])
         else:
-            return adopt(word(spec), _installed_as(spec).load(), spec)
-        return adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
+            return _adopt(word(spec), _installed_as(spec).load(), spec)
+        return _adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
     except (Exception, SystemExit) as error:
         raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
+
+
+def as_strategy(source: object) -> Strategy:
+    """Take a strategy in any form: loaded, named as for `load_strategy`, or as live Python."""
+    if isinstance(source, Strategy):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return load_strategy(source)
+    return _adopt(getattr(source, "__name__", type(source).__name__), source)
 
 
 @cache
@@ -129,7 +138,7 @@ def _member(module: ModuleType, name: str) -> object:
     return getattr(module, name)
 
 
-def adopt(name: str, source: Any, spec: str = "") -> Strategy:
+def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
     """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
     guess: Any = source if inspect.isroutine(source) else getattr(source, "guess", None)
     setup = getattr(source, "setup", None)

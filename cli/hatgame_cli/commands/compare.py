@@ -1,0 +1,92 @@
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from hatgame import load_strategy
+from hatgame.gamefile import load_game_and_keys
+from hatgame.text import counted, printable
+from hatgame_cli import options
+
+if TYPE_CHECKING:
+    from hatgame import Game
+    from hatgame.verifier.comparison import Comparison, Standing
+
+_BASELINE = "random"
+_LONGEST_DEAL = 24
+
+
+def compare(
+    game: options.GameName,
+    strategies: Annotated[list[str], Argument(metavar="S...", help=options.STRATEGY_FORMS)],
+    players: options.Players = None,
+    colours: options.Colours = None,
+    changes: options.Set = None,
+    samples: options.Samples = None,
+    exact: options.Exact = False,
+    seed: options.SampleSeed = "0",
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rank strategies that you trust, each as a whole team, beside the random baseline.
+
+    For example: `hatgame compare rainbow mine.py yours.py sum-mod-k`
+    """
+    from hatgame.verifier import comparison
+    from hatgame.verifier.scoring import Method
+    from hatgame_cli.output import print_json, prints_to_stderr, progress
+
+    rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
+    with prints_to_stderr(), progress(rules.name) as show:
+        loaded = {each.name: each for each in map(load_strategy, [*strategies, _BASELINE])}
+        method = Method(samples, exact, seed, workers, show)
+        result = comparison.compare(rules, list(loaded.values()), method)
+    if as_json:
+        rows = [
+            {"rank": rank, **verdict.to_json(), "beats_next": beats_next}
+            for rank, verdict, beats_next in result.standings
+        ]
+        unranked = [{"strategy": name, "reason": reason} for name, reason in result.unranked]
+        print_json({"game": rules.name, "standings": rows, "unranked": unranked})
+    else:
+        _show(rules, result)
+
+
+def _show(game: "Game", result: "Comparison") -> None:
+    from hatgame_cli import figures
+    from hatgame_cli.output import grid, out, say
+
+    by_wins = game.score == "win"
+    score = "Wins" if by_wins else "Mean right"
+    table = grid(">#", "Strategy", score, "95% interval", "Lead", "A losing deal")
+    following = [*result.standings[1:], None]
+    for standing, after in zip(result.standings, following, strict=True):
+        verdict = standing.verdict
+        loss = "none" if verdict.exact else "none found"
+        if verdict.losing_deal:
+            loss = figures.deal(verdict.losing_deal)
+        table.add_row(
+            str(standing.rank),
+            printable(verdict.strategy),
+            figures.win(verdict) if by_wins else figures.mean_right(verdict),
+            figures.interval(verdict) or "exact",
+            _lead(standing, after),
+            loss if len(loss) <= _LONGEST_DEAL else loss[: _LONGEST_DEAL - 3] + "...",
+        )
+    say(printable(f"{game.name}: {game.players} players, {game.colours} colours"), "bold")
+    out.print(table)
+    say("\nLead: whether a row really beats the next, or only by what luck could explain.", "dim")
+    for _, verdict, _ in result.standings:
+        if verdict.why_sampled:
+            how = f"sampled on {counted(verdict.deals, 'deal')}, because {verdict.why_sampled}"
+            say(printable(f"{verdict.strategy}: {how}."), "dim")
+    say("Sampled code is trusted not to share views between seats.", "dim")
+    for name, reason in result.unranked:
+        say(printable(f"Not ranked: {reason if reason.startswith(name) else f'{name} {reason}'}"))
+
+
+def _lead(standing: "Standing", after: "Standing | None") -> str:
+    if after is None:
+        return ""
+    if standing.beats_next:
+        return "real"
+    return "equal" if standing.verdict.exact and after.verdict.exact else "in the noise"

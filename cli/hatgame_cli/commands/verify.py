@@ -1,0 +1,126 @@
+import shlex
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from hatgame import load_strategy
+from hatgame.gamefile import load_game_and_keys
+from hatgame.strategy.loading import require_suited
+from hatgame.text import counted, printable
+from hatgame_cli import options
+
+if TYPE_CHECKING:
+    from hatgame import Verdict
+    from hatgame.scoring import Outcome
+
+_MOST_ROWS = 12
+
+
+def verify(
+    game: options.GameName,
+    strategy: Annotated[str, Option("--strategy", "-s", metavar="S", help=options.STRATEGY_FORMS)],
+    players: options.Players = None,
+    colours: options.Colours = None,
+    changes: options.Set = None,
+    samples: options.Samples = None,
+    exact: options.Exact = False,
+    seed: options.SampleSeed = "0",
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a strategy on every deal, or on samples where there are too many.
+
+    For example: `hatgame verify ebert --players 7 --strategy hamming`
+    """
+    from hatgame.verifier.scoring import Method, chance_matters, score
+    from hatgame_cli.figures import deal
+    from hatgame_cli.output import print_json, prints_to_stderr, progress
+
+    rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
+    with prints_to_stderr(), progress(rules.name) as show:
+        loaded = load_strategy(strategy)
+        require_suited(loaded, rules)
+        verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show))
+        command = None
+        if loss := tally.first_loss:
+            rules_again = options.game_words(game, players, colours, changes)
+            command = f"hatgame run {rules_again} -s {shlex.quote(strategy)}"
+            command += f" --hats {deal(loss.outcome.hats)}"
+            if not verdict.exact and chance_matters(rules, loaded, loss.outcome):
+                # The last of these rounds has the same coin too.
+                command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"
+
+    if as_json:
+        print_json(verdict.to_json() | {"reproduce": command})
+        return
+    _show_score(verdict)
+    _show_spread(verdict)
+    _show_seats(verdict)
+    if loss and command:
+        _show_loss(verdict, loss.outcome, command)
+
+
+def _show_score(verdict: "Verdict") -> None:
+    from hatgame_cli import figures
+    from hatgame_cli.output import say
+
+    game, deals = verdict.game, counted(verdict.deals, "deal")
+    title = f"{game.name}: {game.players} players, {game.colours} colours, {verdict.strategy}"
+    say(printable(title), "bold")
+    lines = {"win": figures.win(verdict), "right": figures.mean_right(verdict)}
+    if verdict.exact:
+        say(f"Exact, over all {deals}.\n")
+    else:
+        say(f"Sampled on {deals}, because {verdict.why_sampled}.")
+        say("The code is trusted not to share views between seats.\n")
+        lines[game.score] += f"  (95% interval: {figures.interval(verdict)})"
+    say(f"Wins:        {lines['win']}")
+    say(f"Mean right:  {lines['right']}")
+    if not verdict.losing_deal:
+        sampled = f"No losing deal found in {verdict.deals:,}."
+        say("\nIt always wins." if verdict.exact else f"\n{sampled}", "bold green")
+
+
+def _show_spread(verdict: "Verdict") -> None:
+    from hatgame_cli.figures import percent
+    from hatgame_cli.output import grid, out
+
+    table, fewest, most = grid(">Right", ">Odds", ""), verdict.fewest_right, verdict.most_right
+    width = (most - fewest) // _MOST_ROWS + 1
+    for low in range(fewest, most + 1, width):
+        high = min(low + width - 1, most)
+        if odds := sum(verdict.spread.get(right, 0) for right in range(low, high + 1)):
+            table.add_row(_span(low, high), percent(odds), "█" * round(30 * odds))
+    out.print("", table)
+
+
+def _show_seats(verdict: "Verdict") -> None:
+    from hatgame_cli.figures import percent
+    from hatgame_cli.output import grid, out, say
+
+    table = grid(">Seat", ">Right", ">Wrong", *[">No guess"] * verdict.game.may_pass)
+    runs = [list(run) for _, run in groupby(range(verdict.game.players), verdict.seats.__getitem__)]
+    for seats in runs[:_MOST_ROWS]:
+        record = verdict.seats[seats[0]][: len(table.columns) - 1]
+        table.add_row(_span(seats[0], seats[-1]), *map(percent, record))
+    out.print("", table)
+    if len(runs) > _MOST_ROWS:
+        say(f"For seats {runs[_MOST_ROWS][0]} and on, see --json.", "dim")
+
+
+def _show_loss(verdict: "Verdict", loss: "Outcome", command: str) -> None:
+    from hatgame_cli import drawing
+    from hatgame_cli.output import out, say
+
+    game = verdict.game
+    say(f"\nA losing deal: {loss.right} right, {loss.wrong} wrong", "bold red")
+    if game.players <= _MOST_ROWS:
+        out.print(drawing.round_in_full(game, None, loss))
+    else:
+        out.print(drawing.rounds_at_a_glance(game, [(1, loss)], out.width))
+    say(printable(f"\nPlay it:  {command}", keep="\n"))
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low}-{high}"

@@ -1,0 +1,2 @@
+def guess(view):
+    return (view.seat - sum(view.seen)) % view.game.colours

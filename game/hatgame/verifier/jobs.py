@@ -1,0 +1,116 @@
+"""Play a range of deals in chunks: here, or on every core if that will pay."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+
+from hatgame.dealing import Dealer, Deals
+from hatgame.dealing.space import deal_space
+from hatgame.rules import Game
+from hatgame.strategy.base import Strategy
+from hatgame.strategy.loading import load_strategy
+from hatgame.verifier.effort import chunk_size
+from hatgame.verifier.pool import cores, in_parallel
+from hatgame.verifier.remembering import Remembering
+from hatgame.verifier.steadiness import WatchedTeam
+from hatgame.verifier.tally import Tally, uneven
+from hatgame.verifier.team import Team, play
+
+Progress = Callable[[int, int], None]
+"""Is told how many deals are done, and out of how many."""
+
+_KEPT = 2048
+_KEPT_OF_A_PROGRAM = 1 << 20  # nothing else can show that a program reads the coin
+_STEP_SECONDS = 0.1
+_WORTH_SHARING_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Job:
+    game: Game
+    size: int
+    secret: bytes | None = None
+    """Where the samples come from. Without it, the job is the first `size` of all deals."""
+    keep_scores: bool = False
+
+
+def run(job: Job, strategy: Strategy, progress: Progress, workers: int | None = None) -> Tally:
+    # One memory must hold all of a plain function's answers, and a program has processes already.
+    shareable = strategy.spec and (strategy.guess_many or (job.secret and not strategy.command))
+    player = _Player(job, strategy)
+    with player.team:
+        progress(0, job.size)
+        # A slow strategy starts with few deals, so that the bar soon moves.
+        done, step = 0, player.chunk if strategy.guess_many else 64
+        while done < job.size:
+            started, numbers = time.monotonic(), range(done, min(done + step, job.size))
+            player.play(numbers)
+            seconds, done = time.monotonic() - started, numbers.stop
+            progress(done, job.size)
+            if seconds < _STEP_SECONDS:
+                step *= 2
+                continue
+            seconds_left = seconds * (job.size - done) / step
+            if shareable and seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
+                tasks = (range(n, min(n + step, job.size)) for n in range(done, job.size, step))
+                for tally in in_parallel(partial(_work, job, strategy.spec), tasks, cores(workers)):
+                    player.tally.merge(tally)
+                    progress(done := min(done + step, job.size), job.size)
+        return player.tally
+
+
+class _Player:
+    def __init__(self, job: Job, strategy: Strategy) -> None:
+        self.tally = Tally(job.game.players)
+        self.chunk = chunk_size(job.game)
+        self._job = job
+        self._dealer = Dealer(job.game, job.secret) if job.secret else None
+        self.team = (Team if job.secret else WatchedTeam)(job.game, strategy)
+        remember = not job.secret and not strategy.guess_many
+        self._answer = Remembering(self.team.answer) if remember else self.team.answer
+        self._keep = (_KEPT_OF_A_PROGRAM if strategy.command and remember else _KEPT) / job.size
+        self._picker = np.random.default_rng(0)
+
+    def play(self, numbers: range) -> None:
+        job, game = self._job, self._job.game
+        weighted = not job.secret and uneven(game)
+        for start in numbers[:: self.chunk]:
+            deals = self._deals(range(start, min(start + self.chunk, numbers.stop)))
+            if not len(deals.coins):
+                continue
+            rounds = play(game, deals, self._answer)
+            self.tally.add(game, rounds, start, weighted)
+            if job.keep_scores:
+                self.tally.scores.append(
+                    rounds.won.view(np.int8) if game.score == "win" else rounds.right
+                )
+            if self._keep >= 1:
+                self.tally.kept.append(rounds)
+            elif kept := self._picker.binomial(rounds.rounds, self._keep) or not self.tally.kept:
+                self.tally.kept.append(
+                    rounds.take(self._picker.integers(rounds.rounds, size=int(kept)))
+                )
+        if isinstance(self.team, WatchedTeam):
+            self.team.require_steady()
+
+    def _deals(self, numbers: range) -> Deals:
+        if self._dealer:
+            return self._dealer.deal(numbers)
+        hats = deal_space(self._job.game).deals(numbers)
+        # 0 is the coin likeliest to set off a rare branch, which other coins then show up.
+        return Deals(hats, np.zeros(hats.shape[1], np.uint32))
+
+
+@lru_cache(maxsize=1)
+def _workers_player(job: Job, spec: str) -> _Player:
+    return _Player(job, load_strategy(spec))
+
+
+def _work(job: Job, spec: str, numbers: range) -> Tally:
+    player = _workers_player(job, spec)
+    player.tally = Tally(job.game.players)
+    player.play(numbers)
+    return player.tally

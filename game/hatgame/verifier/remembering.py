@@ -1,0 +1,60 @@
+"""Ask about each distinct view once.
+
+It is faster, since many deals share a view. It is also what makes a result exact: whatever the
+code remembers or shares between seats, its answers then form one table from views to calls.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatgame.columns import as_keys, distinct
+from hatgame.rounds import Small, Views
+from hatgame.verifier.team import Answer
+from hatgame.view import NO_CALL
+
+_MOST_CELLS = 1 << 26  # for one seat at one asking; pages that are never touched cost nothing
+
+
+class Remembering:
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+        self._tables: dict[tuple[int, int], Small] = {}
+        self._dicts: dict[tuple[int, int], dict[bytes, int]] = {}
+
+    def __call__(self, views: Views) -> Small:
+        colours, lowest = views.game.colours, NO_CALL if views.game.may_pass else 0
+        bases = [colours] * len(views.seen) + [colours - lowest] * len(views.heard)
+        if len(bases) > 26 or math.prod(bases) > _MOST_CELLS:
+            return self._from_dict(views)
+        cells = np.zeros(views.rounds, np.int32)
+        rows = [*views.seen, *(calls - lowest for _, calls in views.heard)]
+        for base, row in zip(bases, rows, strict=True):
+            cells *= base
+            cells += row
+        return self._from_table(views, cells.astype(np.intp), math.prod(bases))
+
+    def _from_table(self, views: Views, cells: NDArray[np.intp], size: int) -> Small:
+        """Look up each view by its number. Calls are stored shifted, so that 0 means unasked."""
+        if (views.seat, views.asking) not in self._tables:
+            self._tables[views.seat, views.asking] = np.zeros(size, np.int16)
+        table = self._tables[views.seat, views.asking]
+        calls = table.take(cells)
+        if not calls.all():
+            unasked = np.flatnonzero(calls == 0)
+            new = unasked[distinct(cells[unasked])[0]]
+            table[cells[new]] = self._answer(views.take(new)) - NO_CALL
+            calls = table.take(cells)
+        return calls + NO_CALL
+
+    def _from_dict(self, views: Views) -> Small:
+        known = self._dicts.setdefault((views.seat, views.asking), {})
+        rows = np.vstack([views.seen, *(calls for _, calls in views.heard)]) - NO_CALL
+        all_keys = as_keys(rows, views.game.colours - NO_CALL)
+        firsts, ranks = distinct(all_keys)
+        keys = all_keys[firsts].tolist()
+        if new := [rank for rank, key in enumerate(keys) if key not in known]:
+            calls = self._answer(views.take(firsts[new])).tolist()
+            known.update(zip((keys[rank] for rank in new), calls, strict=True))
+        return np.fromiter(map(known.__getitem__, keys), np.int16, len(keys))[ranks]

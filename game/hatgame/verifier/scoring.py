@@ -1,0 +1,98 @@
+"""Score one strategy: on every deal if that can be exact and is affordable, or else on samples."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from hatgame.dealing import Deals, deal_secret
+from hatgame.dealing.space import deal_space
+from hatgame.errors import InputError
+from hatgame.rounds import Outcomes
+from hatgame.rules import Game
+from hatgame.scoring import Outcome
+from hatgame.strategy.base import Strategy
+from hatgame.verifier import effort
+from hatgame.verifier.jobs import Job, Progress, run
+from hatgame.verifier.steadiness import UnsteadyError, ask_again, cross_check
+from hatgame.verifier.tally import Tally
+from hatgame.verifier.team import Team, play
+from hatgame.verifier.verdict import Verdict
+
+MAX_SAMPLES = 10**10
+MAX_DEALS = 10**12
+_PILOT = 256
+_RETRIES = 64
+
+
+class Method(NamedTuple):
+    samples: int | None = None
+    """Sample this many deals, however few the game has."""
+    exact: bool = False
+    """Play every deal, however long it takes."""
+    seed: str = "0"
+    workers: int | None = None
+    progress: Progress = lambda done, total: None
+
+    def check(self) -> None:
+        if self.exact and self.samples is not None:
+            raise InputError("exact plays every deal and samples plays only some; keep one")
+        for name, value, most in (
+            ("samples", self.samples, MAX_SAMPLES),
+            ("workers", self.workers, 1024),
+        ):
+            if value is not None and (type(value) is not int or not 1 <= value <= most):
+                raise InputError(f"{name} must be a whole number from 1 to {most:,}")
+
+
+class Scored(NamedTuple):
+    verdict: Verdict
+    tally: Tally
+
+
+def score(game: Game, strategy: Strategy, method: Method, paired: int | None = None) -> Scored:
+    """With `paired`, any sample has that many deals, and keeps its score on each."""
+    method.check()
+    if method.samples:
+        why = "samples were asked for"
+    elif not method.exact and not effort.affordable(game, strategy):
+        why = "there are too many deals to play each one"
+    else:
+        try:
+            tally = _every_deal(game, strategy, method)
+            return Scored(Verdict.of(game, strategy.name, tally, None, None), tally)
+        except UnsteadyError as error:
+            why = str(error)
+    samples = method.samples or paired or effort.usual_samples(game, strategy)
+    job = Job(game, samples, deal_secret(method.seed), keep_scores=bool(paired))
+    tally = run(job, strategy, method.progress, method.workers)
+    if strategy.guess_many:
+        with suppress(UnsteadyError):
+            cross_check(game, strategy, Outcomes.join(tally.kept))
+    return Scored(Verdict.of(game, strategy.name, tally, why, method.seed), tally)
+
+
+def _every_deal(game: Game, strategy: Strategy, method: Method) -> Tally:
+    size = deal_space(game).size
+    if size > MAX_DEALS:
+        raise InputError(f"{game.name} has too many deals to play each one: over {MAX_DEALS:,}")
+    if size > 100 * _PILOT and not strategy.guess_many:
+        # Most unsteady strategies show it at once, which saves a long run.
+        pilot = run(Job(game, _PILOT), strategy, lambda done, total: None)
+        if pilot.kept:
+            ask_again(game, strategy, Outcomes.join(pilot.kept), repeat=False)
+    tally = run(Job(game, size), strategy, method.progress, method.workers)
+    played = Outcomes.join(tally.kept)
+    ask_again(game, strategy, played)
+    if strategy.guess_many:
+        cross_check(game, strategy, played)
+    return tally
+
+
+def chance_matters(game: Game, strategy: Strategy, loss: Outcome) -> bool:
+    """Whether a round goes differently with other coins, so that its hats do not reproduce it."""
+    coins = np.random.default_rng(0).integers(1 << 32, size=_RETRIES, dtype=np.uint32)
+    again = Outcomes.of(loss).take([0] * _RETRIES)
+    with Team(game, strategy) as team:
+        rounds = play(game, Deals(again.hats, coins), team.answer)
+    return bool((rounds.last_calls != again.last_calls).any())

@@ -1,0 +1,139 @@
+"""Is a strategy a function of the hats and calls alone? Only then can its score be exact.
+
+Two nets catch those that are not. `WatchedTeam` sees Python code read the coin or draw from a
+generator, however rarely. `ask_again` catches the rest by their answers, in any language.
+"""
+
+import contextlib
+import random
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import MethodType
+from typing import Any
+
+import numpy as np
+
+from hatgame.rounds import Outcomes, Rounds, Small, Views
+from hatgame.rules import Game
+from hatgame.strategy.base import Strategy
+from hatgame.verifier.team import Team, blame
+from hatgame.view import PASS, View
+
+_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
+_REPEATED = 10_000
+_REPEAT_SECONDS = 0.2
+_CROSS_CHECKED = 512
+"""About how many of the answers of `guess_many` are compared with those of `guess`."""
+
+
+class UnsteadyError(Exception):
+    """The strategy's score cannot be exact. The message ends a sentence that says so."""
+
+
+class WatchedTeam(Team):
+    def __init__(self, game: Game, strategy: Strategy) -> None:
+        super().__init__(game, strategy)
+        self._read_coin = False
+
+        def coin(view: tuple[Any, ...]) -> Any:
+            self._read_coin = True
+            return view[View._fields.index("coin")]
+
+        watched = {"coin": property(coin), "__slots__": ()}
+        self.view_kind = type("View", (View,), watched)
+        self.views_kind = type("Views", (Views,), watched)
+
+        shared: list[Callable[[], object]] = [random.getstate, _numpy_state]
+        self._states = [(read, read()) for read in shared]
+        for seat in range(game.players):
+            for function in filter(None, (self.guess(seat), self.copy(seat).guess_many)):
+                self._states += [(read, read()) for read in _generators_near(function)]
+        self.require_no_draws()
+
+    def require_steady(self) -> None:
+        if self._read_coin:
+            raise UnsteadyError("it uses the coin")
+        self.require_no_draws()
+
+    def require_no_draws(self) -> None:
+        if any(read() != state for read, state in self._states):
+            raise UnsteadyError("it draws random numbers")
+
+
+def _numpy_state(generator: Any = np.random) -> object:
+    if isinstance(generator, np.random.Generator):
+        return str(generator.bit_generator.state)
+    _, key, *rest = generator.get_state()
+    return key.tobytes(), rest
+
+
+def _generators_near(function: Any) -> Iterator[Callable[[], object]]:
+    """Find generators among a function's globals, closure, defaults and object."""
+    owner = getattr(function, "__self__", function)
+    values = [
+        *getattr(function, "__globals__", {}).values(),
+        *getattr(owner, "__dict__", {}).values(),
+    ]
+    values += getattr(function, "__defaults__", None) or ()
+    for cell in getattr(function, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # a variable that was never set
+            values.append(cell.cell_contents)
+    for found in values:
+        value = found.__self__ if isinstance(found, MethodType) else found
+        if value is secrets or isinstance(value, random.SystemRandom):
+            raise UnsteadyError("it draws random numbers")  # and has no state to watch
+        if isinstance(value, _GENERATORS):
+            yield (
+                value.getstate if isinstance(value, random.Random) else partial(_numpy_state, value)
+            )
+
+
+def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True) -> None:
+    """Require a new team to repeat these rounds' calls, in another order and with other coins."""
+    shuffler, stop = np.random.default_rng(0), None
+    questions = list(_questions(game, played))[::-1]
+    # Where views are few, ask them over and over, to catch a rare whim.
+    repeats = _REPEATED // sum(views.rounds for views, _ in questions) if repeat else 0
+    with WatchedTeam(game, strategy) as team:
+        for _ in range(1 + repeats):
+            for views, calls in questions:
+                order = shuffler.permutation(views.rounds)
+                coins = shuffler.integers(1 << 32, size=len(order), dtype=np.uint32)
+                if (team.answer(views.take(order)._replace(coin=coins)) != calls[order]).any():
+                    team.require_steady()  # for the better reason
+                    raise UnsteadyError("it answers one view in different ways")
+            stop = stop or time.monotonic() + _REPEAT_SECONDS  # any programs have started by now
+            if time.monotonic() > stop:
+                break
+        team.require_steady()
+
+
+def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
+    """A table asks `guess`, so refuse a `guess_many` that differs: its score would be false.
+
+    Raise UnsteadyError if `guess` leaves things to chance, since they then need not agree.
+    """
+    wanted = 1 + _CROSS_CHECKED // (game.players * game.askings)
+    some = played.take(np.random.default_rng(0).permutation(played.rounds)[:wanted])
+    with WatchedTeam(game, strategy) as team:
+        for views, at_once in list(_questions(game, some))[::-1]:
+            singly = team.one_by_one(views)
+            for index in np.flatnonzero(at_once != singly)[:1]:
+                team.require_no_draws()
+                both = f"guess() calls {singly[index]} but guess_many() calls {at_once[index]}"
+                raise blame(f"{strategy.name}: {both}", views, index)
+        team.require_steady()
+
+
+def _questions(game: Game, played: Outcomes) -> Iterator[tuple[Views, Small]]:
+    """Replay finished rounds, and yield each turn's views with the calls made."""
+    rounds = Rounds(game, played.hats, played.coin)
+    while not rounds.over:
+        calls = {}
+        for seat in rounds.asked():
+            last = played.last_askings[seat] == rounds.step.asking
+            calls[seat] = np.where(last, played.last_calls[seat], PASS)[rounds.open_rounds(seat)]
+            yield rounds.views(seat), calls[seat]
+        rounds.advance(calls)

@@ -1,0 +1,108 @@
+"""A copy of a strategy in every seat, asked about many views at a time."""
+
+from collections.abc import Callable
+from functools import cache
+from types import NoneType
+from typing import Any, Self
+
+import numpy as np
+
+from hatgame.dealing import Deals
+from hatgame.errors import StrategyError
+from hatgame.rounds import Outcomes, Rounds, Small, Views
+from hatgame.rules import Game
+from hatgame.strategy.base import Guess, Strategy, locate
+from hatgame.strategy.interview import Interview
+from hatgame.strategy.loading import load_strategy
+from hatgame.view import PASS, View, describe
+
+Answer = Callable[[Views], Small]
+"""Makes a legal call for each view, with PASS for a pass."""
+
+
+def play(game: Game, deals: Deals, answer: Answer) -> Outcomes:
+    rounds = Rounds(game, *deals)
+    while not rounds.over:
+        rounds.advance({seat: answer(rounds.views(seat)) for seat in rounds.asked()})
+    return rounds.outcome()
+
+
+class Team:
+    """As at a table, each seat has its own copy of a strategy's file, or its own process."""
+
+    # What the strategy is handed. Subclasses of these can watch what it reads.
+    view_kind: type[View] = View
+    views_kind: type[Views] = Views
+
+    def __init__(self, game: Game, strategy: Strategy) -> None:
+        self._game = game
+        self._name = strategy.name
+        self._guesses: dict[int, Guess] = {}
+        self.copy = cache(lambda seat: load_strategy(strategy.spec) if strategy.spec else strategy)
+        self.answer: Answer = self.all_at_once if strategy.guess_many else self.one_by_one
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for guess in self._guesses.values():
+            if isinstance(guess, Interview):
+                guess.close()
+
+    def guess(self, seat: int) -> Guess:
+        if seat not in self._guesses:
+            self._guesses[seat] = self.copy(seat).unchecked(self._game, seat)
+        return self._guesses[seat]
+
+    def one_by_one(self, views: Views) -> Small:
+        guess, each = self.guess(views.seat), views.each(self.view_kind)
+        calls: list[Any] = []
+        try:
+            calls.extend(guess.each(each) if isinstance(guess, Interview) else map(guess, each))
+        except (Exception, SystemExit) as error:
+            raise blame(f"{self._name} failed: {locate(error)}", views, len(calls)) from error
+
+        codes: dict[int | None, int] = {c: c for c in range(self._game.seat_colours[views.seat])}
+        codes |= {None: PASS} if self._game.may_pass else {}
+        if not (set(map(type, calls)) <= {int, NoneType} and set(calls) <= codes.keys()):
+            calls = [self._check(call, views, index) for index, call in enumerate(calls)]
+        return np.fromiter(map(codes.__getitem__, calls), np.int16, len(calls))
+
+    def _check(self, call: object, views: Views, index: int) -> int | None:
+        try:
+            return self.copy(views.seat).check(self._game, views.seat, call)
+        except StrategyError as error:
+            raise blame(str(error), views, index) from None
+
+    def all_at_once(self, views: Views) -> Small:
+        calls = self._guess_many(views)
+        if calls.dtype.kind not in "iu" or calls.shape not in ((), (views.rounds,)):
+            raise StrategyError(
+                f"{self._name}: guess_many() must return {views.rounds:,} integers, one per view, "
+                f"not an array of {calls.dtype} with shape {calls.shape}"
+            )
+        lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[views.seat]
+        if calls.min() < lowest or calls.max() >= colours:
+            index = int(((calls < lowest) | (calls >= colours)).argmax())
+            legal = self._game.legal_calls(views.seat, str(PASS))
+            problem = f"guess_many() called {calls.flat[index]}; a legal call is {legal}"
+            raise blame(f"{self._name}: {problem}", views, index)
+        return calls.astype(np.int16, copy=False) if calls.ndim else np.full(views.rounds, calls)
+
+    def _guess_many(self, views: Views) -> np.ndarray[Any, Any]:
+        guess_many = self.copy(views.seat).guess_many
+        assert guess_many
+        try:
+            return np.asarray(guess_many(self.views_kind._make(views)))
+        except (Exception, SystemExit) as error:
+            problem = f"{self._name}: guess_many() failed: {locate(error)}"
+            if views.rounds == 1:
+                raise blame(problem, views, 0) from error
+            for half in np.array_split(np.arange(views.rounds), 2):  # narrow it down to one view
+                self._guess_many(views.take(half))
+            raise StrategyError(f"{problem}, on views of seat {views.seat}") from error
+
+
+def blame(problem: str, views: Views, index: int) -> StrategyError:
+    view = next(views.take(np.array([index])).each())
+    return StrategyError(f"{problem}. The view had seat={view.seat}, {describe(view)}")
