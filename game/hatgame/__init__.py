@@ -11,12 +11,12 @@ from hatgame.strategy.loading import load_strategy
 from hatgame.view import View
 
 if TYPE_CHECKING:
-    from hatgame.rounds import Views
     from hatgame.verifier import verify
     from hatgame.verifier.verdict import Verdict
+    from hatgame.views import Views
 
 # These need numpy, which a bot's process should not have to load.
-_LAZY = {"Views": "rounds", "verify": "verifier", "Verdict": "verifier.verdict"}
+_LAZY = {"Views": "views", "verify": "verifier", "Verdict": "verifier.verdict"}
 
 __all__ = [
     "Game",

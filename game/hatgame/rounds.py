@@ -1,8 +1,6 @@
 """The engine for many rounds at once: arrays with a row per seat and a column per round."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,77 +9,10 @@ from numpy.typing import NDArray
 from hatgame.rules import Game
 from hatgame.schedule import Step
 from hatgame.scoring import Outcome
-from hatgame.view import NO_CALL, PASS, Call, View
+from hatgame.view import NO_CALL, PASS
+from hatgame.views import Coins, Small, Views, read_only
 
-Small = NDArray[np.int16]
-Coins = NDArray[np.uint32]
 Flags = NDArray[np.bool_]
-
-
-class Views(NamedTuple):
-    """One seat's views in many rounds: `View`, with a column of values for each value."""
-
-    game: Game
-    seat: int
-    seen: Small
-    hats: tuple[Small | None, ...]
-    heard: tuple[tuple[int, Small], ...]
-    """Calls are colours, PASS, or NO_CALL where the seat had already guessed."""
-    asking: int
-    coin: Coins
-
-    @classmethod
-    def build(
-        cls,
-        game: Game,
-        seat: int,
-        seen: Small,
-        heard: tuple[tuple[int, Small], ...],
-        asking: int,
-        coin: Coins,
-    ) -> Self:
-        rows = dict(zip(game.schedule.sees(seat), _read_only(seen), strict=True))
-        return cls(game, seat, seen, tuple(map(rows.get, range(game.players))), heard, asking, coin)
-
-    @property
-    def rounds(self) -> int:
-        return int(self.seen.shape[1])
-
-    def take(self, rounds: NDArray[np.intp]) -> Self:
-        heard = tuple((who, calls[rounds]) for who, calls in self.heard)
-        seen = self.seen.take(rounds, axis=1)
-        return self.build(self.game, self.seat, seen, heard, self.asking, self.coin[rounds])
-
-    def each(self, kind: type[View] = View) -> Iterator[View]:
-        """Yield the view of each round. No Python runs per view, which halves the cost."""
-        seen = self.seen.tolist()
-        visible = iter(seen)
-        hats = [repeat(None) if row is None else next(visible) for row in self.hats]
-        heard = [map(_pairs(who, calls).__getitem__, calls.tolist()) for who, calls in self.heard]
-        all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
-        if self.asking > 1:  # a seat that has guessed is not heard again
-            all_heard = map(tuple, map(partial(filter, None), all_heard))
-        fields = zip(
-            repeat(self.game),
-            repeat(self.seat),
-            zip(*seen, strict=True) if seen else repeat(()),
-            zip(*hats, strict=False),
-            all_heard,
-            repeat(self.asking),
-            self.coin.tolist(),
-            strict=False,
-        )
-        return map(tuple.__new__, repeat(kind), fields)
-
-
-def _pairs(speaker: int, calls: Small) -> list[tuple[int, Call] | None]:
-    """List how each call looks in `View.heard`. NO_CALL and PASS index it from the end."""
-    return [*zip(repeat(speaker), range(calls.max(initial=0) + 1)), None, (speaker, None)]
-
-
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
 
 
 class Outcomes(NamedTuple):
@@ -133,10 +64,12 @@ class Rounds:
         self.step: Step = game.schedule.step(0)
         self.over = False
         self._hats = hats
-        self._coins = _read_only(coins.copy())
+        # Views share these copies, so that no array in a view leads to another seat's hats.
+        self._rows = [read_only(row.copy()) for row in hats]
+        self._coins = read_only(coins.copy())
         self._index = 0
         self._last_calls = np.full(hats.shape, PASS, np.int16)
-        self._last_askings = np.zeros(hats.shape, np.int16)
+        self._last_askings = np.ones(hats.shape, np.int16)
         self._spoken: list[tuple[int, Small]] = []
 
     def open_rounds(self, seat: int) -> NDArray[np.intp]:
@@ -148,11 +81,13 @@ class Rounds:
         return [seat for seat in self.step.seats if first or len(self.open_rounds(seat))]
 
     def views(self, seat: int) -> Views:
-        """Build this seat's views of its open rounds, from arrays that lead nowhere else."""
+        """Build this seat's views of its open rounds."""
         wearers, earshot = self.game.schedule.sees(seat), self.game.schedule.hears(seat)
         heard = tuple(calls for calls in self._spoken if calls[0] in earshot)
-        seen = self._hats[list(wearers)]
-        views = Views.build(self.game, seat, seen, heard, self.step.asking, self._coins)
+        hats: list[Small | None] = [None] * self.game.players
+        for wearer in wearers:
+            hats[wearer] = self._rows[wearer]
+        views = Views(self.game, seat, tuple(hats), heard, self.step.asking, self._coins)
         return views if self.step.asking == 1 else views.take(self.open_rounds(seat))
 
     def advance(self, calls: Mapping[int, Small]) -> None:
@@ -162,11 +97,12 @@ class Rounds:
             last, rounds = self._last_calls[seat], slice(None) if first else self.open_rounds(seat)
             had_guessed = slice(0) if first else last >= 0
             last[rounds] = calls.get(seat, NO_CALL)
-            self._last_askings[seat, rounds] = self.step.asking
+            if not first:
+                self._last_askings[seat, rounds] = self.step.asking
             if self._index + 1 < self.game.schedule.length:  # else nobody is left to hear
                 sounds = np.maximum(last, PASS if self.game.may_pass else 0)
                 sounds[had_guessed] = NO_CALL
-                self._spoken.append((seat, _read_only(sounds)))
+                self._spoken.append((seat, read_only(sounds)))
 
         schedule = self.game.schedule
         self._index += 1
@@ -181,7 +117,7 @@ class Rounds:
     def outcome(self) -> Outcomes:
         game, calls = self.game, self._last_calls
         right = _count_seats(calls == self._hats)
-        wrong = _count_seats(calls != PASS) - right
+        wrong = (_count_seats(calls != PASS) if game.may_pass else game.players) - right
         if game.right_counts:
             enough = np.isin(right, game.right_counts) & (calls != NO_CALL).all(axis=0)
         else:

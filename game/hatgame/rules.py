@@ -59,6 +59,9 @@ class Game:
         text = json.dumps(rules, sort_keys=True, separators=(",", ":"), default=str)
         object.__setattr__(self, "fingerprint", hashlib.sha256(text.encode()).hexdigest()[:32])
 
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)  # caches look games up often, and the fields are many
+
     def __repr__(self) -> str:
         return f"<Game {self.name!r}: {self.players} players, {self.colours} colours>"
 

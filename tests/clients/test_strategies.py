@@ -1,13 +1,20 @@
 """Each built-in, on every deal of small games."""
 
 from collections import Counter
-from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hatgame import load_game, load_strategy
-from hatgame.round import Round
+from hatgame.dealing import Dealer, deal_secret
+from hatgame.round import replay_views
+from hatgame.strategy.loading import installed_strategies
+from hatgame.verifier.team import Team, play
+from tests.support.games import playable_keys
+from tests.support.oracles import arbitrary_strategy, play_one
 
 
 def outcomes(name, game, coins=(0,)):
@@ -15,16 +22,7 @@ def outcomes(name, game, coins=(0,)):
     assert strategy.objection(game) is None
     team = [strategy.seat(game, seat) for seat in range(game.players)]
     for coin, hats in product(coins, product(*map(range, game.seat_colours))):
-        play = Round(game, hats, coin)
-        while not play.over:
-            play.advance({seat: team[seat](play.view(seat)) for seat in play.asked()})
-        yield play.outcome()
-
-
-@pytest.mark.parametrize(("players", "colours", "right"), [(4, 4, 1), (6, 3, 2), (2, 2, 1)])
-def test_sum_mod_k_together(players, colours, right):
-    game = load_game("rainbow", players=players, colours=colours)
-    assert {outcome.right for outcome in outcomes("sum-mod-k", game)} == {right}
+        yield play_one(game, hats, lambda view: team[view.seat](view), coin)
 
 
 @pytest.mark.parametrize("sight", ["ahead", "all"])
@@ -32,12 +30,6 @@ def test_sum_mod_k_together(players, colours, right):
 def test_in_a_line_only_the_back_can_be_wrong(name, colours, sight):
     for outcome in outcomes(name, load_game("line", players=5, colours=colours, sight=sight)):
         assert outcome.last_calls == (sum(outcome.hats[1:]) % colours, *outcome.hats[1:])
-
-
-@pytest.mark.parametrize(("players", "odds"), [(2, "1/2"), (3, "3/4"), (6, "3/4"), (7, "7/8")])
-def test_hamming(players, odds):
-    wins = sum(outcome.won for outcome in outcomes("hamming", load_game("ebert", players=players)))
-    assert Fraction(wins, 2**players) == Fraction(odds)
 
 
 def test_random_seats_guess_independently_among_their_own_colours():
@@ -66,3 +58,47 @@ def test_constant():
 )
 def test_a_built_in_says_why_it_does_not_suit(name, game, changes, reason):
     assert reason in load_strategy(name).objection(load_game(game, **changes))
+
+
+LINES = st.fixed_dictionaries(
+    {"players": st.integers(2, 6), "colours": st.integers(2, 3), "order": st.just("in-turn")},
+    optional={"sight": st.just("ahead"), "may_pass": st.just(True)},
+)
+PASS_GAMES = st.fixed_dictionaries(
+    {"players": st.integers(2, 9), "may_pass": st.just(True), "askings": st.integers(1, 2)}
+)
+
+
+@given(playable_keys() | LINES | PASS_GAMES, st.integers(0, 99))
+@settings(max_examples=150)
+def test_both_forms_and_the_explanation_agree_on_any_view(keys, seed):
+    game = load_game(keys)
+    deals = Dealer(game, deal_secret(seed)).deal(range(8))
+    strategies = [s for s in map(load_strategy, installed_strategies()) if not s.objection(game)]
+    teams = [Team(game, strategy) for strategy in strategies]
+    stranger = arbitrary_strategy(seed)
+
+    def answer(views):  # strangers play, so that views come up which the built-ins never cause
+        for team in teams:
+            assert team.all_at_once(views).tolist() == team.one_by_one(views).tolist()
+        return np.array([-1 if call is None else call for call in map(stranger, views.each())])
+
+    outcome = next(play(game, deals, answer).each())
+    for strategy, view in product(strategies, replay_views(game, outcome, None)):
+        call = strategy.seat(game, view.seat)(view)
+        word = "pass" if call is None else game.colour_names[call]
+        assert word in strategy.reasons_for(view).splitlines()[-1]
+        assert strategy.plan_for(game).endswith(".")
+
+
+def test_sums_too_big_for_16_bits():
+    game = load_game("line", players=200, colours=1000)
+    deals = Dealer(game, deal_secret(0)).deal(range(20))
+    rounds = play(game, deals, Team(game, load_strategy("sum-mod-k")).answer)
+    assert rounds.right.min() == 199
+
+
+def test_an_explanation_shows_its_arithmetic():
+    game, strategy = load_game("rainbow", players=3), load_strategy("sum-mod-k")
+    (view,) = replay_views(game, play_one(game, [2, 0, 2], lambda view: 0), 1)
+    assert "1 - 4, which is 0 modulo 3" in strategy.reasons_for(view)

@@ -107,7 +107,7 @@ def test_both_engines_and_the_replay_agree(keys, seed):
                 heard = tuple((who, None if c == PASS else c) for who, c in said if c != NO_CALL)
                 seen = tuple(views.seen[:, i].tolist())
                 calls[seat].append(decide(seat, seen, heard, views.asking, coin))
-            assert not np.shares_memory(views.seen, deals.hats)
+            assert all(row.base is None for row in views.visible)
         many.advance({seat: np.array(column) for seat, column in calls.items()})
 
     for outcome in many.outcome().each():

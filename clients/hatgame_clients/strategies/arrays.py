@@ -1,19 +1,22 @@
 """Arithmetic on many views at once, in the narrowest integers that cannot overflow."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hatgame import Views
 
 
-def sum_seen(views: "Views", skip: int = 0) -> Any:
+def add_up(views: "Views", rows: Iterable[Any]) -> Any:
+    """Add up rows of colours. Hats out of sight, which are None, are left out."""
+    import numpy as np  # here, since a bot that plays live needs only the standard library
+
     fits = views.game.players * views.game.colours < 2**15
-    return views.seen[skip:].sum(axis=0, dtype="int16" if fits else "int32")
-
-
-def sum_ahead(views: "Views") -> Any:
-    """In a line, the seats ahead are the last of those seen."""
-    return sum_seen(views, skip=len(views.seen) - (views.game.players - 1 - views.seat))
+    total: Any = np.zeros(views.rounds, np.int16 if fits else np.int32)
+    for row in rows:
+        if row is not None:
+            total += row
+    return total
 
 
 def modulo(values: Any, k: int) -> Any:

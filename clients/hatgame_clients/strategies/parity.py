@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
 from hatgame.text import counted
-from hatgame_clients.strategies.arrays import sum_ahead
+from hatgame_clients.strategies.arrays import add_up
 from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
 
 if TYPE_CHECKING:
@@ -30,10 +30,9 @@ def guess(view: View) -> int:
 
 
 def guess_many(views: "Views") -> Any:
-    ones = sum_ahead(views)
-    for _, calls in views.heard:
-        ones += calls == 1
-    return ones & 1
+    ones_ahead = add_up(views, views.hats[views.seat + 1 :])
+    ones_heard = add_up(views, (calls == 1 for _, calls in views.heard))
+    return (ones_ahead + ones_heard) & 1
 
 
 def plan(game: Game) -> str:

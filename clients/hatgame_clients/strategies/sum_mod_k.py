@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
-from hatgame_clients.strategies.arrays import modulo, sum_ahead, sum_seen
+from hatgame_clients.strategies.arrays import add_up, modulo
 from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
 
 if TYPE_CHECKING:
@@ -49,16 +49,14 @@ def _sum_ahead(view: View) -> int:
 def guess_many(views: "Views") -> Any:
     k = views.game.colours
     if not is_line(views.game):
-        return modulo(views.seat - sum_seen(views), k)
-    known = sum_ahead(views)
+        return modulo(views.seat - add_up(views, views.hats), k)
+    ahead = add_up(views, views.hats[views.seat + 1 :])
     if views.seat == 0:
-        return modulo(known, k)
+        return modulo(ahead, k)
     announced, *behind = (
         calls * (calls > 0) if views.game.may_pass else calls for _, calls in views.heard
     )
-    for calls in behind:
-        known += calls
-    return modulo(announced - known, k)
+    return modulo(announced - add_up(views, behind) - ahead, k)
 
 
 def plan(game: Game) -> str:

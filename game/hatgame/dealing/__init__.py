@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.stream import Stream
-from hatgame.rounds import Coins, Small
 from hatgame.rules import Game
+from hatgame.views import Coins, Small
 
 _COIN_BLOCK = 1024
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hatgame.dealing.legal import as_columns
 from hatgame.dealing.samplers import whole_weights
 from hatgame.dealing.stream import Stream
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 
 _WORK = 500_000
 _BITS = 10  # for one colour's count: enough for 1,000 players

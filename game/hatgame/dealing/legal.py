@@ -6,9 +6,10 @@ import numpy as np
 
 from hatgame.errors import GameError
 from hatgame.gamefile import values
-from hatgame.rounds import Flags, Small
+from hatgame.rounds import Flags
 from hatgame.rules import Game
 from hatgame.text import brief
+from hatgame.views import Small
 
 
 def as_columns(game: Game, deals: Sequence[Sequence[int]]) -> Small:

@@ -11,8 +11,8 @@ import numpy as np
 
 from hatgame.dealing.legal import as_columns, legal, listed_deals
 from hatgame.dealing.stream import Stream
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 
 
 class Sampler(Protocol):

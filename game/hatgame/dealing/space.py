@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from hatgame.dealing.counted import Choices, Counted, TooManyStatesError
 from hatgame.dealing.legal import legal, listed_deals
 from hatgame.errors import GameError
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 
 MAX_LISTED = 1 << 20
 _TAIL = 4096

@@ -18,8 +18,8 @@ import numpy as np
 from hatgame.dealing.legal import as_columns
 from hatgame.dealing.samplers import pick, whole_weights
 from hatgame.dealing.stream import Stream
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 
 Kind = TypeVar("Kind", bound=Hashable)
 

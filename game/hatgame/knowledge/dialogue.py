@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from hatgame.columns import as_keys, distinct
 from hatgame.errors import GameError
 from hatgame.knowledge.worlds import list_worlds
-from hatgame.rounds import Small, Views
 from hatgame.rules import Game
 from hatgame.view import PASS, View
+from hatgame.views import Small, Views
 
 NEVER = np.iinfo(np.int16).max
 _MOST_WORK = 400_000_000

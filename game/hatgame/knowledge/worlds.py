@@ -13,8 +13,8 @@ import numpy as np
 from hatgame.dealing.legal import legal
 from hatgame.dealing.space import deal_space, every_deal
 from hatgame.errors import GameError
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 
 MAX_HATS = 1 << 23
 """Worlds times players."""

@@ -64,6 +64,9 @@ def run(job: Job, strategy: Strategy, progress: Progress, workers: int | None = 
 
 class _Player:
     def __init__(self, job: Job, strategy: Strategy) -> None:
+        # Once glibc has freed a block this big, it keeps smaller ones instead of paging them in
+        # afresh for every chunk, which would cost as much as the work.
+        np.empty(1 << 24, np.uint8)
         self.tally = Tally(job.game.players)
         self.chunk = chunk_size(job.game)
         self._job = job

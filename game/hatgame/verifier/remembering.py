@@ -5,14 +5,16 @@ code remembers or shares between seats, its answers then form one table from vie
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
-from hatgame.rounds import Small, Views
+from hatgame.verifier.effort import MOST_IN_A_CHUNK
 from hatgame.verifier.team import Answer
 from hatgame.view import NO_CALL
+from hatgame.views import Small, Views
 
 _MOST_CELLS = 1 << 26  # for one seat at one asking; pages that are never touched cost nothing
 
@@ -25,15 +27,19 @@ class Remembering:
 
     def __call__(self, views: Views) -> Small:
         colours, lowest = views.game.colours, NO_CALL if views.game.may_pass else 0
-        bases = [colours] * len(views.seen) + [colours - lowest] * len(views.heard)
+        bases = [colours] * len(views.visible) + [colours - lowest] * len(views.heard)
         if len(bases) > 26 or math.prod(bases) > _MOST_CELLS:
             return self._from_dict(views)
-        cells = np.zeros(views.rounds, np.int32)
-        rows = [*views.seen, *(calls - lowest for _, calls in views.heard)]
+        rows = [*views.visible, *(calls - lowest for _, calls in views.heard)]
+        cells: NDArray[Any] = np.zeros(views.rounds, np.int16)
+        size = 1
         for base, row in zip(bases, rows, strict=True):
+            if size < 1 << 15 <= size * base:
+                cells = cells.astype(np.int32)  # as late as possible: narrow sums are quicker
+            size *= base
             cells *= base
             cells += row
-        return self._from_table(views, cells.astype(np.intp), math.prod(bases))
+        return self._from_table(views, cells.astype(np.intp), size)
 
     def _from_table(self, views: Views, cells: NDArray[np.intp], size: int) -> Small:
         """Look up each view by its number. Calls are stored shifted, so that 0 means unasked."""
@@ -41,9 +47,12 @@ class Remembering:
             self._tables[views.seat, views.asking] = np.zeros(size, np.int16)
         table = self._tables[views.seat, views.asking]
         calls = table.take(cells)
+        assert len(cells) <= MOST_IN_A_CHUNK
         if not calls.all():
             unasked = np.flatnonzero(calls == 0)
-            new = unasked[distinct(cells[unasked])[0]]
+            # Equal views overwrite each other's marks, which picks one of each without sorting.
+            table[cells[unasked]] = ~unasked
+            new = unasked[table[cells[unasked]] == ~unasked]
             table[cells[new]] = self._answer(views.take(new)) - NO_CALL
             calls = table.take(cells)
         return calls + NO_CALL

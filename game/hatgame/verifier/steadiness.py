@@ -9,17 +9,19 @@ import random
 import secrets
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from hatgame.rounds import Outcomes, Rounds, Small, Views
+from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.verifier.team import Team, blame
 from hatgame.view import PASS, View
+from hatgame.views import Coins, Small, Views
 
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 _REPEATED = 10_000
@@ -37,19 +39,34 @@ class WatchedTeam(Team):
         super().__init__(game, strategy)
         self._read_coin = False
 
-        def coin(view: tuple[Any, ...]) -> Any:
-            self._read_coin = True
-            return view[View._fields.index("coin")]
+        team = self
 
-        watched = {"coin": property(coin), "__slots__": ()}
-        self.view_kind = type("View", (View,), watched)
-        self.views_kind = type("Views", (Views,), watched)
+        class WatchedView(View):
+            __slots__ = ()
 
+            @property
+            def coin(self) -> int:
+                team._read_coin = True
+                return super().coin
+
+        class WatchedViews(Views):
+            @property
+            def coin(self) -> Coins:
+                team._read_coin = True
+                return np.asarray(vars(self)["coin"])
+
+            @coin.setter
+            def coin(self, coins: Coins) -> None:
+                vars(self)["coin"] = coins
+
+        if not strategy.command:  # a program is sent the coin whether it wants it or not
+            self.view_kind, self.views_kind = WatchedView, WatchedViews
         shared: list[Callable[[], object]] = [random.getstate, _numpy_state]
         self._states = [(read, read()) for read in shared]
-        for seat in range(game.players):
-            for function in filter(None, (self.guess(seat), self.copy(seat).guess_many)):
-                self._states += [(read, read()) for read in _generators_near(function)]
+        seats = range(game.players)
+        functions = [*map(self.guess, seats), *(self.copy(seat).guess_many for seat in seats)]
+        for function in {id(function): function for function in functions}.values():
+            self._states += [(read, read()) for read in _generators_near(function)]
         self.require_no_draws()
 
     def require_steady(self) -> None:
@@ -101,7 +118,7 @@ def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = T
             for views, calls in questions:
                 order = shuffler.permutation(views.rounds)
                 coins = shuffler.integers(1 << 32, size=len(order), dtype=np.uint32)
-                if (team.answer(views.take(order)._replace(coin=coins)) != calls[order]).any():
+                if (team.answer(replace(views.take(order), coin=coins)) != calls[order]).any():
                     team.require_steady()  # for the better reason
                     raise UnsteadyError("it answers one view in different ways")
             stop = stop or time.monotonic() + _REPEAT_SECONDS  # any programs have started by now

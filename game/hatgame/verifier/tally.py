@@ -8,10 +8,11 @@ import numpy as np
 
 from hatgame.columns import as_keys, distinct
 from hatgame.dealing.samplers import deal_odds
-from hatgame.rounds import Flags, Outcomes, Small
+from hatgame.rounds import Flags, Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.view import PASS
+from hatgame.views import Small
 
 
 class Loss(NamedTuple):

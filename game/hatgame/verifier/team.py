@@ -1,7 +1,9 @@
 """A copy of a strategy in every seat, asked about many views at a time."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cache
+from operator import attrgetter
 from types import NoneType
 from typing import Any, Self
 
@@ -9,15 +11,18 @@ import numpy as np
 
 from hatgame.dealing import Deals
 from hatgame.errors import StrategyError
-from hatgame.rounds import Outcomes, Rounds, Small, Views
+from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import load_strategy
 from hatgame.view import PASS, View, describe
+from hatgame.views import Small, Views
 
 Answer = Callable[[Views], Small]
 """Makes a legal call for each view, with PASS for a pass."""
+
+_FIELDS = attrgetter(*(field.name for field in fields(Views)))
 
 
 def play(game: Game, deals: Deals, answer: Answer) -> Outcomes:
@@ -58,15 +63,20 @@ class Team:
         guess, each = self.guess(views.seat), views.each(self.view_kind)
         calls: list[Any] = []
         try:
-            calls.extend(guess.each(each) if isinstance(guess, Interview) else map(guess, each))
+            if isinstance(guess, Interview):
+                calls.extend(guess.each(each))
+            else:
+                for view in each:
+                    calls.append(guess(view))
         except (Exception, SystemExit) as error:
             raise blame(f"{self._name} failed: {locate(error)}", views, len(calls)) from error
 
-        codes: dict[int | None, int] = {c: c for c in range(self._game.seat_colours[views.seat])}
-        codes |= {None: PASS} if self._game.may_pass else {}
-        if not (set(map(type, calls)) <= {int, NoneType} and set(calls) <= codes.keys()):
+        usual = set(map(type, calls)) <= {int, NoneType}
+        if not (usual and all(self._game.allows(views.seat, call) for call in set(calls))):
             calls = [self._check(call, views, index) for index, call in enumerate(calls)]
-        return np.fromiter(map(codes.__getitem__, calls), np.int16, len(calls))
+        if self._game.may_pass:
+            calls = [PASS if call is None else call for call in calls]
+        return np.fromiter(calls, np.int16, len(calls))
 
     def _check(self, call: object, views: Views, index: int) -> int | None:
         try:
@@ -93,7 +103,7 @@ class Team:
         guess_many = self.copy(views.seat).guess_many
         assert guess_many
         try:
-            return np.asarray(guess_many(self.views_kind._make(views)))
+            return np.asarray(guess_many(self.views_kind(*_FIELDS(views))))
         except (Exception, SystemExit) as error:
             problem = f"{self._name}: guess_many() failed: {locate(error)}"
             if views.rounds == 1:

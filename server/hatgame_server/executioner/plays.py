@@ -4,9 +4,10 @@ import numpy as np
 
 from hatgame.dealing import Deals
 from hatgame.round import Round
-from hatgame.rounds import Outcomes, Rounds, Small
+from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.view import NO_CALL, PASS
+from hatgame.views import Small
 from hatgame_protocol import requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Result, Results, Turn, Turns

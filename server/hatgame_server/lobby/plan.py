@@ -6,8 +6,8 @@ from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.legal import read_deals
 from hatgame.errors import GameError
 from hatgame.gamefile import load_built_in, load_game
-from hatgame.rounds import Small
 from hatgame.rules import Game
+from hatgame.views import Small
 from hatgame_protocol.notices import Trust
 from hatgame_protocol.requests import Open
 from hatgame_server.executioner.settings import Settings

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hatgame.rounds import Small
+from hatgame.views import Small
 from hatgame_server.executioner.effects import Played, Record
 from hatgame_server.executioner.table import Table
 from hatgame_server.log.database import LogError, open_for_writing
