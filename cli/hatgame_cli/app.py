@@ -28,7 +28,7 @@ from hatgame_cli.commands import (
 )
 
 app = typer.Typer(
-    help="Hat puzzles, played by bots over websockets, logged and scored. Try: hatgame demo",
+    help="Hat puzzles, played over websockets, logged, scored and verified. Try: hatgame demo",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, which may hold hats

@@ -88,7 +88,9 @@ class Rounds:
         for wearer in wearers:
             hats[wearer] = self._rows[wearer]
         views = Views(self.game, seat, tuple(hats), heard, self.step.asking, self._coins)
-        return views if self.step.asking == 1 else views.take(self.open_rounds(seat))
+        if self.step.asking == 1 or len(rounds := self.open_rounds(seat)) == views.rounds:
+            return views
+        return views.take(rounds)
 
     def advance(self, calls: Mapping[int, Small]) -> None:
         """Close this step with a call for each open round. A missing seat forfeits them all."""

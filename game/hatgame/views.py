@@ -53,7 +53,7 @@ class Views:
         seen = [bytes(row.astype(np.uint8)) if narrow else row.tolist() for row in self.visible]
         visible = iter(seen)
         hats = [repeat(None) if row is None else next(visible) for row in self.hats]
-        heard = [map(_pairs(who, calls).__getitem__, calls.tolist()) for who, calls in self.heard]
+        heard = [_as_pairs(who, calls.tolist()) for who, calls in self.heard]
         all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
         if self.asking > 1:  # a seat that has guessed is not heard again
             all_heard = map(tuple, map(partial(filter, None), all_heard))
@@ -70,9 +70,10 @@ class Views:
         return map(tuple.__new__, repeat(kind), fields)
 
 
-def _pairs(speaker: int, calls: Small) -> list[tuple[int, Call] | None]:
-    """List how each call looks in `View.heard`. NO_CALL and PASS index it from the end."""
-    return [*zip(repeat(speaker), range(calls.max(initial=0) + 1)), None, (speaker, None)]
+def _as_pairs(speaker: int, calls: list[int]) -> Iterator[tuple[int, Call] | None]:
+    """Spell each call as `View.heard` does. NO_CALL and PASS index the list from its end."""
+    pairs = [*zip(repeat(speaker), range(max(calls) + 1)), None, (speaker, None)]
+    return map(pairs.__getitem__, calls)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

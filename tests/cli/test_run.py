@@ -46,7 +46,7 @@ def test_a_seed_gives_the_same_deals_whoever_plays(hatgame):
 
 def test_the_demo_agrees_with_theory(hatgame):
     shown = hatgame("demo").stdout
-    assert (shown.count("✓"), shown.count("✗")) == (5, 0)
+    assert (shown.count("✓"), shown.count("✗")) == (6, 0)
     assert "wins 7/8" in shown
     assert "won 112 of 128" in shown
 

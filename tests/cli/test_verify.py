@@ -58,6 +58,12 @@ def test_deduce(hatgame):
     assert "over after 3 calls" in hatgame.refusal(*args, "red,red,red,red")
 
 
+def test_plans(hatgame):
+    plans = hatgame.json("strategies", "--plans", "line")["plans"]
+    assert set(plans) == {"constant", "parity", "random", "sum-mod-k"}
+    assert "If the count is odd, say black" in plans["parity"]
+
+
 def test_forty_logicians_live(hatgame):
     hats = [1, 0, 1, 1] * 10
     (played,) = hatgame.play("badges", "--players", 40, "-s", "logician", "--hats", str(hats))

@@ -7,6 +7,7 @@ answered so far. What the observer is sent before the result must be the same in
 
 import asyncio
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
@@ -222,7 +223,7 @@ def own_hat_in_the_coin(patch):
 
 def own_hat_in_a_batch(patch):
     views = Rounds.views
-    patch(Rounds, "views", lambda self, seat: views(self, seat)._replace(coin=self._hats[seat]))
+    patch(Rounds, "views", lambda self, seat: replace(views(self, seat), coin=self._hats[seat]))
 
 
 def watchers_hear_whispers(patch):

@@ -16,7 +16,7 @@ class Kind(StrEnum):
 
 
 _STARTERS = {
-    Kind.BOT: ("bot.py", "hatgame run rainbow --strategy {} --rounds 1000"),
+    Kind.BOT: ("bot.py", "hatgame verify rainbow --strategy {}"),
     Kind.GAME: ("game.toml", "hatgame run {} --strategy random --rounds 1000"),
 }
 

@@ -14,11 +14,12 @@ from typing import Any
 from hatgame.errors import StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.strategy.program import MOST_UNREAD, Message, Program
+from hatgame.strategy.program import Message, Program
 from hatgame.text import brief
 from hatgame.view import View
 
 _PATIENCE = 30.0
+_AHEAD = 500
 
 
 def program_strategy(command_line: str) -> Strategy:
@@ -54,16 +55,14 @@ class Interview:
     def each(self, views: Iterable[View]) -> Iterator[Any]:
         """Yield a call for each view. Turns go ahead of their answers, to save round trips."""
         views = iter(views)
-        while turns := [self._ask(view) for view in islice(views, MOST_UNREAD // 2)]:
-            yield from map(self._answer, turns)
+        while turns := [self._turn(view) for view in islice(views, _AHEAD)]:
+            self._program.tell(*turns)
+            yield from (self._answer(turn["id"]) for turn in turns)
 
-    def _ask(self, view: View) -> int:
+    def _turn(self, view: View) -> Message:
         turn = next(self._ids)
         known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
-        self._program.tell(
-            {"type": "turn", "id": turn, "round": turn, **known, "seconds": _PATIENCE}
-        )
-        return turn
+        return {"type": "turn", "id": turn, "round": turn, **known, "seconds": _PATIENCE}
 
     def _answer(self, turn: int) -> Any:
         deadline = time.monotonic() + _PATIENCE

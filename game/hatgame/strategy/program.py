@@ -13,7 +13,8 @@ from hatgame.errors import StrategyError
 Message = dict[str, Any]
 
 _LONGEST_LINE = 1 << 20
-MOST_UNREAD = 1000
+_MOST_UNREAD = 1000
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Program:
@@ -34,9 +35,9 @@ class Program:
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
         threading.Thread(target=_read, args=[self._process.stdout, hear], daemon=True).start()
 
-    def tell(self, message: Mapping[str, Any]) -> None:
-        if self._unread.qsize() < MOST_UNREAD:
-            self._unread.put(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+    def tell(self, *messages: Mapping[str, Any]) -> None:
+        if self._unread.qsize() < _MOST_UNREAD:
+            self._unread.put("".join(f"{_encode(message)}\n" for message in messages).encode())
 
     def close(self) -> None:
         """End the program's input, and kill it if it does not take the hint."""

@@ -59,11 +59,16 @@ class Remembering:
 
     def _from_dict(self, views: Views) -> Small:
         known = self._dicts.setdefault((views.seat, views.asking), {})
-        rows = np.vstack([views.seen, *(calls for _, calls in views.heard)]) - NO_CALL
-        all_keys = as_keys(rows, views.game.colours - NO_CALL)
+        all_keys = view_keys(views)
         firsts, ranks = distinct(all_keys)
         keys = all_keys[firsts].tolist()
         if new := [rank for rank, key in enumerate(keys) if key not in known]:
             calls = self._answer(views.take(firsts[new])).tolist()
             known.update(zip((keys[rank] for rank in new), calls, strict=True))
         return np.fromiter(map(known.__getitem__, keys), np.int16, len(keys))[ranks]
+
+
+def view_keys(views: Views) -> NDArray[np.bytes_]:
+    """Give equal keys to views that differ at most in the coin."""
+    rows = np.vstack([views.seen, *(calls for _, calls in views.heard)]) - NO_CALL
+    return as_keys(rows, views.game.colours - NO_CALL)

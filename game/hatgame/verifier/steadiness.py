@@ -16,9 +16,11 @@ from typing import Any
 
 import numpy as np
 
+from hatgame.columns import distinct
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
+from hatgame.verifier.remembering import view_keys
 from hatgame.verifier.team import Team, blame
 from hatgame.view import PASS, View
 from hatgame.views import Coins, Small, Views
@@ -110,7 +112,13 @@ def _generators_near(function: Any) -> Iterator[Callable[[], object]]:
 def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True) -> None:
     """Require a new team to repeat these rounds' calls, in another order and with other coins."""
     shuffler, stop = np.random.default_rng(0), None
-    questions = list(_questions(game, played))[::-1]
+    questions = []
+    for views, calls in _questions(game, played):
+        if not strategy.guess_many:  # then equal views are known to have had equal answers
+            firsts, _ = distinct(view_keys(views))
+            views, calls = views.take(firsts), calls[firsts]
+        questions.append((views, calls))
+    questions.reverse()
     # Where views are few, ask them over and over, to catch a rare whim.
     repeats = _REPEATED // sum(views.rounds for views, _ in questions) if repeat else 0
     with WatchedTeam(game, strategy) as team:
@@ -132,10 +140,13 @@ def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
 
     Raise UnsteadyError if `guess` leaves things to chance, since they then need not agree.
     """
-    wanted = 1 + _CROSS_CHECKED // (game.players * game.askings)
-    some = played.take(np.random.default_rng(0).permutation(played.rounds)[:wanted])
+    picker, turns = np.random.default_rng(0), game.players * game.askings
+    some = played.take(picker.permutation(played.rounds)[: 1 + _CROSS_CHECKED // turns])
+    questions = [
+        each for each in _questions(game, some) if picker.random() * turns < _CROSS_CHECKED
+    ]
     with WatchedTeam(game, strategy) as team:
-        for views, at_once in list(_questions(game, some))[::-1]:
+        for views, at_once in reversed(questions):
             singly = team.one_by_one(views)
             for index in np.flatnonzero(at_once != singly)[:1]:
                 team.require_no_draws()
