@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import Any, Self
 
 import numpy as np
@@ -43,9 +43,9 @@ class Views:
         return len(vars(self)["coin"])  # the verifier watches the attribute
 
     def take(self, rounds: NDArray[np.intp]) -> Self:
-        hats = tuple(None if row is None else row[rounds] for row in self.hats)
-        heard = tuple((who, calls[rounds]) for who, calls in self.heard)
-        return replace(self, hats=hats, heard=heard, coin=self.coin[rounds])
+        hats = tuple(None if row is None else row.take(rounds) for row in self.hats)
+        heard = tuple((who, calls.take(rounds)) for who, calls in self.heard)
+        return replace(self, hats=hats, heard=heard, coin=self.coin.take(rounds))
 
     def each(self, kind: type[View] = View) -> Iterator[View]:
         """Yield the view of each round. No Python runs per view, which halves the cost."""
@@ -67,7 +67,7 @@ class Views:
             self.coin.tolist(),
             strict=False,
         )
-        return map(tuple.__new__, repeat(kind), fields)
+        return starmap(tuple.__new__, zip(repeat(kind), fields))
 
 
 def _as_pairs(speaker: int, calls: list[int]) -> Iterator[tuple[int, Call] | None]:

@@ -51,9 +51,10 @@ class Remembering:
         if not calls.all():
             unasked = np.flatnonzero(calls == 0)
             # Equal views overwrite each other's marks, which picks one of each without sorting.
-            table[cells[unasked]] = ~unasked
-            new = unasked[table[cells[unasked]] == ~unasked]
-            table[cells[new]] = self._answer(views.take(new)) - NO_CALL
+            gaps, marks = cells.take(unasked), ~unasked.astype(np.int16)
+            table[gaps] = marks
+            new = unasked.compress(table.take(gaps) == marks)
+            table[cells.take(new)] = self._answer(views.take(new)) - NO_CALL
             calls = table.take(cells)
         return calls + NO_CALL
 

@@ -1,6 +1,7 @@
 """A copy of a strategy in every seat, asked about many views at a time."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from operator import attrgetter
@@ -71,12 +72,20 @@ class Team:
         except (Exception, SystemExit) as error:
             raise blame(f"{self._name} failed: {locate(error)}", views, len(calls)) from error
 
-        usual = set(map(type, calls)) <= {int, NoneType}
+        return self._as_array(calls, views)
+
+    def _as_array(self, calls: list[Any], views: Views) -> Small:
+        """Check calls in bulk where they are of the usual kinds, and otherwise one by one."""
+        kinds = set(map(type, calls))
+        if kinds == {int}:
+            with suppress(ValueError):
+                colours = np.frombuffer(bytes(calls), np.uint8)
+                if int(colours.max()) < self._game.seat_colours[views.seat]:
+                    return colours.astype(np.int16)
+        usual = kinds <= {int, NoneType}
         if not (usual and all(self._game.allows(views.seat, call) for call in set(calls))):
             calls = [self._check(call, views, index) for index, call in enumerate(calls)]
-        if self._game.may_pass:
-            calls = [PASS if call is None else call for call in calls]
-        return np.fromiter(calls, np.int16, len(calls))
+        return np.array([PASS if call is None else call for call in calls], np.int16)
 
     def _check(self, call: object, views: Views, index: int) -> int | None:
         try:
