@@ -77,7 +77,7 @@ def _allow_many_sockets() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, limit), hard))
 
 
-def main() -> None:
+def run_app() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy code page must not crash a replay
     try:

@@ -32,7 +32,8 @@ _STYLES |= {name: f"#ffffff on {rgb}" for name, rgb in _DARK.items()}
 
 def hat(game: Game, colour: int) -> Text:
     name = game.colour_names[colour]
-    return Text.assemble((f" {colour} {name} ", _STYLES.get(fold(name), "reverse")))
+    label = name if name in (str(colour), f"colour {colour}") else f"{colour} {name}"
+    return Text.assemble((f" {label} ", _STYLES.get(fold(name), "reverse")))
 
 
 def call(game: Game, said: Call) -> Text:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import repeat, starmap
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -67,7 +67,7 @@ class Views:
             self.coin.tolist(),
             strict=False,
         )
-        return starmap(tuple.__new__, zip(repeat(kind), fields))
+        return map(tuple.__new__, repeat(kind), fields)
 
 
 def _as_pairs(speaker: int, calls: list[int]) -> Iterator[tuple[int, Call] | None]:

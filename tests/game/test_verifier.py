@@ -161,6 +161,9 @@ def test_seats_in_a_sample_have_their_own_copies_of_a_file(write):
         ("import random\nrng = random.Random(1)", "int(rng.random() < 1e-12)", "random"),
         ("import numpy", "int(numpy.random.random() < 1e-12)", "random"),
         ("import numpy\nrng = numpy.random.default_rng(1)", "int(rng.random() < 1e-12)", "random"),
+        ("import random\nR = [random.Random()]", "int(R[0].random() < 1e-12)", "random"),
+        ("import random\nclass A: r = random.Random()", "int(A.r.random() < 1e-12)", "random"),
+        ("from random import SystemRandom as S\nr = S().random", "int(r() < 1e-12)", "random"),
         ("import secrets", "int(secrets.randbits(60) == 0)", "random"),
         ("import os", "int(os.urandom(1)[0] < 64)", "different ways"),
         ("import itertools\nturns = itertools.count()", "next(turns) % 3", "different ways"),
@@ -251,6 +254,8 @@ def test_too_many_deals_are_sampled_and_never_called_exact():
     assert verdict.interval[0] < 99.5 < verdict.interval[1]
     with pytest.raises(InputError, match="too many deals"):
         verify("line", "parity", exact=True)
+    with pytest.raises(StrategyError, match="no exact score: it uses the coin"):
+        verify("ebert", "random", exact=True)
 
 
 @pytest.mark.parametrize(

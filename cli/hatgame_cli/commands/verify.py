@@ -6,7 +6,7 @@ from typer import Option
 
 from hatgame import load_strategy
 from hatgame.gamefile import load_game_and_keys
-from hatgame.strategy.loading import require_suited
+from hatgame.strategy.loading import installed_strategies, require_suited
 from hatgame.text import counted, printable
 from hatgame_cli import options
 
@@ -35,7 +35,7 @@ def verify(
     """
     from hatgame.verifier.scoring import Method, chance_matters, score
     from hatgame_cli.figures import deal
-    from hatgame_cli.output import print_json, prints_to_stderr, progress
+    from hatgame_cli.output import print_json, prints_to_stderr, progress, say
 
     rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
     with prints_to_stderr(), progress(rules.name) as show:
@@ -55,6 +55,8 @@ def verify(
         print_json(verdict.to_json() | {"reproduce": command})
         return
     _show_score(verdict)
+    if loaded.guess_many and loaded.name not in installed_strategies():
+        say("\nThis scores guess_many(). Tables ask guess(), which agreed on the views tried.")
     _show_spread(verdict)
     _show_seats(verdict)
     if loss and command:

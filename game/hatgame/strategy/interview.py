@@ -4,6 +4,7 @@ import os
 import queue
 import shlex
 import shutil
+import sys
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +16,7 @@ from hatgame.errors import StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.program import Message, Program
-from hatgame.text import brief
+from hatgame.text import brief, printable
 from hatgame.view import View
 
 _PATIENCE = 30.0
@@ -76,7 +77,9 @@ class Interview:
             if reply is None:
                 self._output.put(None)
                 raise StrategyError(f"the program {self._program.epitaph()}")
-            if isinstance(reply, dict) and reply.get("type") in ("call", "forfeit"):
+            if isinstance(reply, str):
+                print(printable(reply), file=sys.stderr)  # most likely its author's debugging
+            elif reply.get("type") in ("call", "forfeit"):
                 if reply["type"] == "call" and "call" in reply and reply.get("id") == turn:
                     return reply["call"]
                 raise StrategyError(f"it wrote {brief(reply)}, not a call for turn {turn}")

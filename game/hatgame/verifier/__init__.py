@@ -24,8 +24,8 @@ def verify(
 ) -> Verdict:
     """Score a strategy on every deal or, where that cannot be exact or takes too long, on samples.
 
-    `samples` forces sampling, and `exact` plays every deal however long it takes. Big jobs use
-    `workers` processes, by default one per core.
+    `samples` forces sampling, and `exact` insists on every deal, however long it takes. Big jobs
+    use `workers` processes, by default one per core.
     """
     game = game if isinstance(game, Game) else load_game(game)
     loaded = as_strategy(strategy)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hatgame.dealing import Deals, deal_secret
 from hatgame.dealing.space import deal_space
-from hatgame.errors import InputError
+from hatgame.errors import InputError, StrategyError
 from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
@@ -62,6 +62,8 @@ def score(game: Game, strategy: Strategy, method: Method, paired: int | None = N
             tally = _every_deal(game, strategy, method)
             return Scored(Verdict.of(game, strategy.name, tally, None, None), tally)
         except UnsteadyError as error:
+            if method.exact and not paired:
+                raise StrategyError(f"{strategy.name} has no exact score: {error}") from None
             why = str(error)
     samples = method.samples or paired or effort.usual_samples(game, strategy)
     job = Job(game, samples, deal_secret(method.seed), keep_scores=bool(paired))

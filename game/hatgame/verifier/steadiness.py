@@ -4,15 +4,9 @@ Two nets catch those that are not. `WatchedTeam` sees Python code read the coin 
 generator, however rarely. `ask_again` catches the rest by their answers, in any language.
 """
 
-import contextlib
-import random
-import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from types import MethodType
-from typing import Any
 
 import numpy as np
 
@@ -20,16 +14,18 @@ from hatgame.columns import distinct
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
+from hatgame.strategy.loading import installed_strategies
+from hatgame.verifier.generators import Generators
 from hatgame.verifier.remembering import view_keys
 from hatgame.verifier.team import Team, blame
 from hatgame.view import PASS, View
 from hatgame.views import Coins, Small, Views
 
-_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 _REPEATED = 10_000
 _REPEAT_SECONDS = 0.2
-_CROSS_CHECKED = 512
-"""About how many of the answers of `guess_many` are compared with those of `guess`."""
+# About how many of the answers of `guess_many` are compared with those of `guess`.
+_CROSS_CHECKED = 16_384
+_CROSS_CHECKED_IF_INSTALLED = 512  # a package has tests of its own
 
 
 class UnsteadyError(Exception):
@@ -63,12 +59,9 @@ class WatchedTeam(Team):
 
         if not strategy.command:  # a program is sent the coin whether it wants it or not
             self.view_kind, self.views_kind = WatchedView, WatchedViews
-        shared: list[Callable[[], object]] = [random.getstate, _numpy_state]
-        self._states = [(read, read()) for read in shared]
+        self._generators = Generators()  # before any seat loads, which may draw
         seats = range(game.players)
-        functions = [*map(self.guess, seats), *(self.copy(seat).guess_many for seat in seats)]
-        for function in {id(function): function for function in functions}.values():
-            self._states += [(read, read()) for read in _generators_near(function)]
+        self._generators.add([*map(self.guess, seats), *(self.copy(s).guess_many for s in seats)])
         self.require_no_draws()
 
     def require_steady(self) -> None:
@@ -77,36 +70,8 @@ class WatchedTeam(Team):
         self.require_no_draws()
 
     def require_no_draws(self) -> None:
-        if any(read() != state for read, state in self._states):
+        if self._generators.used():
             raise UnsteadyError("it draws random numbers")
-
-
-def _numpy_state(generator: Any = np.random) -> object:
-    if isinstance(generator, np.random.Generator):
-        return str(generator.bit_generator.state)
-    _, key, *rest = generator.get_state()
-    return key.tobytes(), rest
-
-
-def _generators_near(function: Any) -> Iterator[Callable[[], object]]:
-    """Find generators among a function's globals, closure, defaults and object."""
-    owner = getattr(function, "__self__", function)
-    values = [
-        *getattr(function, "__globals__", {}).values(),
-        *getattr(owner, "__dict__", {}).values(),
-    ]
-    values += getattr(function, "__defaults__", None) or ()
-    for cell in getattr(function, "__closure__", None) or ():
-        with contextlib.suppress(ValueError):  # a variable that was never set
-            values.append(cell.cell_contents)
-    for found in values:
-        value = found.__self__ if isinstance(found, MethodType) else found
-        if value is secrets or isinstance(value, random.SystemRandom):
-            raise UnsteadyError("it draws random numbers")  # and has no state to watch
-        if isinstance(value, _GENERATORS):
-            yield (
-                value.getstate if isinstance(value, random.Random) else partial(_numpy_state, value)
-            )
 
 
 def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True) -> None:
@@ -141,10 +106,10 @@ def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
     Raise UnsteadyError if `guess` leaves things to chance, since they then need not agree.
     """
     picker, turns = np.random.default_rng(0), game.players * game.askings
-    some = played.take(picker.permutation(played.rounds)[: 1 + _CROSS_CHECKED // turns])
-    questions = [
-        each for each in _questions(game, some) if picker.random() * turns < _CROSS_CHECKED
-    ]
+    installed = strategy.name in installed_strategies()
+    wanted = _CROSS_CHECKED_IF_INSTALLED if installed else _CROSS_CHECKED
+    some = played.take(picker.permutation(played.rounds)[: 1 + wanted // turns])
+    questions = [each for each in _questions(game, some) if picker.random() * turns < wanted]
     with WatchedTeam(game, strategy) as team:
         for views, at_once in reversed(questions):
             singly = team.one_by_one(views)

@@ -61,7 +61,9 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         if not path.exists():
             # The owner's alone: it holds the deal secrets of tables in play.
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-        db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         with _closed_on_error(db):
             _is_blank(db, path)  # refuse a foreign file before changing anything in it
             _use_wal(db)
@@ -82,7 +84,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         # A reader of a WAL file needs to make files beside it, unless nothing can be writing.
         frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if frozen else ''}"
-        db = sqlite3.connect(uri, BUSY_SECONDS, uri=True)
+        db = sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True)
         with _closed_on_error(db):
             if _is_blank(db, path):
                 raise InputError(f"{path} is empty: no game has been logged in it")
