@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hatgame import Game, Strategy, View, load_strategy
 from hatgame.round import replay_views
 from hatgame.scoring import Outcome
+from hatgame.strategy.base import Guess
 from hatgame.strategy.loading import installed_strategies, require_suited
 from hatgame.text import printable
 from hatgame.view import Call
@@ -39,12 +40,16 @@ def explain_round(
         installed = load_strategy(name) if name and name in installed_strategies() else None
         return installed if installed and not installed.objection(game) else None
 
+    @cache
+    def guess_of(strategy: Strategy, seat: int) -> Guess:
+        return strategy.seat(game, seat)
+
     def explain(view: View) -> Explanation:
         strategy = strategy_of(None if spec else table.names[view.seat])
         said = outcome.call(view.seat, view.asking)
         if strategy is None:
             return Explanation(view.seat, view.asking, None, [], said.call, None)
-        call = strategy.seat(game, view.seat)(view)
+        call = guess_of(strategy, view.seat)(view)
         steps = (strategy.reasons_for(view) or "It has no explain(view).").splitlines()
         followed = call == said.call and not said.forfeit
         return Explanation(view.seat, view.asking, strategy.name, steps, call, followed)

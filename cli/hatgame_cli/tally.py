@@ -1,39 +1,32 @@
 """What a table's rounds add up to, read back from the log."""
 
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from hatgame.scoring import Outcome
+from hatgame.verifier.tally import Tally
 from hatgame_server.log.reader import LoggedTable, read_log
 
-_KEPT = 100
 
-
-class Tally(NamedTuple):
+class Played(NamedTuple):
+    db: Path
     table: LoggedTable
-    spread: dict[int, int]
-    """How many rounds had each number right."""
-    seat_right: list[int]
-    first_loss: int | None
-    all_passed: bool
-    first_rounds: list[Outcome]
+    tally: Tally
+
+    @property
+    def spread(self) -> dict[int, int]:
+        """How many rounds had each number right."""
+        return {right: rounds for right, rounds in enumerate(self.tally.spread) if rounds}
+
+    def rounds(self) -> list[Outcome]:
+        with read_log(self.db) as log:
+            return [outcome for _, outcome in log.rounds(self.table)]
 
 
-def tally(db: Path, table_id: str) -> Tally:
+def tally(db: Path, table_id: str) -> Played:
     with read_log(db) as log:
         table = log.table(table_id)
-        spread = np.zeros(table.game.players + 1, np.int64)
-        seat_right = np.zeros(table.game.players, np.int64)
-        first_loss, all_passed = None, True
+        sums = Tally(table.game.players)
         for first, block in log.blocks(table):
-            spread += np.bincount(block.right, minlength=len(spread))
-            seat_right += (block.hats == block.last_calls).sum(axis=1)
-            all_passed &= not (block.right + block.wrong).any()
-            if first_loss is None and not block.won.all():
-                first_loss = first + int(block.won.argmin())
-        first_rounds = [outcome for _, outcome in islice(log.rounds(table), _KEPT)]
-    seen = {right: rounds for right, rounds in enumerate(spread.tolist()) if rounds}
-    return Tally(table, seen, seat_right.tolist(), first_loss, all_passed, first_rounds)
+            sums.add(table.game, block, first, weighted=False)
+    return Played(db, table, sums)

@@ -12,7 +12,17 @@ _BYTE_ORDER_MARKS = (
 )
 _JOINERS = "\u200c\u200d"  # invisible, but emoji and several scripts need them
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        try:
+            repr(x)
+        except ValueError:  # Python refuses to print an integer of thousands of digits
+            return "a huge number"
+        return super().repr_int(x, level)
+
+
+_brief = _Brief()
 _brief.maxstring = _brief.maxother = 60
 
 
@@ -45,10 +55,7 @@ def printable(text: str, *, keep: str = "") -> str:
 
 def brief(value: object) -> str:
     """Quote a value for an error message, however large it is."""
-    try:
-        return _brief.repr(value)
-    except ValueError:  # Python refuses to print an integer of thousands of digits
-        return "a huge number"
+    return _brief.repr(value)
 
 
 def counted(count: int, noun: str) -> str:

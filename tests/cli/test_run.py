@@ -1,5 +1,6 @@
 """The classic results, played by the command over real websockets and read from the log."""
 
+import re
 import signal
 import sys
 import time
@@ -42,6 +43,14 @@ def test_a_seed_gives_the_same_deals_whoever_plays(hatgame):
 
     unbatched = f"exec:'{sys.executable}' -m hatgame_clients.stdio random"
     assert deals("hamming", 0) == deals(unbatched, 0) != deals("hamming", 1)
+
+
+def test_a_run_points_out_its_first_loss_and_a_bot_that_only_passes(hatgame, write):
+    shown = hatgame("run", "ebert", "-s", "hamming", "--hats", "0,0,1", "--hats", "1,1,1").stdout
+    assert re.search(r"The first loss: +hatgame replay \w+ 2\b", shown)
+    assert "Every call was a pass" not in shown
+    write("quiet.py", "def guess(view):\n    pass")
+    assert "Every call was a pass" in hatgame("run", "ebert", "-s", "quiet.py").stdout
 
 
 def test_the_demo_agrees_with_theory(hatgame):

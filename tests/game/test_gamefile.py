@@ -97,7 +97,7 @@ def test_a_file_as_people_save_it_means_the_same(write, way):
         ('max_wrong = "1.000"', ["max_wrong:"]),
         ('score = "wins"', ["score:", "did you mean 'win'"]),
         ("sight: ring", ["not valid TOML", "line 2", "sight: ring"]),
-        pytest.param("name = 0x" + "f" * 5000, ["name:", "is not valid"], id="huge"),
+        pytest.param("name = 0x" + "f" * 5000, ["name:", "a huge number"], id="huge"),
         pytest.param("deals = " + "[" * 5000, ["nested too deeply"], id="deep"),
         pytest.param("#" * (1 << 20), ["at most 1,048,576 bytes"], id="large"),
     ],

@@ -2,8 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from hatgame import load_strategy
-from hatgame.gamefile import load_game_and_keys
+from hatgame import load_game, load_strategy
 from hatgame.text import counted, printable
 from hatgame_cli import options
 
@@ -35,7 +34,7 @@ def compare(
     from hatgame.verifier.scoring import Method
     from hatgame_cli.output import print_json, prints_to_stderr, progress
 
-    rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
+    rules = load_game(game, **options.overrides(players, colours, changes))
     with prints_to_stderr(), progress(rules.name) as show:
         loaded = {each.name: each for each in map(load_strategy, [*strategies, _BASELINE])}
         method = Method(samples, exact, seed, workers, show)

@@ -3,8 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from hatgame import Game
-from hatgame.gamefile import load_game_and_keys
+from hatgame import Game, load_game
 from hatgame.text import counted
 from hatgame_cli import options
 
@@ -43,7 +42,7 @@ def deduce(
     from hatgame.knowledge.deduction import Deduction
     from hatgame_cli.output import print_json
 
-    rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
+    rules = load_game(game, **options.overrides(players, colours, changes))
     deduction = Deduction(rules)
 
     def left(most: int) -> list[tuple[int, ...]]:

@@ -5,35 +5,35 @@ from hatgame.gamefile import load_game_and_keys
 from hatgame_cli import options
 
 if TYPE_CHECKING:
-    from hatgame_cli.tally import Tally
+    from hatgame_cli.tally import Played
 
 
-def _rounds_with_one_right(result: "Tally") -> tuple[str, bool]:
+def _rounds_with_one_right(result: "Played") -> tuple[str, bool]:
     good, rounds = result.spread.get(1, 0), result.table.score.rounds
     return f"1 right in {good:,} of {rounds:,}", good == rounds
 
 
-def _all_but_the_back(result: "Tally") -> tuple[str, bool]:
-    back, *rest = result.seat_right
+def _all_but_the_back(result: "Played") -> tuple[str, bool]:
+    back, *rest = result.tally.seat_right
     rounds = result.table.score.rounds
     good = sum(right == rounds for right in rest)
     return f"{good} always, back {back} of {rounds}", good == len(rest)
 
 
-def _all_but_codewords(result: "Tally") -> tuple[str, bool]:
+def _all_but_codewords(result: "Played") -> tuple[str, bool]:
     score, players = result.table.score, result.table.game.players
     theory_holds = score.wins * (players + 1) == score.rounds * players
     return f"won {score.wins} of {score.rounds} deals", theory_holds
 
 
-def _reds_speak_in_time(result: "Tally") -> tuple[str, bool]:
+def _reds_speak_in_time(result: "Played") -> tuple[str, bool]:
     good = sum(
         outcome.won
         and all(
             asking == outcome.hats.count(0) + hat  # the blues know one asking later
             for hat, asking in zip(outcome.hats, outcome.last_askings, strict=True)
         )
-        for outcome in result.first_rounds
+        for outcome in result.rounds()
     )
     rounds = result.table.score.rounds
     return f"so in {good} of {rounds} deals", good == rounds
@@ -46,7 +46,7 @@ class _Act(NamedTuple):
     rounds: int | None
     """None plays each deal once."""
     theory: str
-    measure: Callable[["Tally"], tuple[str, bool]]
+    measure: Callable[["Played"], tuple[str, bool]]
 
 
 _ACTS = (

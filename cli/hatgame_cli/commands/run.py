@@ -8,7 +8,7 @@ from hatgame.text import counted, printable
 from hatgame_cli import options
 
 if TYPE_CHECKING:
-    from hatgame_cli.tally import Tally
+    from hatgame_cli.tally import Played
 
 
 def run(
@@ -62,13 +62,13 @@ def run(
 
     result = tally(options.log_path(db), run_until_signalled(play()))
     if as_json:
-        extra = {"spread": result.spread, "seat_right": result.seat_right}
+        extra = {"spread": result.spread, "seat_right": result.tally.seat_right}
         print_json(result.table.to_json() | extra)
     else:
         _show(result, " + ".join(strategy), options.db_flag(db))
 
 
-def _show(result: "Tally", team: str, db_flag: str) -> None:
+def _show(result: "Played", team: str, db_flag: str) -> None:
     from hatgame_cli.output import grid, out, say, share
 
     table, game, score = result.table, result.table.game, result.table.score
@@ -76,7 +76,7 @@ def _show(result: "Tally", team: str, db_flag: str) -> None:
     say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {team}"), "bold")
     say(f"Won {share(score.wins, score.rounds)}{practice}")
     say(f"{score.right / score.rounds:.4g} right per round, {counted(score.faults, 'forfeit')}\n")
-    if result.all_passed:
+    if min(result.tally.seat_passed) == score.rounds:
         say("Every call was a pass. In Python, a function with no return passes.\n")
     spread = grid(">Right", ">Rounds", "")
     for right, rounds in result.spread.items():
@@ -84,5 +84,5 @@ def _show(result: "Tally", team: str, db_flag: str) -> None:
     out.print(spread)
     replay = f"hatgame replay {table.id[:8]}"
     say(f"\nSee the rounds:  {replay}{db_flag}")
-    if result.first_loss:
-        say(f"The first loss:  {replay} {result.first_loss}{db_flag}")
+    if loss := result.tally.first_loss:
+        say(f"The first loss:  {replay} {loss.number}{db_flag}")

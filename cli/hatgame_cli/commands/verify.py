@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from hatgame import load_strategy
-from hatgame.gamefile import load_game_and_keys
+from hatgame import load_game, load_strategy
 from hatgame.strategy.loading import installed_strategies, require_suited
 from hatgame.text import counted, printable
 from hatgame_cli import options
@@ -37,7 +36,7 @@ def verify(
     from hatgame_cli.figures import deal
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
 
-    rules, _ = load_game_and_keys(game, options.overrides(players, colours, changes))
+    rules = load_game(game, **options.overrides(players, colours, changes))
     with prints_to_stderr(), progress(rules.name) as show:
         loaded = load_strategy(strategy)
         require_suited(loaded, rules)

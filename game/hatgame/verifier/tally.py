@@ -17,7 +17,7 @@ from hatgame.views import Small
 
 class Loss(NamedTuple):
     number: int
-    """Where deals are sampled, this deal's number."""
+    """Its place among the samples, or among a table's rounds."""
     outcome: Outcome
 
 
