@@ -32,7 +32,7 @@ schema: .venv/run.stamp
 # Needs uv. Keeps the pinned versions where it can; delete the two files to upgrade.
 lock:
 	$(LOCK) pyproject.toml --group build -o requirements/run.txt
-	$(LOCK) --group dev -c requirements/run.txt -o requirements/dev.txt
+	$(LOCK) pyproject.toml --all-extras --group dev -c requirements/run.txt -o requirements/dev.txt
 
 .venv/run.stamp: requirements/run.txt pyproject.toml
 	$(if $(PYTHON),,$(error hatgame needs Python 3.11 or later; name yours with PYTHON=/path/to/python))

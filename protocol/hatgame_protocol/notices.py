@@ -7,7 +7,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from hatgame.rules import Game
 
-Trust = Literal["remote", "trusted"]
+Trust = Literal["remote", "trusted", "sandboxed"]
 Column = list[int]
 
 
