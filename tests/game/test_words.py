@@ -1,0 +1,99 @@
+"""The rules in words: right, complete when asked, and otherwise short."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+
+from hatgame import load_game
+from hatgame.words import rules_in_words
+from tests.support.games import playable_keys
+
+
+def test_the_pass_game():
+    assert rules_in_words(load_game("ebert")) == [
+        "There are 3 players, in seats 0, 1 and 2. They are one team.",
+        "Each player wears a hat that is red or blue.",
+        "Each hat is chosen by its own roll of the dice, and no colour is favoured.",
+        "Each player sees every hat but their own.",
+        "Each player guesses the colour of their own hat, or passes.",
+        "Everyone answers at the same moment.",
+        "The team wins if at least 1 guess is right and no guess is wrong.",
+        "A pass is neither right nor wrong.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"players": 12}, "12 players, in seats 0 to 11."),
+        ({"colours": 20}, "red, orange, yellow, green or 16 other colours."),
+        ({"seat_colours": [1, 2, 1]}, "In seats 0 and 2, a hat can only be red."),
+        ({"sight": "ahead"}, "seat 0 at the back"),
+        (
+            {"sight": [[1, 2], [0], []]},
+            "Seat 0 sees seats 1 and 2. Seat 1 sees seat 0. Seat 2 sees no",
+        ),
+        ({"order": "in-turn"}, "one at a time"),
+        ({"order": [[2], [0, 1]]}, "First seat 2. Then seats 0 and 1."),
+        ({"order": "in-turn", "hearing": "previous"}, "the seat just below"),
+        ({"order": "in-turn", "hearing": [[], [], [0]]}, "Seat 2 hears seat 0."),
+        ({"may_pass": True, "askings": 4}, "up to 4 times in all"),
+        ({"weights": [1, 9]}, "red 1 in 10 and blue 9 in 10."),
+        ({"weights": [0.123456789, 0.876543211]}, "red about 12.346%"),
+        ({"supply": [3, 2]}, "It has 3 red and 2 blue. The spare hats stay hidden."),
+        ({"at_least": {"red": 1, "blue": 2}}, "1 hat is red and at least 2 hats are blue."),
+        ({"total": [0, 2]}, "Count red as 0 and blue as 1. Then the hats add up to 0 or 2."),
+        ({"colours": 3, "neighbours_differ": True}, "Nobody wears the same colour"),
+        ({"deals": [[0, 0, 1], [1, 1, 0]]}, "(red, red, blue) or (blue, blue, red)."),
+        ({"min_right": "all"}, "wins if everyone guesses right."),
+        ({"min_right": 0}, "always wins"),
+        ({"right_counts": [0, 3]}, "the number of right guesses is 0 or 3."),
+        ({"max_wrong": 2}, "at most 2 guesses are wrong."),
+        ({"score": "right"}, "a point for each right guess"),
+    ],
+)
+def test_each_key_is_stated(keys, words):
+    assert words in " ".join(rules_in_words(load_game({"players": 3} | keys)))
+    assert words not in " ".join(rules_in_words(load_game({"players": 3})))
+
+
+@given(playable_keys(), playable_keys())
+def test_changing_any_one_rule_changes_the_words(keys, other_keys):
+    game = load_game(keys)
+    other = load_game(other_keys)
+    if (game.players, game.colours) != (other.players, other.colours):
+        return
+    changes = ["seat_colours", "may_pass", "askings", "supply", "at_least", "total", "deals"]
+    changes += ["neighbours_differ", "max_wrong", "right_counts", "sight sight_lists"]
+    changes += ["order order_lists"] + ["hearing hearing_lists"] * (game.schedule.length > 1)
+    for fields in changes:
+        changed = replace(game, **{name: getattr(other, name) for name in fields.split()})
+        same = rules_in_words(changed, complete=True) == rules_in_words(game, complete=True)
+        assert same == (changed == game), fields
+
+
+def test_the_name_and_description_are_never_used():
+    game = load_game("badges")
+    assert rules_in_words(replace(game, name="x", description="y")) == rules_in_words(game)
+
+
+def test_the_largest_game_is_short_unless_it_must_be_complete():
+    n = 1000
+    scattered = [[(seat + 2 * step) % n for step in range(1, 20)] for seat in range(n)]
+    keys = {"players": n, "colours": n, "sight": scattered, "hearing": scattered}
+    keys |= {"order": [[seat] for seat in reversed(range(n))], "weights": list(range(1, n + 1))}
+    keys |= {"seat_colours": list(range(1, n + 1)), "right_counts": list(range(0, n, 2))}
+    conditions = {"at_least": (1,) * n, "total": tuple(range(0, n, 2)), "deals": ((0,) * n,)}
+    game = replace(load_game(keys), **conditions)
+    short = rules_in_words(game)
+    assert len(short) <= 15
+    assert max(map(len, short)) < 300
+    assert "Seat 999 hears seats 1, 3, 5," in " ".join(rules_in_words(game, complete=True))
+
+
+def test_only_the_standard_library_is_needed():
+    code = "import sys, hatgame.words; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
