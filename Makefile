@@ -11,18 +11,21 @@ demo: .venv/run.stamp
 	$(BIN)/hatgame demo
 
 test: .venv/dev.stamp
+	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 bench: .venv/run.stamp
 	$(BIN)/python benchmarks/verify.py
 
-lint: .venv/dev.stamp
+lint: .venv/dev.stamp node_modules/stamp
+	node_modules/.bin/biome ci --error-on-warnings
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/dev.stamp
+format: .venv/dev.stamp node_modules/stamp
+	node_modules/.bin/biome check --write
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
@@ -43,4 +46,9 @@ lock:
 
 .venv/dev.stamp: requirements/dev.txt .venv/run.stamp
 	$(PIP) -r requirements/dev.txt
+	@touch $@
+
+# The JavaScript linter, and axe-core for the browser tests.
+node_modules/stamp: package-lock.json
+	npm ci --silent --no-audit --no-fund
 	@touch $@

@@ -1,10 +1,10 @@
-import subprocess
 from contextlib import AsyncExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hatgame_server.server import serve
+from hatgame_cli.wiring import PAGE, house_command
+from hatgame_server.server import Config, run_server, serve
 from tests.support.command import Command
 from tests.support.wire import KEY, Venue
 
@@ -31,16 +31,19 @@ async def venue(db):
 
 
 @pytest.fixture
+async def staffed(db):
+    """A venue with house bots and the web page, as `hatgame serve` has."""
+    config = Config(db=db, key=KEY, port=0, page=PAGE, house=house_command())
+    async with run_server(config) as server, AsyncExitStack() as stack:
+        yield Venue(server.url, stack, server)
+
+
+@pytest.fixture
 def hatgame(tmp_path, db):
     """The command, run in an empty folder with a log of its own."""
     command = Command(tmp_path, db)
     yield command
-    for process in command.started:
-        process.kill()
-        try:
-            process.communicate(timeout=10)
-        except (ValueError, subprocess.TimeoutExpired):
-            process.wait()
+    command.stop_all()
 
 
 @pytest.fixture

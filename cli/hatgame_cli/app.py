@@ -19,6 +19,8 @@ from hatgame_cli.commands import (
     games,
     new,
     open_table,
+    play,
+    practise,
     replay,
     run,
     serve,
@@ -37,15 +39,21 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
-    "Play here": {"demo": demo.demo, "run": run.run},
+    "Play here": {"demo": demo.demo, "run": run.run, "practise": practise.practise},
     "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
-    "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
+    "Play on a server": {
+        "serve": serve.serve,
+        "open": open_table.open_table,
+        "bot": bot.bot,
+        "play": play.play,
+    },
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
 }
 for panel, commands in _PANELS.items():
     for name, command in commands.items():
         app.command(name, rich_help_panel=panel)(command)
+app.command("practice", hidden=True)(practise.practise)
 
 
 def _show_version(wanted: bool) -> None:

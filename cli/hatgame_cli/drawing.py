@@ -42,6 +42,14 @@ def call(game: Game, said: Call) -> Text:
     return Text("pass", "dim") if said in (None, PASS) else hat(game, said or 0)
 
 
+def symbol(game: Game, colour: int | None, otherwise: str = "") -> Text:
+    """Draw a colour as its number alone, as wide as the widest."""
+    cell = len(str(game.colours - 1))
+    if colour is None or colour < 0:
+        return Text(otherwise.rjust(cell))
+    return Text(str(colour).rjust(cell), _STYLES.get(fold(game.colour_names[colour]), ""))
+
+
 def verdict(outcome: Outcome) -> Text:
     return Text("won", "bold green") if outcome.won else Text("lost", "bold red")
 
@@ -59,11 +67,6 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
     per_line = max(1, room // (cell + len(gap)))
     per_line -= per_line % 10 if game.players > per_line > 10 else 0
 
-    def symbol(colour: int) -> Text:
-        if colour < 0:
-            return Text(("-" if colour == PASS else "!").rjust(cell))
-        return Text(str(colour).rjust(cell), _STYLES.get(fold(game.colour_names[colour]), ""))
-
     def mark(worn: int, said: int) -> Text:
         sign, style = ("✓", "green") if worn == said else (" " if said == PASS else "✗", "red")
         return Text(sign.rjust(cell), style)
@@ -71,8 +74,10 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
     table = grid(">Round", "", "Seats, from 0", ">Right", ">Wrong", "Result")
     for number, outcome in rounds:
         lines = {
-            "hats": [symbol(colour) for colour in outcome.hats],
-            "calls": [symbol(said) for said in outcome.last_calls],
+            "hats": [symbol(game, colour) for colour in outcome.hats],
+            "calls": [
+                symbol(game, said, "-" if said == PASS else "!") for said in outcome.last_calls
+            ],
             "": list(map(mark, outcome.hats, outcome.last_calls)),
         }
         first: list[str | Text] = [

@@ -27,7 +27,7 @@ class Explanation(NamedTuple):
 
 
 def explain_round(
-    table: LoggedTable, outcome: Outcome, only: int | None, spec: str | None
+    table: LoggedTable, number: int, outcome: Outcome, only: int | None, spec: str | None
 ) -> list[Explanation]:
     game = table.game
 
@@ -45,7 +45,7 @@ def explain_round(
         return strategy.seat(game, seat)
 
     def explain(view: View) -> Explanation:
-        strategy = strategy_of(None if spec else table.names[view.seat])
+        strategy = strategy_of(None if spec else table.names_in(number)[view.seat])
         said = outcome.call(view.seat, view.asking)
         if strategy is None:
             return Explanation(view.seat, view.asking, None, [], said.call, None)

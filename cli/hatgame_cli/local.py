@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import secrets
-import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import cycle, islice
@@ -13,6 +12,7 @@ from pathlib import Path
 from hatgame.errors import HatgameError, InputError
 from hatgame_cli.logs import configure_logging
 from hatgame_cli.output import progress
+from hatgame_cli.wiring import module_command
 from hatgame_protocol.requests import Open
 from hatgame_server.lobby.plan import plan_table
 from hatgame_server.server import Server, serve
@@ -62,7 +62,7 @@ async def local_play(db: Path) -> AsyncIterator[LocalPlay]:
 @asynccontextmanager
 async def _bots() -> AsyncIterator[asyncio.subprocess.Process]:
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "hatgame_clients.team"),  # -P: ./random.py is not a module
+        *module_command("hatgame_clients.team"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=1 << 24,

@@ -25,8 +25,11 @@ async def run_bots(
     """
     # Look before sitting down: taking the last seat starts the table, fit or not.
     async with open_link(url) as link:
-        table = await link.request("watch", "watching", code=code)
-    free = [seat for seat, occupant in enumerate(table["names"]) if occupant is None]
+        table = await link.request("watch", "watching", "board", code=code)
+    game = Game.from_json(table["game"])
+    gathering = table["type"] == "board"
+    names = [None] * game.players if gathering else table["names"]
+    free = [seat for seat, occupant in enumerate(names) if occupant is None]
     if seats is None:
         seats = free
     count = seats if isinstance(seats, int) else len(seats)
@@ -35,11 +38,9 @@ async def run_bots(
         raise InputError(f"table {code} {problem}")
     wanted = [None] * count if isinstance(seats, int) else seats
     likely = free[:count] if isinstance(seats, int) else seats
-    team = load_team(Game.from_json(table["game"]), [(strategy, seat) for seat in likely])
-    return {
-        "table": table["table"],
-        **await play_team(url, code, zip(team, wanted, strict=True), name),
-    }
+    team = load_team(game, [(strategy, seat) for seat in likely])
+    plan = team[0].plan_for(game) or ""
+    return await play_team(url, code, zip(team, wanted, strict=True), name, plan)
 
 
 def load_team(game: Game, seats: Iterable[tuple[str, int]]) -> list[Strategy]:
@@ -60,20 +61,20 @@ def _set_up(strategy: Strategy, game: Game, likely: int) -> Strategy:
         return strategy  # the server will say so
     guess = strategy.unchecked(game, likely)
     return replace(
-        strategy, setup=lambda game, seat: guess if seat == likely else strategy.setup(game, seat)
+        strategy, setup=lambda *place: guess if place == (game, likely) else strategy.setup(*place)
     )
 
 
 async def play_team(
-    url: str, code: str, team: Iterable[tuple[Strategy, int | None]], name: str = ""
+    url: str, code: str, team: Iterable[tuple[Strategy, int | None]], name: str = "", plan: str = ""
 ) -> dict[str, Any]:
     """Play each strategy in its seat, on its own connection. One fatal error stops them all."""
     faults = Faults()
-    seats = [Seat(strategy, number, name, faults) for strategy, number in team]
+    seats = [Seat(strategy, number, name, plan, faults) for strategy, number in team]
     try:
         async with asyncio.TaskGroup() as group:
             ends = [group.create_task(seat.play(url, code)) for seat in seats]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     end = {key: value for key, value in ends[0].result().items() if key != "type"}
-    return {"seats": sorted(seat.number or 0 for seat in seats), **end}
+    return {"table": seats[0].table, "seats": sorted(seat.number or 0 for seat in seats), **end}

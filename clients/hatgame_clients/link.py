@@ -1,7 +1,6 @@
 """A websocket to a server, carrying messages as dictionaries."""
 
 import asyncio
-import ipaddress
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +12,7 @@ from websockets.exceptions import WebSocketException
 from hatgame.errors import HatgameError, InputError
 from hatgame.strategy.program import Message
 from hatgame_protocol import DEFAULT_PORT, MAX_MESSAGE_BYTES, VERSION
+from hatgame_protocol.addresses import is_loopback
 from hatgame_protocol.errors import RefusalError
 
 _SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
@@ -37,6 +37,10 @@ def websocket_url(address: str) -> str:
     return f"{_SCHEMES[parts.scheme]}://{netloc}{parts.path.rstrip('/').removesuffix('/ws')}/ws"
 
 
+def page_url(address: str) -> str:
+    return "http" + websocket_url(address).removeprefix("ws").removesuffix("ws")
+
+
 class Link:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
@@ -56,11 +60,11 @@ class Link:
             raise HatgameError("that server does not speak the hatgame protocol")
         return message
 
-    async def request(self, kind: str, reply: str, **fields: object) -> Message:
+    async def request(self, kind: str, *replies: str, **fields: object) -> Message:
         """Send a request and wait for its reply, or raise the RefusalError that comes instead."""
         await self.send({"type": kind, "protocol": VERSION, **fields})
         async with asyncio.timeout(_REPLY_SECONDS):
-            while (message := await self.receive())["type"] != reply:
+            while (message := await self.receive())["type"] not in replies:
                 if message["type"] == "error":
                     raise RefusalError(message["code"], message["message"])
         return message
@@ -72,7 +76,8 @@ async def open_link(address: str) -> AsyncIterator[Link]:
     try:
         async with connect(
             url,
-            proxy=None if _is_loopback(url) else True,  # a proxy has a loopback of its own
+            # A proxy has a loopback of its own.
+            proxy=None if is_loopback(urlsplit(url).hostname or "") else True,
             compression=None,
             max_size=8 * MAX_MESSAGE_BYTES,
             open_timeout=30,
@@ -83,11 +88,3 @@ async def open_link(address: str) -> AsyncIterator[Link]:
         raise LinkError(f"no server answers at {url}; start one with `hatgame serve`") from None
     except (OSError, WebSocketException) as error:
         raise LinkError(f"the connection to {url} failed: {str(error) or 'timed out'}") from None
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,10 +1,8 @@
 """One bot's seat, held across as many connections as it takes."""
 
 import asyncio
-import random
-import time
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePath
 
 from websockets.exceptions import WebSocketException
@@ -16,28 +14,21 @@ from hatgame_clients.faults import Faults
 from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.occupants import Relay, Thinker
 from hatgame_clients.player import TURNS
-from hatgame_protocol import MAX_BATCH, MAX_NAME
+from hatgame_clients.retrying import Retries
+from hatgame_protocol import MAX_BATCH, MAX_NAME, MAX_PLAN
 from hatgame_protocol.errors import Code
 
-FIRST_RETRY_SECONDS = 0.1
-LONGEST_RETRY_SECONDS = 5.0
-GIVE_UP_SECONDS = 120.0
-
-_FATAL = (Code.REPLACED, Code.SERVER_FAULT)
+_FATAL = (Code.REPLACED, Code.REMOVED, Code.SERVER_FAULT)
 _HARMLESS = (Code.ALREADY_CALLED, Code.TOO_LATE, Code.ILLEGAL_CALL)  # or reported in other words
 
 
-def retry_delays() -> Iterator[float]:
-    """Yield doubling delays, each a little random so that a crowd does not return as one."""
-    longest = FIRST_RETRY_SECONDS
-    while True:
-        yield longest * random.uniform(0.5, 1)
-        longest = min(2 * longest, LONGEST_RETRY_SECONDS)
-
-
 class Seat:
-    def __init__(self, strategy: Strategy, number: int | None, name: str, faults: Faults) -> None:
+    def __init__(
+        self, strategy: Strategy, number: int | None, name: str, plan: str, faults: Faults
+    ) -> None:
         self.number = number
+        self.table = ""
+        self._plan = plan[:MAX_PLAN]
         self._strategy = strategy
         self._name = name or _public_name(strategy)
         self._faults = faults
@@ -47,8 +38,7 @@ class Seat:
         self._replies: asyncio.Queue[Message | StrategyError] = asyncio.Queue()
         self._turn: Message | None = None
         self._answer: Message | None = None
-        self._delays = retry_delays()
-        self._last_seated = time.monotonic()
+        self._retries = Retries()
 
     async def play(self, url: str, code: str) -> Message:
         """Play until the table ends, and return its `end`."""
@@ -58,34 +48,28 @@ class Seat:
                     async with open_link(url) as link:
                         return await self._sit(link, code)
                 except LinkError as error:
-                    await self._back_off(error)
+                    self._faults.report("link", f"Reconnecting, because {error}")
+                    await self._retries.wait(error)
         finally:
             if self._occupant:
                 await asyncio.to_thread(self._occupant.close)
 
-    async def _back_off(self, error: LinkError) -> None:
-        if time.monotonic() - self._last_seated > GIVE_UP_SECONDS:
-            raise error
-        self._faults.report("link", f"Reconnecting, because {error}")
-        await asyncio.sleep(next(self._delays))
-
     async def _sit(self, link: Link, code: str) -> Message:
-        is_program = bool(self._strategy.command)
-        welcome = await link.request(
+        greeting = await link.request(
             "join",
             "welcome",
+            "waiting",
             code=code,
             name=self._name,
-            seat=self.number,
+            plan=self._plan,
+            seat=None if self._token else self.number,
             token=self._token,
-            batch=1 if is_program else MAX_BATCH,
+            batch=1 if self._strategy.command else MAX_BATCH,
         )
-        self.number, self._token = welcome["seat"], welcome["token"]
-        tasks = [asyncio.create_task(self._listen(link)), asyncio.create_task(self._speak(link))]
+        self._token = greeting["token"]
+        listening = self._listen(link, greeting)
+        tasks = [asyncio.create_task(listening), asyncio.create_task(self._speak(link))]
         try:
-            if self._occupant is None:
-                kind = Relay if is_program else Thinker
-                self._occupant = kind(self._strategy, welcome, self._faults, self._reply)
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             return (tasks[0] if tasks[0] in done else tasks[1]).result()
         except (HatgameError, asyncio.CancelledError):
@@ -94,15 +78,34 @@ class Seat:
                     await link.send({"type": "leave"})
             raise
         finally:
-            self._last_seated = time.monotonic()
+            self._retries.was_connected()
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _listen(self, link: Link) -> Message:
+    async def _settle(self, welcome: Message) -> None:
+        """Start afresh at a new table, to which a host may move a seat at any time."""
+        if welcome["table"] == self.table:
+            return
+        if old := self._occupant:
+            self._occupant = None
+            await asyncio.to_thread(old.close)
+        self.table, self.number = welcome["table"], welcome["seat"]
+        self._turn = self._answer = None
+        kind = Relay if self._strategy.command else Thinker
+        self._occupant = kind(
+            self._strategy, welcome, self._faults, partial(self._reply, self.table)
+        )
+
+    async def _listen(self, link: Link, greeting: Message) -> Message:
+        if greeting["type"] == "welcome":
+            await self._settle(greeting)
         while True:
             message = await link.receive()
             kind = message["type"]
+            if kind == "welcome":
+                await self._settle(message)
+                continue
             if kind in TURNS and self._turn and message["id"] == self._turn["id"]:
                 if self._answer:  # repeated after a resume, so our answer was lost
                     self._replies.put_nowait(self._answer)
@@ -120,7 +123,7 @@ class Seat:
 
     def _move_on(self, message: Message) -> None:
         # Only play shows that a link is sound: a welcome may be followed at once by another drop.
-        self._delays = retry_delays()
+        self._retries.start_afresh()
         if self._turn and not self._answer:
             late = f"{self._strategy.name} made no call within {self._turn['seconds']:g} seconds"
             self._faults.report("late", f"Seat {self.number} missed its turn: {late}.")
@@ -134,9 +137,11 @@ class Seat:
             await link.send(reply)
         raise reply
 
-    def _reply(self, reply: Message | StrategyError) -> None:
-        with suppress(RuntimeError):  # a slow strategy may finish after the loop has closed
-            self._loop.call_soon_threadsafe(self._replies.put_nowait, reply)
+    def _reply(self, table: str, reply: Message | StrategyError) -> None:
+        # A slow strategy may finish after its table has ended, or the loop has closed.
+        with suppress(RuntimeError):
+            if table == self.table:
+                self._loop.call_soon_threadsafe(self._replies.put_nowait, reply)
 
 
 def _public_name(strategy: Strategy) -> str:

@@ -71,7 +71,21 @@ def replay_views(game: Game, outcome: Outcome, seat: int | None) -> Iterator[Vie
     """Yield each view that one seat, or every seat, was asked about in a finished round."""
     play = Round(game, outcome.hats, outcome.coin)
     while not play.over:
-        asked = play.asked()
-        yield from (play.view(each) for each in asked if seat in (each, None))
-        spoken = (outcome.call(speaker, play.step.asking) for speaker in asked)
-        play.advance({said.seat: said.call for said in spoken if not said.forfeit})
+        yield from (play.view(each) for each in play.asked() if seat in (each, None))
+        _repeat_step(play, outcome)
+
+
+def replay_steps(
+    game: Game, outcome: Outcome, seat: int
+) -> Iterator[tuple[Step, list[tuple[int, Call]]]]:
+    """Yield each step of a finished round, with the calls in it that a seat made or heard."""
+    play, earshot = Round(game, outcome.hats, outcome.coin), game.schedule.hears(seat) | {seat}
+    while not play.over:
+        step, earlier = play.step, len(play.spoken)
+        _repeat_step(play, outcome)
+        yield step, [call for call in play.spoken[earlier:] if call[0] in earshot]
+
+
+def _repeat_step(play: Round, outcome: Outcome) -> None:
+    spoken = (outcome.call(speaker, play.step.asking) for speaker in play.asked())
+    play.advance({said.seat: said.call for said in spoken if not said.forfeit})

@@ -23,12 +23,18 @@ class Code(StrEnum):
     TABLE_FULL = "table_full"
     ALREADY_JOINED = "already_joined"
     ALREADY_STARTED = "already_started"
+    LOCKED = "locked"
+    NOT_HOST = "not_host"
+    NOT_NOW = "not_now"
+    BAD_STRATEGY = "bad_strategy"
     NOT_SEATED = "not_seated"
     NOT_YOUR_TURN = "not_your_turn"
     ILLEGAL_CALL = "illegal_call"
     ALREADY_CALLED = "already_called"
     TOO_LATE = "too_late"
     REPLACED = "replaced"
+    REMOVED = "removed"
+    TOO_FAST = "too_fast"
     SERVER_FAULT = "server_fault"
 
 

@@ -2,20 +2,17 @@
 
 from typing import Annotated, Literal, NotRequired
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
+from hatgame_protocol.base import FromServer
 
 Trust = Literal["remote", "trusted", "sandboxed"]
 Column = list[int]
 
 
-class _Notice(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-
-class Score(_Notice):
+class Score(FromServer):
     """A table's totals over its finished rounds."""
 
     rounds: int = 0
@@ -24,7 +21,7 @@ class Score(_Notice):
     faults: int = 0
 
 
-class Opened(_Notice):
+class Opened(FromServer):
     """The answer to `open`."""
 
     type: Literal["opened"] = "opened"
@@ -33,19 +30,20 @@ class Opened(_Notice):
     host_token: str
 
 
-class Starting(_Notice):
+class Starting(FromServer):
     """The answer to `start`."""
 
     type: Literal["starting"] = "starting"
 
 
-class Left(_Notice):
+class Left(FromServer):
     """The answer to `leave`."""
 
     type: Literal["left"] = "left"
 
 
-class _Introduction(_Notice):
+class _Introduction(FromServer):
+    type: str  # so that it comes first
     table: str
     game: Game
     rounds: int
@@ -53,6 +51,11 @@ class _Introduction(_Notice):
     practice: bool
     """Whether the deals come from a seed or were chosen, so that someone may know them."""
     score: Score
+    code: str = ""
+    rules: tuple[str, ...] = ()
+    """The rules in words, for people."""
+    sees: tuple[tuple[int, ...], ...] = ()
+    """For drawing: the seats that each seat sees. Empty where there are too many to draw."""
 
 
 class Welcome(_Introduction):
@@ -63,6 +66,18 @@ class Welcome(_Introduction):
     token: str
 
 
+class Waiting(FromServer):
+    """This guest is in the room but has no seat. A `welcome` follows when it has."""
+
+    type: Literal["waiting"] = "waiting"
+    code: str
+    token: str
+    game: Game
+    rules: list[str]
+    handed_over: bool
+    """A bot is playing this guest's seat. Resuming takes it back."""
+
+
 class Watching(_Introduction):
     """The answer to `watch`."""
 
@@ -71,7 +86,7 @@ class Watching(_Introduction):
     """Who sits where; null for a free seat."""
 
 
-class Turn(_Notice):
+class Turn(FromServer):
     """A seat is asked for its call."""
 
     type: Literal["turn"] = "turn"
@@ -86,7 +101,7 @@ class Turn(_Notice):
     seconds: float
 
 
-class Turns(_Notice):
+class Turns(FromServer):
     """A `turn` for many rounds at once, with a column of values for each value."""
 
     type: Literal["turns"] = "turns"
@@ -107,7 +122,7 @@ class CallMade(TypedDict):
     forfeit: NotRequired[bool]
 
 
-class Result(_Notice):
+class Result(FromServer):
     """A round is over, and is in the log."""
 
     type: Literal["result"] = "result"
@@ -119,7 +134,7 @@ class Result(_Notice):
     won: bool
 
 
-class Results(_Notice):
+class Results(FromServer):
     """A batch of rounds is over, and is in the log."""
 
     type: Literal["results"] = "results"
@@ -143,7 +158,7 @@ class End(Score):
     trust: Trust
 
 
-class Error(_Notice):
+class Error(FromServer):
     """A message was refused, and changed nothing."""
 
     type: Literal["error"] = "error"
@@ -153,14 +168,40 @@ class Error(_Notice):
     """The turn that the refused message named, if any."""
 
 
-class Seats(_Notice):
+class Pong(FromServer):
+    """The answer to `ping`."""
+
+    type: Literal["pong"] = "pong"
+
+
+class Seats(FromServer):
     """Live: who sits where; null for a free seat."""
 
     type: Literal["seats"] = "seats"
     names: list[str | None]
+    plans: list[str]
+    """How the bots here say that they play, unless the host hides spoilers."""
 
 
-class Dealt(_Notice):
+class Said(FromServer):
+    """Live: a line of the table's chat."""
+
+    type: Literal["said"] = "said"
+    seat: int
+    name: str
+    text: str
+
+
+class Clock(FromServer):
+    """Live: the host has stopped the clock, or let it run again."""
+
+    type: Literal["clock"] = "clock"
+    paused: bool
+    seconds: float
+    """The time left."""
+
+
+class Dealt(FromServer):
     """Live: the hats go on."""
 
     type: Literal["dealt"] = "dealt"
@@ -168,7 +209,7 @@ class Dealt(_Notice):
     hats: tuple[int | None, ...]
 
 
-class Step(_Notice):
+class Step(FromServer):
     """Live: it is this group's moment in the schedule, whoever in it still has to call."""
 
     type: Literal["step"] = "step"
@@ -178,7 +219,7 @@ class Step(_Notice):
     seconds: float
 
 
-class Heard(_Notice):
+class Heard(FromServer):
     """Live: calls came within earshot."""
 
     type: Literal["heard"] = "heard"
@@ -186,14 +227,96 @@ class Heard(_Notice):
     calls: list[tuple[int, int | None]]
 
 
-class Receipt(_Notice):
+class Receipt(FromServer):
     """Live: this seat's own answer was accepted."""
 
     type: Literal["receipt"] = "receipt"
     id: int
+    asking: int
+    call: int | None
+    forfeit: bool
 
 
-_Replies = Opened | Starting | Left | Welcome | Watching | Error
+class Advice(FromServer):
+    """The answer to `hint`: the coach's reasoning about a turn, as far as was asked for."""
+
+    type: Literal["advice"] = "advice"
+    id: int
+    steps: list[str]
+    more: bool
+
+
+class Graded(FromServer):
+    """One turn, beside what the plan says from the same view."""
+
+    asking: int
+    call: int | None
+    forfeit: bool
+    planned: int | None
+    steps: list[str]
+    followed: bool
+
+
+class Review(FromServer):
+    """The coach's word on a round: whether the seat followed the plan, not whether it was lucky."""
+
+    type: Literal["review"] = "review"
+    followed: bool
+    turns: list[Graded]
+    hints: int
+    seconds: float
+    """The time taken over this round's turns."""
+    streak: int
+    """Rounds in a row that followed the plan. One with a hint neither adds to it nor ends it."""
+    best_streak: int
+    rounds: int
+    rounds_followed: int
+    mean_seconds: float
+
+
+class BoardTable(FromServer):
+    table: str
+    names: list[str | None]
+    colour_names: tuple[str, ...]
+    score: Score
+    state: Literal["filling", "ready", "playing", "ended"]
+    last: Result | None
+    """The latest round, until the hats go on again."""
+
+
+class BoardGuest(FromServer):
+    id: int
+    name: str
+    table: int | None
+    seat: int | None
+    bot: bool
+    """Whether this is a house bot."""
+    handed_over: bool
+    present: bool
+    """Whether it is connected. While its hats are on, this stays as it was."""
+
+
+class Board(FromServer):
+    """A room at a glance, for its host and for a projector."""
+
+    type: Literal["board"] = "board"
+    code: str
+    game: Game
+    rules: list[str]
+    seconds: float
+    manual: bool
+    paused: bool
+    locked: bool
+    spoilers: bool
+    closed: bool
+    tables: list[BoardTable]
+    waiting: list[str]
+    """The names of those who have no seat yet."""
+    guests: list[BoardGuest]
+    """For the host alone, in the order of the seats."""
+
+
+_Replies = Opened | Starting | Left | Welcome | Waiting | Watching | Pong | Error
 _Play = Turn | Turns | Result | Results | End
-_Live = Seats | Dealt | Step | Heard | Receipt
-Notice = Annotated[_Replies | _Play | _Live, Field(discriminator="type")]
+_Live = Seats | Dealt | Step | Heard | Receipt | Said | Clock
+Notice = Annotated[_Replies | _Play | _Live | Advice | Review | Board, Field(discriminator="type")]

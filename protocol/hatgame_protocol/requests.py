@@ -1,35 +1,35 @@
 """What a client may send, and how it is read."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from hatgame.text import brief
-from hatgame_protocol import MAX_BATCH, MAX_NAME, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS, VERSION
+from hatgame_protocol import (
+    MAX_BATCH,
+    MAX_CHAT,
+    MAX_NAME,
+    MAX_PLAN,
+    MAX_ROUNDS,
+    MAX_SECONDS,
+    NO_CLOCK,
+    VERSION,
+)
+from hatgame_protocol.base import MAX_ID, Deal, FromClient, GameSource, Id, Protocol, Seconds, Short
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_protocol.orders import Order
 
-_MAX_ID = 2**53
-
-Protocol = Annotated[int, Field(ge=VERSION, le=VERSION)]
-Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS)]
-TurnId = Annotated[int, Field(ge=0, le=_MAX_ID)]
-Deal = Annotated[list[int | str], Field(fail_fast=True)]
-Short = Annotated[str, Field(max_length=200)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
 
 
-class _Request(BaseModel):
-    # Strict, so that true, 1.5 and "1" are never taken for 1.
-    model_config = ConfigDict(strict=True, frozen=True, use_attribute_docstrings=True)
-
-
-class Open(_Request):
+class Open(FromClient):
     """Open a table."""
 
     type: Literal["open"]
     protocol: Protocol
     key: str | None = None
-    game: str | dict[str, Any]
+    game: GameSource
     """A built-in's name or an object of game-file keys, never a path."""
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] = 10
     seconds: Seconds = 30
@@ -42,9 +42,46 @@ class Open(_Request):
     seed: int | Short | None = None
     hats: Annotated[list[Deal], Field(min_length=1, fail_fast=True)] | None = None
     """Deals to use in rotation."""
+    rest: Annotated[float, Field(ge=0, le=MAX_SECONDS)] = 0
+    """The seconds between a result and the next deal."""
+    manual: bool = False
+    """Deal each round only when the host says so."""
+    gather: bool = False
+    """Let any number join, and seat nobody until the host sends `arrange`."""
+    spoilers: bool = True
+    """Show the bots' plans to live seats."""
 
 
-class Start(_Request):
+class Practise(FromClient):
+    """Sit at a table of house bots, with a coach."""
+
+    type: Literal["practise"]
+    protocol: Protocol
+    game: GameSource
+    """A built-in's name or, with the server's key, an object of game-file keys."""
+    key: str | None = None
+    players: int | None = None
+    colours: int | None = None
+    seat: int | None = None
+    """By default, another one at random each round."""
+    seconds: Seconds = NO_CLOCK
+    vary: bool = False
+    """Change the size and the colours from round to round."""
+    strategy: Short | None = None
+    """The plan to follow. By default, the best on offer."""
+    name: Name = ""
+
+
+class Host(FromClient):
+    """Take charge of a room."""
+
+    type: Literal["host"]
+    protocol: Protocol
+    code: Short
+    host_token: Short
+
+
+class Start(FromClient):
     """Let a table that waits for its host begin, as soon as it is full."""
 
     type: Literal["start"]
@@ -53,62 +90,95 @@ class Start(_Request):
     host_token: Short
 
 
-class Watch(_Request):
+class Watch(FromClient):
     """Follow a table, learning only what every seat may know."""
 
     type: Literal["watch"]
     protocol: Protocol
     code: Short
+    table: Id = 0
+    """Which of the room's tables."""
+    board: bool = False
+    """Ask for the room's `board` too."""
 
 
-class Join(_Request):
+class Join(FromClient):
     """Take a seat or, with its token, resume one."""
 
     type: Literal["join"]
     protocol: Protocol
     code: Short
-    name: Annotated[str, Field(max_length=MAX_NAME)] = ""
+    name: Name = ""
     seat: int | None = None
     token: Short | None = None
     live: bool = False
     """Ask for live events. A table with a live seat plays no batches."""
     batch: Annotated[int, Field(ge=1)] = 1
     """The most rounds that this client takes in one turn."""
+    plan: Annotated[str, Field(max_length=MAX_PLAN)] = ""
+    """How this bot plays, in words for the people at its table."""
 
 
-class Leave(_Request):
+class Leave(FromClient):
     """Free this seat, before the table starts."""
 
     type: Literal["leave"]
 
 
-class Call(_Request):
+class Call(FromClient):
     """Answer a `turn`."""
 
     type: Literal["call"]
-    id: TurnId
+    id: Id
     call: int | None
     """A colour's number, or null to pass."""
 
 
-class Calls(_Request):
+class Calls(FromClient):
     """Answer a `turns`."""
 
     type: Literal["calls"]
-    id: TurnId
+    id: Id
     calls: Annotated[list[int], Field(max_length=MAX_BATCH, fail_fast=True)]
     """For each round: a colour's number, -1 to pass or -2 to forfeit."""
 
 
-class Forfeit(_Request):
+class Forfeit(FromClient):
     """Give up a turn without waiting for its deadline."""
 
     type: Literal["forfeit"]
-    id: TurnId
+    id: Id
+
+
+class Say(FromClient):
+    """Talk to the table, while the hats are off."""
+
+    type: Literal["say"]
+    text: Annotated[str, Field(min_length=1, max_length=MAX_CHAT)]
+
+
+class Ready(FromClient):
+    """In practice: ask for the next round."""
+
+    type: Literal["ready"]
+
+
+class Hint(FromClient):
+    """In practice: ask the coach for one more step of its reasoning."""
+
+    type: Literal["hint"]
+
+
+class Ping(FromClient):
+    """Ask for a `pong`, since a browser cannot see a websocket's own pings."""
+
+    type: Literal["ping"]
 
 
 Answer = Call | Calls | Forfeit
-Request = Annotated[Open | Start | Watch | Join | Leave | Answer, Field(discriminator="type")]
+Arrival = Open | Start | Host | Watch | Join | Practise
+FromSeat = Answer | Leave | Say | Ready | Hint
+Request = Annotated[Arrival | FromSeat | Order | Ping, Field(discriminator="type")]
 
 _requests: TypeAdapter[Request] = TypeAdapter(Request)
 
@@ -126,7 +196,7 @@ def parse_request(text: str | bytes) -> Request:
         raise RefusalError(Code.BAD_MESSAGE, "a message must be a JSON object")
 
     turn = message.get("id")
-    turn = turn if type(turn) is int and 0 <= turn <= _MAX_ID else None
+    turn = turn if type(turn) is int and 0 <= turn <= MAX_ID else None
     if len(first["loc"]) < 2:
         problem = f"{brief(message.get('type'))} is not a type of message that a client may send"
         raise RefusalError(Code.UNKNOWN_TYPE, problem, turn)

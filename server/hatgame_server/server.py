@@ -1,11 +1,10 @@
 """Put the lobby, the log and the port together."""
 
 import asyncio
-import errno
 import os
-import socket
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -14,57 +13,76 @@ import uvicorn
 
 from hatgame.errors import InputError
 from hatgame_protocol import DEFAULT_PORT
+from hatgame_server import addresses
 from hatgame_server.http import make_app
+from hatgame_server.http.page import Site
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.transports.websocket import CLOSE_SECONDS, WebSocketPeer
 
 __all__ = ["serve"]
 
-_BACKLOG = 2048
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    db: Path
+    key: str | None
+    host: str = "127.0.0.1"
+    port: int = DEFAULT_PORT
+    public_url: str | None = None
+    page: Path | None = None
+    """The folder of the web page."""
+    house: Sequence[str] = ()
+    """The command that runs house bots."""
 
 
+@dataclass
 class Server:
     """A running server. Only `url` and `serve_forever` are public."""
 
-    def __init__(self, lobby: Lobby, url: str) -> None:
-        self.lobby = lobby
-        self.url = url
+    lobby: Lobby
+    url: str
+    page_url: str
+    """For a browser on this machine."""
+    join_urls: list[str]
+    """For other devices, likeliest first."""
 
     async def serve_forever(self) -> None:
         """Wait until cancelled. Raise HatgameError if play stops because the log has failed."""
         raise await asyncio.shield(self.lobby.failure)
 
 
-@asynccontextmanager
-async def serve(
+def serve(
     *,
     db: str | os.PathLike[str],
     key: str | None,
     host: str = "127.0.0.1",
     port: int = DEFAULT_PORT,
-) -> AsyncIterator[Server]:
+) -> AbstractAsyncContextManager[Server]:
     """Run a server for the length of an `async with` block, then end its tables cleanly.
 
     Opening a table needs `key`, unless that is None. Port 0 picks a free port.
     """
-    if key is not None and not key.strip():
+    return run_server(Config(db=Path(db), key=key, host=host, port=port))
+
+
+@asynccontextmanager
+async def run_server(config: Config) -> AsyncIterator[Server]:
+    if config.key is not None and not config.key.strip():
         raise InputError("the server key cannot be blank")
-    with _listen(host, port) as listener, closing(Lobby(Path(db), key)) as lobby:
-        config = uvicorn.Config(
-            make_app(),
-            ws=cast(type[asyncio.Protocol], partial(WebSocketPeer, lobby)),
-            lifespan="off",
-            log_config=None,
-            access_log=False,
-            backlog=_BACKLOG,
-            timeout_graceful_shutdown=int(CLOSE_SECONDS) + 1,
-        )
-        web = _Uvicorn(config)
+    public_url = addresses.read_public_url(config.public_url) if config.public_url else None
+    with (
+        addresses.listen(config.host, config.port) as listener,
+        closing(Lobby(config.db, config.key, config.house)) as lobby,
+    ):
+        host, port, *_ = listener.getsockname()
+        own, lan_urls = addresses.own_address(host, port), addresses.lan_urls(host, port)
+        web = _web_server(lobby, Site(config.page, public_url, next(iter(lan_urls), None)))
         serving = asyncio.create_task(web.serve([listener]))
         try:
             while not (web.started or serving.done()):  # noqa: ASYNC110 (uvicorn has no event)
                 await asyncio.sleep(0)
-            yield Server(lobby, _url(listener))
+            join_urls = [public_url] if public_url else lan_urls
+            yield Server(lobby, f"ws://{own}/ws", f"http://{own}/", join_urls)
         finally:
             await lobby.stop()
             web.should_exit = True
@@ -80,19 +98,15 @@ class _Uvicorn(uvicorn.Server):
         yield
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        return socket.create_server(address, family=family, backlog=_BACKLOG)
-    except (OSError, UnicodeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(f"port {port} is already in use; choose another with --port") from None
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"cannot listen on {host}, port {port}: {reason}") from None
-
-
-def _url(listener: socket.socket) -> str:
-    host, port, *_ = listener.getsockname()
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"ws://[{host}]:{port}/ws" if ":" in host else f"ws://{host}:{port}/ws"
+def _web_server(lobby: Lobby, site: Site) -> uvicorn.Server:
+    return _Uvicorn(
+        uvicorn.Config(
+            make_app(lobby, site),
+            ws=cast(type[asyncio.Protocol], partial(WebSocketPeer, lobby, site.public_url)),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            backlog=addresses.BACKLOG,
+            timeout_graceful_shutdown=int(CLOSE_SECONDS) + 1,
+        )
+    )

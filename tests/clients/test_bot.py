@@ -9,9 +9,10 @@ import pytest
 
 from hatgame import HatgameError, StrategyError
 from hatgame.errors import InputError
-from hatgame_clients import seat
+from hatgame_clients import retrying, seat
 from hatgame_clients.bot import run_bots
 from hatgame_clients.link import LinkError, websocket_url
+from hatgame_protocol.backoff import retry_delays
 from hatgame_server.executioner import plays
 from hatgame_server.log.reader import read_log
 from tests.support.wire import PATIENCE, Venue, call_all
@@ -43,7 +44,7 @@ async def until(condition):
 
 def cut(venue, code):
     """Drop a table's connections as a network would."""
-    for peer in list(venue.server.lobby.room(code)._seats):
+    for peer in list(venue.server.lobby.room(code)._present):
         peer._transport.abort()
 
 
@@ -97,14 +98,12 @@ async def test_an_answer_that_was_lost_is_sent_again(venue, monkeypatch):
 
 
 def test_retries_back_off():
-    for delay, longest in zip(
-        seat.retry_delays(), [0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 5, 5], strict=False
-    ):
+    for delay, longest in zip(retry_delays(), [0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 5, 5], strict=False):
         assert longest / 2 <= delay <= longest
 
 
 async def test_it_gives_up_on_a_server_that_stays_away(hatgame, monkeypatch, capsys):
-    monkeypatch.setattr(seat, "GIVE_UP_SECONDS", 1)
+    monkeypatch.setattr(retrying, "GIVE_UP_SECONDS", 1)
     server, url = hatgame.serve()
     async with AsyncExitStack() as stack:
         venue = Venue(url, stack)
@@ -123,7 +122,7 @@ async def test_it_stops_when_its_seat_is_resumed_elsewhere(venue, monkeypatch):
     code = (await venue.open(PAIR))["code"]
     monkeypatch.setattr("secrets.token_urlsafe", lambda size: "known")
     bot = asyncio.create_task(run_bots(venue.url, code, "constant"))
-    await until(lambda: venue.server.lobby.room(code)._seats)
+    await until(lambda: venue.server.lobby.room(code)._present)
     await venue.join(code, token="known")
     with pytest.raises(HatgameError, match="resumed elsewhere"):
         await bot

@@ -106,7 +106,7 @@ async def test_a_game_is_never_a_path(venue, write):
 
 
 async def test_the_limit_on_tables(venue, monkeypatch):
-    monkeypatch.setattr(lobby, "MAX_TABLES", 1)
+    monkeypatch.setattr(lobby, "MAX_ROOMS", 1)
     await venue.open(PAIR)
     client = await venue.connect()
     assert await client.refused("open", protocol=1, key=KEY, game=PAIR) == "server_full"

@@ -11,11 +11,6 @@ PAIR = {"players": 2}
 LINE = {"players": 3, "sight": "ahead", "order": "in-turn"}
 
 
-def expire(venue, code):
-    room = venue.server.lobby.room(code)
-    room.tick(room.table.deadline)
-
-
 async def test_the_core_messages_alone_play_a_table(venue):
     code, seats = await venue.table(LINE, rounds=2, hats=[[1, 0, 1], ["red", "red", "red"]])
     assert [seat.welcome["seat"] for seat in seats] == [0, 1, 2]
@@ -83,7 +78,7 @@ async def test_silence_can_be_a_pass_but_a_forfeit_never_is(venue):
     code, seats = await venue.table("ebert", rounds=1, silence="pass")
     await seats[0].send("forfeit", id=(await seats[0].expect("turn"))["id"])
     await seats[0].drain()
-    expire(venue, code)
+    venue.run_out_the_clock(code)
     calls = (await seats[0].expect("result"))["calls"]
     assert [call.get("forfeit", False) for call in calls] == [True, False, False]
 
@@ -91,11 +86,11 @@ async def test_silence_can_be_a_pass_but_a_forfeit_never_is(venue):
 async def test_a_late_call_never_lands_in_the_next_turn(venue):
     code, seats = await venue.table(PAIR, rounds=2, hats=[[0, 0]])
     await seats[0].expect("turn")
-    expire(venue, code)
+    venue.run_out_the_clock(code)
     await seats[0].expect("result")
     await seats[0].expect("turn")
     assert await seats[0].refused("call", id=1, call=0) == "too_late"
-    expire(venue, code)
+    venue.run_out_the_clock(code)
     assert (await seats[0].expect("result"))["right"] == 0
 
 
@@ -104,7 +99,7 @@ async def test_a_paced_step_stays_open_when_all_have_answered(venue):
     turns = await call_all(seats, 0, 0)
     assert turns[0]["seconds"] == 600
     assert [await seat.drain() for seat in seats] == [[], []]
-    expire(venue, code)
+    venue.run_out_the_clock(code)
     assert all("forfeit" not in call for call in (await seats[0].expect("result"))["calls"])
 
 

@@ -117,7 +117,7 @@ class Performance:
             if self.room.table.end or not await self.step(index, game.schedule.step(index)):
                 break
         await self.collect()
-        self.room.stop()
+        self.room.close("")
         return self.before_the_result()
 
     async def step(self, index, step):
@@ -135,7 +135,7 @@ class Performance:
         if index == self.case.last_step:
             return False
         if paced or not all(answered):
-            self.room.tick(self.room.table.deadline)
+            self.venue.run_out_the_clock(self.code)
         return True
 
     async def answer(self, seat):
@@ -181,7 +181,8 @@ class Performance:
             if message["type"] in ("turn", "turns"):
                 self.turns[who] = message
             if who == self.case.observer:
-                self.transcript.append(message | dict.fromkeys(["table", "token", "seconds"]))
+                own = ["table", "token", "seconds", *["code"] * (message["type"] != "error")]
+                self.transcript.append(message | dict.fromkeys(own))
 
     def before_the_result(self):
         kinds = [message["type"].removesuffix("s") for message in self.transcript]

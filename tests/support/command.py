@@ -15,11 +15,12 @@ class Command:
         self.folder = folder
         self.started = []
 
-    def start(self, *args):
+    def start(self, *args, stdin=subprocess.PIPE):
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "hatgame_cli", *map(str, args)],
             cwd=self.folder,
             env=self.env,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -27,9 +28,9 @@ class Command:
         self.started.append(process)
         return process
 
-    def __call__(self, *args, status=0):
+    def __call__(self, *args, status=0, typed=""):
         process = self.start(*args)
-        stdout, stderr = process.communicate(timeout=100)
+        stdout, stderr = process.communicate(typed, timeout=100)
         assert process.returncode == status, stderr
         return subprocess.CompletedProcess(args, status, stdout, stderr)
 
@@ -50,6 +51,14 @@ class Command:
         """Run a game, and return its rounds from the log."""
         return self.rounds(self.json("run", *args)["table"])
 
-    def serve(self):
-        process = self.start("serve", "--port", 0, "--key", KEY, "--json")
+    def serve(self, *args):
+        process = self.start("serve", "--port", 0, "--key", KEY, "--json", *args)
         return process, json.loads(process.stdout.readline())["url"]
+
+    def stop_all(self):
+        for process in self.started:
+            process.kill()
+            try:
+                process.communicate(timeout=10)
+            except (ValueError, subprocess.TimeoutExpired):
+                process.wait()

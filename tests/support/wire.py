@@ -2,11 +2,29 @@
 
 import asyncio
 import json
+from http.client import HTTPConnection
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 from websockets.asyncio.client import connect
 
 KEY = "test-key"
 PATIENCE = 30
+
+
+def fetch(url, path, secret=None, body=None):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE)
+    try:
+        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        reply = connection.getresponse()
+        text = reply.read().decode()
+    finally:
+        connection.close()
+    is_json = "json" in reply.headers["Content-Type"]
+    return SimpleNamespace(
+        status=reply.status, headers=reply.headers, text=text, json=is_json and json.loads(text)
+    )
 
 
 class Client:
@@ -23,6 +41,22 @@ class Client:
         message = await self.next()
         assert message["type"] == kind, message
         return message
+
+    async def until(self, kind, **fields):
+        """Skip to the next message of this kind with these values. An error is not skipped."""
+        while not ({"type": kind, **fields}.items() <= (message := await self.next()).items()):
+            assert message["type"] != "error", message
+        return message
+
+    async def order(self, kind, **fields):
+        """Give a host's order, and return the board or the error that follows it."""
+        await self.drain()
+        await self.send(kind, **fields)
+        await self.send("deal", table=2**40)  # a marker that waits its turn behind the order
+        replies = []
+        while str(2**40) not in (message := await self.next()).get("message", ""):
+            replies.append(message)
+        return next((reply for reply in replies if reply["type"] == "error"), replies[-1])
 
     async def refused(self, kind, **fields):
         """Send a message, and return the code of the error that answers it."""
@@ -55,17 +89,38 @@ class Venue:
         await host.socket.close()
         return opened
 
-    async def join(self, code, **fields):
+    async def join(self, code, greeting="welcome", **fields):
         client = await self.connect()
         await client.send("join", protocol=1, code=code, **fields)
-        client.welcome = await client.expect("welcome")
+        client.welcome = await client.expect(greeting)
         return client
+
+    async def room(self, game, guests=0, **fields):
+        """Open a room that gathers. Return its code, its host and its guests."""
+        opened = await self.open(game, gather=True, **{"manual": True, **fields})
+        code = opened["code"]
+        joined = [await self.join(code, "waiting", name=f"g{n}", live=True) for n in range(guests)]
+        return code, await self.host(opened), joined
+
+    async def host(self, opened):
+        client = await self.connect()
+        client.token = opened["host_token"]
+        await client.send("host", protocol=1, code=opened["code"], host_token=client.token)
+        await client.expect("board")
+        return client
+
+    async def get(self, path, secret=None, body=None):
+        return await asyncio.to_thread(fetch, self.url, path, secret, body)
 
     async def watch(self, code):
         client = await self.connect()
         await client.send("watch", protocol=1, code=code)
         client.welcome = await client.expect("watching")
         return client
+
+    def run_out_the_clock(self, code):
+        for sitting in self.server.lobby.room(code).sittings:
+            sitting.tick(sitting.table.clock.deadline)
 
     async def table(self, game, **fields):
         """Open a table and fill it. Return its code and its seats."""

@@ -34,6 +34,10 @@ def open_table(
     silence: Annotated[
         Silence, Option(help="What a missed turn is, in a game that allows passing.")
     ] = Silence.FORFEIT,
+    rest: Annotated[
+        float,
+        Option(min=0, max=MAX_SECONDS, metavar="S", help="A break between rounds, for people."),
+    ] = 0,
     players: options.Players = None,
     colours: options.Colours = None,
     changes: options.Set = None,
@@ -44,11 +48,19 @@ def open_table(
     """Open a table on a running server. It starts when it is full."""
     from hatgame_cli.output import print_json, say
     from hatgame_cli.signals import run_until_signalled
-    from hatgame_clients.link import open_link
+    from hatgame_clients.link import open_link, page_url
 
     rules, keys = load_game_and_keys(game, options.overrides(players, colours, changes))
     request = options.table_request(
-        keys, rounds, hats, key=key, seconds=seconds, pace=pace, silence=silence, seed=seed
+        keys,
+        rounds,
+        hats,
+        key=key,
+        seconds=seconds,
+        pace=pace,
+        silence=silence,
+        rest=rest,
+        seed=seed,
     )
 
     async def ask() -> dict[str, Any]:
@@ -64,3 +76,5 @@ def open_table(
     say(f"Opened {rules.name} with the code {code}: {size}", "bold")
     say(f"Table:      {table}")
     say(f"Seat bots:  hatgame bot {code} --url {url} --seats all --strategy random")
+    say(f"Play:       {page_url(url)}#{code}")
+    say(f"Host:       {page_url(url)}#room/{code}?token={host_token}")

@@ -59,7 +59,7 @@ def replay(
     reasons: dict[int, list[Explanation]] = {}
     if explain or strategy:
         with prints_to_stderr():
-            reasons = {n: explain_round(table, outcome, seat, strategy) for n, outcome in shown}
+            reasons = {n: explain_round(table, n, outcome, seat, strategy) for n, outcome in shown}
 
     if as_json:
         rows = [round_row(table, n, outcome) | _views(table, outcome, seat) for n, outcome in shown]
@@ -108,5 +108,5 @@ def _show_round(table: "LoggedTable", number: int, outcome: Outcome, seat: int |
                 "Its call:", "forfeit" if said.forfeit else drawing.call(game, said.call), "\n"
             )
     say(f"{game.name}, round {number}", "bold")
-    out.print(drawing.round_in_full(game, table.names, outcome))
+    out.print(drawing.round_in_full(game, table.names_in(number), outcome))
     out.print(f"{outcome.right} right, {outcome.wrong} wrong:", drawing.verdict(outcome), "\n")

@@ -1,7 +1,8 @@
 import logging
 import secrets
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
 
 from typer import Option
 
@@ -9,20 +10,34 @@ from hatgame.errors import InputError
 from hatgame_cli import options
 from hatgame_protocol import DEFAULT_PORT
 
+if TYPE_CHECKING:
+    from hatgame_server.server import Server
+
 
 def serve(
+    lan: Annotated[
+        bool, Option("--lan", envvar="HATGAME_LAN", help="Let other devices on the network in.")
+    ] = False,
     host: Annotated[
-        str,
+        str | None,
         Option(
             envvar="HATGAME_HOST",
             metavar="ADDRESS",
-            help="Where to listen. `0.0.0.0` lets other machines in.",
+            help="Where to listen. By default, this machine alone.",
         ),
-    ] = "127.0.0.1",
+    ] = None,
     port: Annotated[
         int,
         Option(envvar="HATGAME_PORT", min=0, max=65535, metavar="N", help="0 picks a free port."),
     ] = DEFAULT_PORT,
+    public_url: Annotated[
+        str | None,
+        Option(
+            envvar="HATGAME_PUBLIC_URL",
+            metavar="URL",
+            help="The page's address for others, if it is behind a proxy or in a container.",
+        ),
+    ] = None,
     key: Annotated[
         str | None,
         Option(
@@ -34,36 +49,79 @@ def serve(
     no_key: Annotated[
         bool, Option("--no-key", envvar="HATGAME_NO_KEY", help="Let anyone open tables.")
     ] = False,
+    offer: Annotated[
+        list[str] | None,
+        Option(
+            envvar="HATGAME_OFFER",
+            metavar="NAME=S",
+            help="Offer a strategy for house bots, beside the installed ones. Repeatable.",
+        ),
+    ] = None,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run the server, until Ctrl-C or SIGTERM."""
+    """Run the server and its web page, until Ctrl-C or SIGTERM."""
     import structlog
 
     from hatgame_cli.logs import configure_logging
-    from hatgame_cli.output import print_json, say
+    from hatgame_cli.output import print_json
     from hatgame_cli.signals import run_until_signalled
-    from hatgame_server.server import serve as start
+    from hatgame_cli.wiring import PAGE, house_command
+    from hatgame_server.server import Config, run_server
 
     if no_key and key is not None:
         raise InputError("--no-key cannot go with --key or HATGAME_KEY; keep one")
+    if lan and host is not None:
+        raise InputError("--lan cannot go with --host or HATGAME_HOST; keep one")
     made_up = secrets.token_hex(12) if key is None and not no_key else None
-    path = options.log_path(db)
+    config = Config(
+        db=options.log_path(db),
+        key=made_up or key,
+        host="0.0.0.0" if lan else host or "127.0.0.1",
+        port=port,
+        public_url=public_url,
+        page=PAGE,
+        house=house_command(offer or ()),
+    )
     configure_logging(logging.INFO)
     logger = structlog.get_logger()
 
     async def run() -> None:
-        async with start(db=path, key=made_up or key, host=host, port=port) as server:
-            logger.info("listening", url=server.url, db=str(path))
+        async with run_server(config) as server:
+            if offer:
+                await server.lobby.house.strategies()  # so that a broken one is refused now
+            logger.info("listening", url=server.url, db=str(config.db))
             if as_json:
-                print_json({"url": server.url, "db": str(path), "key": made_up})
+                links = {"host_url": _host_url(server, made_up), "join_urls": server.join_urls}
+                print_json({"url": server.url, "db": str(config.db), "key": made_up, **links})
             else:
-                key_flag = "" if no_key else f" --key {made_up or 'YOUR-KEY'}"
-                say(f"Serving at {server.url}", "bold")
-                say(f"Key:           {made_up or ('none' if no_key else 'the one that you gave')}")
-                say(f"Open a table:  hatgame open rainbow --url {server.url}{key_flag}")
+                _announce(server, config.key, made_up, lan)
             await server.serve_forever()
 
     with suppress(KeyboardInterrupt):
         run_until_signalled(run())
     logger.info("stopped")
+
+
+def _host_url(server: "Server", key: str | None) -> str:
+    return f"{server.page_url}#host" + (f"?key={quote(key, safe='')}" if key else "")
+
+
+def _announce(server: "Server", key: str | None, made_up: str | None, lan: bool) -> None:
+    import sys
+
+    from hatgame_cli.output import say
+
+    # A key that the operator chose is kept out of files and container logs.
+    shown = key if made_up or sys.stdout.isatty() else None
+    say(f"Host link:  {_host_url(server, shown)}", "bold")
+    if server.join_urls:
+        say(f"Join link:  {server.join_urls[0]}", "bold")
+        if others := server.join_urls[1:]:
+            say(f"            or {', '.join(others)}; choose with --public-url")
+    else:
+        why = "this machine is on no network" if lan else "for other devices, add --lan"
+        say(f"Join link:  {server.page_url} (on this machine only: {why})")
+    key_flag = "" if key is None else f" --key {made_up or 'YOUR-KEY'}"
+    say(f"Key:        {made_up or ('none' if key is None else 'the one that you gave')}")
+    say(f"For bots:   hatgame open rainbow --url {server.url}{key_flag}")

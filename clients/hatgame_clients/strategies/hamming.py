@@ -56,6 +56,8 @@ def plan(game: Game) -> str:
     zero, one = game.colour_names
     size = len(_team(game))
     rest = f" Seats from {size} on always pass, and their hats are ignored." * (size < game.players)
+    if size == 3:  # the codewords are the two deals of one colour
+        return f"If the two hats that you see match, say the other colour. Otherwise pass.{rest}"
     return (
         f"A seat's label is its number plus 1. XOR the labels of those whom you see in {one}. If "
         f"you get 0, say {one}. If you get your own label, say {zero}. Otherwise pass.{rest}"
@@ -66,6 +68,8 @@ def explain(view: View) -> str:
     (zero, one), team, label = view.game.colour_names, _team(view.game), view.seat + 1
     if view.seat not in team:
         return f"Only the first {len(team)} seats use the code.\nI pass."
+    if len(team) == 3:
+        return _explain_for_three(view)
     labels = [seat + 1 for seat in team if view.hats[seat]]
     steps = {
         1: f"So {zero} would complete a codeword. Betting against that, I say {one}.",
@@ -77,6 +81,15 @@ def explain(view: View) -> str:
         f"The labels that I see in {one} are: {', '.join(map(str, labels)) or 'none'}. "
         f"They XOR to {reduce(xor, labels, 0)}.\n{steps[guess(view)]}"
     )
+
+
+def _explain_for_three(view: View) -> str:
+    names, call = view.game.colour_names, guess(view)
+    others = [seat for seat in range(3) if seat != view.seat]
+    sight = " and ".join(f"{names[view.hats[seat] or 0]} on seat {seat}" for seat in others)
+    if call is None:
+        return f"I see {sight}.\nThey differ, so I pass."
+    return f"I see {sight}.\nThey match. Betting against three alike, I say {names[call]}."
 
 
 def _team(game: Game) -> range:

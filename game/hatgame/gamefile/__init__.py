@@ -48,15 +48,15 @@ def built_in_games() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
-def load_built_in(name: str) -> Game:
-    """Load a game by a name that may come from a stranger, and so is never taken for a path."""
+def built_in_keys(name: str) -> dict[str, Any]:
+    """Read a game by a name that may come from a stranger, and so is never taken for a path."""
     names = built_in_games()
     if values.word(name) not in names:
         hint = did_you_mean(name, names)
         raise GameError(
             f"there is no game {brief(name)}{hint}; the built-ins are {', '.join(names)}"
         )
-    return load_game(name)
+    return _read_file(_find(name))
 
 
 def _find(source: str | os.PathLike[str]) -> Path:

@@ -25,6 +25,10 @@ class Reserved(NamedTuple):
     turns: int
 
 
+class Chosen(NamedTuple):
+    """The host chose the next round's hats, so from here on the table is practice."""
+
+
 class Played(NamedTuple):
     first_round: int
     first_deal: int
@@ -35,7 +39,7 @@ class Ended(NamedTuple):
     reason: Literal["finished", "stopped"]
 
 
-Record = Seated | Unseated | Reserved | Played | Ended
+Record = Seated | Unseated | Reserved | Chosen | Played | Ended
 
 
 class Audience(Enum):

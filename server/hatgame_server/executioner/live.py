@@ -1,11 +1,25 @@
 """Live events: what a seat that asked for them, or a watcher, learns while the hats are on."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
+from hatgame.rules import Game
 from hatgame.view import Call
-from hatgame_protocol.notices import Dealt, Heard, Step
+from hatgame.words import rules_in_words
+from hatgame_protocol import requests
+from hatgame_protocol.notices import Dealt, Heard, Receipt, Step
 from hatgame_server.executioner.effects import Address
 from hatgame_server.executioner.plays import Single
+
+_MOST_DRAWN = 24
+
+
+@lru_cache(maxsize=64)
+def scene(game: Game) -> dict[str, Any]:
+    """What a page needs to show a game without working out any rule."""
+    drawn = range(game.players if game.players <= _MOST_DRAWN else 0)
+    return {"rules": rules_in_words(game), "sees": [game.schedule.sees(seat) for seat in drawn]}
 
 
 def dealt(play: Single, to: Address) -> Dealt:
@@ -26,3 +40,10 @@ def heard(play: Single, to: Address, spoken: Sequence[tuple[int, Call]]) -> Iter
     audible = schedule.hears(to).__contains__ if isinstance(to, int) else schedule.heard_by_all
     if calls := [call for call in spoken if audible(call[0])]:
         yield Heard(round=play.number, calls=calls)
+
+
+def receipt(answer: requests.Answer, asking: int) -> Receipt:
+    call = answer.call if isinstance(answer, requests.Call) else None
+    return Receipt(
+        id=answer.id, asking=asking, call=call, forfeit=isinstance(answer, requests.Forfeit)
+    )

@@ -13,5 +13,8 @@ class Settings:
     pace: float | None = None
     silence: Literal["forfeit", "pass"] = "forfeit"
     wait: bool = False
+    rest: float = 0
+    manual: bool = False
+    spoilers: bool = True
     practice: bool = False
     trust: Trust = "remote"

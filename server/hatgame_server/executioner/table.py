@@ -9,92 +9,152 @@ Invariants:
   them once its records are on disk, so no deadline runs while the log is busy.
 """
 
-from typing import Any
+from collections import deque
+from dataclasses import replace
+from typing import Any, Literal
 
 from hatgame.dealing import Deals
 from hatgame.rules import Game
+from hatgame.views import Small
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.executioner import effects, live
 from hatgame_server.executioner.batching import BatchSize
+from hatgame_server.executioner.clock import Clock
 from hatgame_server.executioner.effects import Address, Audience, Effects
 from hatgame_server.executioner.plays import Batch, Single
-from hatgame_server.executioner.seating import Seating
+from hatgame_server.executioner.seating import Occupant, Seating
 from hatgame_server.executioner.settings import Settings
 
 _RESERVE = 10_000
+_CHAT_KEPT = 50
 
 
 class Table:
-    def __init__(self, table_id: str, game: Game, settings: Settings) -> None:
+    def __init__(self, table_id: str, code: str, game: Game, settings: Settings) -> None:
         self.id = table_id
+        self.code = code
         self.game = game
         self.settings = settings
+        self.seating = Seating(game.players)
+        self.clock = Clock()
+        """Call `tick` at its deadline."""
         self.score = notices.Score()
         self.started = False
+        self.last: notices.Result | None = None
+        """The latest result, until the hats go on again."""
         self.end: notices.End | None = None
         self.wanted: range | None = None
         """The deal numbers to pass to `deal`, when the table is between rounds."""
-        self.deadline: float | None = None
-        """When to call `tick`."""
 
-        self._seating = Seating(game.players)
-        self._waiting_for_host = settings.wait
-        self._watched = False
+        self._waiting_for_host = settings.wait or settings.manual
+        self._resting = self._watched = False
+        self._chat: deque[notices.Said] = deque(maxlen=_CHAT_KEPT)
         self._batch_size = BatchSize(game, settings.seconds)
         self._next_deal = self._reserved = 0
+        self._chosen: Small | None = None
 
         self._play: Single | Batch | None = None
         self._step_began = self._slowest_step = 0.0
         self._turn = [0] * game.players  # each seat's latest turn id
         self._answered = [0] * game.players  # each seat's latest turn id that it answered
+        self._own_calls: dict[int, tuple[requests.Answer, int]] = {}  # this round's, with askings
         self._owing: set[int] = set()
+
+    @property
+    def hats_on(self) -> bool:
+        return self._play is not None
+
+    @property
+    def state(self) -> Literal["filling", "ready", "playing", "ended"]:
+        if self.end:
+            return "ended"
+        if self._play or self.wanted:
+            return "playing"
+        return "ready" if self.seating.full else "filling"
 
     # Coming and going
 
-    def join(self, join: requests.Join, new_token: str, now: float) -> tuple[int, Effects]:
-        out = Effects()
-        if join.token is None:
-            seat, token = self._seating.take(join, new_token), new_token
-            occupant = self._seating.occupants[seat]
-            out.records.append(effects.Seated(seat, occupant.name, occupant.token_hash))
-        else:
-            seat, token = self._seating.resume(join, join.token), join.token
-        out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction()))
+    def sit(self, seat: int, occupant: Occupant) -> Effects:
+        """Give a seat to someone who has seen this round from no other."""
+        self.seating.take(seat, occupant)
+        out = Effects([effects.Seated(seat, occupant.name, occupant.token_hash)])
+        self._announce_seats(out)
+        self._proceed(out)
+        return out
 
-        if join.token is None:
-            self._announce_seats(out)
-            self._start_if_ready(out)
-        elif join.live:
-            out.send(seat, notices.Seats(names=self._seating.names))
+    def greet(self, seat: int, token: str, join: requests.Join, now: float) -> Effects:
+        """Tell a seat's new connection where things stand."""
+        self.seating.note_options(seat, live=join.live, batch=join.batch)
+        out = Effects()
+        out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction()))
+        if join.live:
+            out.send(seat, self._seats())
+            out.messages += [(seat, said) for said in self._chat]
             self._catch_up(seat, now, out)
         if self._play and seat in self._owing:
-            out.send(seat, self._play.turn(seat, self._turn[seat], self._seconds_left(now)))
+            out.send(seat, self._play.turn(seat, self._turn[seat], self.clock.seconds_left(now)))
         if self.end:
             out.send(seat, self.end)
-        return seat, out
+        return out
 
     def leave(self, seat: int) -> Effects:
         self._refuse_if_started()
-        self._seating.free(seat)
-        out = Effects([effects.Unseated(seat)], [(Audience.SENDER, notices.Left())])
+        self.seating.free(seat)
+        out = Effects([effects.Unseated(seat)])
         self._announce_seats(out)
         return out
 
     def watch(self, now: float) -> Effects:
         self._watched = True
         out = Effects()
-        out.send(
-            Audience.SENDER, notices.Watching(names=self._seating.names, **self._introduction())
-        )
+        watching = notices.Watching(names=self.seating.names, **self._introduction())
+        out.send(Audience.SENDER, watching)
         self._catch_up(Audience.SENDER, now, out)
         return out
+
+    def say(self, seat: int, text: str) -> Effects:
+        if self.hats_on:
+            raise RefusalError(Code.NOT_NOW, "there is no talking while the hats are on")
+        said = notices.Said(seat=seat, name=self.seating.occupants[seat].name, text=text)
+        self._chat.append(said)
+        return Effects(messages=[(to, said) for to in self.seating.live])
+
+    # The host
 
     def start(self) -> Effects:
         self._refuse_if_started()
         self._waiting_for_host = False
-        out = Effects(messages=[(Audience.SENDER, notices.Starting())])
-        self._start_if_ready(out)
+        out = Effects()
+        self._proceed(out)
+        return out
+
+    def next_round(self, chosen: Small | None, now: float) -> Effects:
+        """Deal as soon as may be, perhaps with these hats. The table must be `ready`."""
+        out = Effects()
+        if chosen is not None:
+            self._chosen = chosen
+            self.settings = replace(self.settings, practice=True)
+            out.records.append(effects.Chosen())
+        self._waiting_for_host = self._resting = False
+        self.clock.set(None, now)
+        self._proceed(out)
+        return out
+
+    def pause(self, paused: bool, now: float) -> Effects:
+        """Stop the clock. Calls are still taken, but no step closes and no round begins."""
+        out = Effects()
+        self._move_on(now, out)  # a step that is due must not be held open with no time left
+        self.clock.pause(paused, now)
+        out.messages += [(to, self._clock_notice(now)) for to in self._listeners()]
+        self._move_on(now, out)
+        self._proceed(out)
+        return out
+
+    def show_spoilers(self, shown: bool) -> Effects:
+        self.settings = replace(self.settings, spoilers=shown)
+        out = Effects()
+        self._announce_seats(out)
         return out
 
     def stop(self) -> Effects:
@@ -108,11 +168,14 @@ class Table:
 
     def deal(self, deals: Deals, now: float) -> Effects:
         """Put the hats on. `deals` are those numbered in `wanted`."""
-        rounds = min(len(deals.coins), self._seating.batch)  # a seat may have resumed meanwhile
+        if self._chosen is not None:
+            deals, self._chosen = Deals(self._chosen, deals.coins[:1]), None
+        rounds = min(len(deals.coins), self.seating.batch)  # a seat may have resumed meanwhile
         kind = Single if rounds == 1 else Batch
         deals = Deals(deals.hats[:, :rounds], deals.coins[:rounds])
         self._play = play = kind(self.game, self.score.rounds + 1, deals)
-        self.wanted, self._slowest_step = None, 0.0
+        self.wanted, self.last, self._slowest_step = None, None, 0.0
+        self._own_calls.clear()
         out = Effects()
         if isinstance(play, Single):
             out.messages += [(to, live.dealt(play, to)) for to in self._listeners()]
@@ -121,41 +184,46 @@ class Table:
         return out
 
     def answer(self, seat: int, answer: requests.Answer, now: float) -> Effects:
-        turn = answer.id
-        if not 1 <= turn <= self._turn[seat]:
+        turn, latest = answer.id, self._turn[seat]
+        if not 1 <= turn <= latest:
             raise RefusalError(Code.NOT_YOUR_TURN, f"this seat has had no turn {turn}", turn)
         if turn == self._answered[seat]:
             raise RefusalError(Code.ALREADY_CALLED, f"turn {turn} has its answer already", turn)
-        if not self._play or turn < self._turn[seat] or seat not in self._owing or self._due(now):
+        if not self._play or turn < latest or seat not in self._owing or self.clock.due(now):
             raise RefusalError(Code.TOO_LATE, f"turn {turn} is over", turn)
         if not isinstance(answer, requests.Forfeit):
             self._play.seal(seat, answer)
         self._answered[seat] = turn
+        self._own_calls[seat] = answer, self._play.engine.step.asking
         self._owing.remove(seat)
         out = Effects()
-        if seat in self._seating.live:
-            out.send(seat, notices.Receipt(id=turn))
+        if seat in self.seating.live:
+            out.send(seat, live.receipt(*self._own_calls[seat]))
         self._move_on(now, out)
         return out
 
     def tick(self, now: float) -> Effects:
         out = Effects()
+        if self._resting and self.clock.due(now):
+            return self.next_round(None, now)
         self._move_on(now, out)
         return out
 
     def _move_on(self, now: float, out: Effects) -> None:
         """Close each step whose time is up or, without a fixed pace, whose calls are all in."""
-        while self._play and (self._due(now) or not (self._owing or self.settings.pace)):
-            play = self._play
+        while (play := self._play) and (
+            self.clock.due(now) or not (self._owing or self.settings.pace or self.clock.paused)
+        ):
             self._close_step(play, now, out)
             if play.engine.over:
-                self._finish(play, out)
+                self._finish(play, now, out)
             else:
                 self._open_step(play, now, out)
 
     def _open_step(self, play: Single | Batch, now: float, out: Effects) -> None:
         seconds = self.settings.pace or self.settings.seconds
-        self._step_began, self.deadline = now, now + seconds
+        self._step_began = now
+        self.clock.set(seconds, now)
         if isinstance(play, Single):
             out.messages += [(to, live.step(play, seconds)) for to in self._listeners()]
         for seat in play.engine.asked():
@@ -178,11 +246,12 @@ class Table:
         for to in self._listeners():
             out.messages += [(to, event) for event in live.heard(play, to, spoken)]
 
-    def _finish(self, play: Single | Batch, out: Effects) -> None:
+    def _finish(self, play: Single | Batch, now: float, out: Effects) -> None:
         outcomes, result = play.finish()
         out.records.append(effects.Played(play.number, self._next_deal, outcomes))
         out.send(Audience.EVERYONE, result)
-        self._play = self.deadline = None
+        self._play = None
+        self.last = result if isinstance(result, notices.Result) else None
         self._next_deal += outcomes.rounds
         self._batch_size.learn(outcomes.rounds, self._slowest_step)
         self.score = notices.Score(
@@ -193,25 +262,30 @@ class Table:
         )
         if self.score.rounds == self.settings.rounds:
             self._close(effects.Ended("finished"), out)
-        else:
-            self._want_deals(out)
+            return
+        self._waiting_for_host = self.settings.manual
+        self._resting = self.settings.rest > 0 and not self.settings.manual
+        self.clock.set(self.settings.rest if self._resting else None, now)
+        self._proceed(out)
 
-    def _want_deals(self, out: Effects) -> None:
-        batch = 1 if self.settings.pace else min(self._batch_size.rounds, self._seating.batch)
-        rounds = min(batch, self.settings.rounds - self.score.rounds)
+    def _proceed(self, out: Effects) -> None:
+        """Ask for the next deals, if nothing stands in the way."""
+        if self.state != "ready" or self._waiting_for_host or self._resting or self.clock.paused:
+            return
+        self.started = True
+        settings = self.settings
+        singly = settings.pace or settings.rest or settings.manual
+        batch = 1 if singly else min(self._batch_size.rounds, self.seating.batch)
+        rounds = min(batch, settings.rounds - self.score.rounds)
         self.wanted = range(self._next_deal, self._next_deal + rounds)
         if self.wanted.stop > self._reserved:
             self._reserved += _RESERVE
             turns = self._reserved * self.game.askings + 1
             out.records.append(effects.Reserved(self._reserved, turns))
 
-    def _start_if_ready(self, out: Effects) -> None:
-        if self._seating.full and not self._waiting_for_host:
-            self.started = True
-            self._want_deals(out)
-
     def _close(self, ended: effects.Ended, out: Effects) -> None:
-        self._play = self.deadline = self.wanted = None
+        self._play = self.wanted = None
+        self.clock.set(None, 0)
         self.end = notices.End(
             reason=ended.reason,
             practice=self.settings.practice,
@@ -226,19 +300,29 @@ class Table:
     def _introduction(self) -> dict[str, Any]:
         return {
             "table": self.id,
+            "code": self.code,
             "game": self.game,
             "rounds": self.settings.rounds,
             "pace": self.settings.pace,
             "practice": self.settings.practice,
             "score": self.score,
+            **live.scene(self.game),
         }
 
     def _listeners(self) -> list[Address]:
-        return [*self._seating.live, *([Audience.WATCHERS] if self._watched else [])]
+        return [*self.seating.live, *([Audience.WATCHERS] if self._watched else [])]
+
+    def _seats(self) -> notices.Seats:
+        plans = self.seating.plans if self.settings.spoilers else []
+        return notices.Seats(names=self.seating.names, plans=plans)
+
+    def _clock_notice(self, now: float) -> notices.Clock:
+        return notices.Clock(paused=self.clock.paused, seconds=self.clock.seconds_left(now))
 
     def _announce_seats(self, out: Effects) -> None:
-        seats = notices.Seats(names=self._seating.names)
-        out.messages += [(to, seats) for to in self._listeners()]
+        if listeners := self._listeners():
+            seats = self._seats()
+            out.messages += [(to, seats) for to in listeners]
 
     def _catch_up(self, to: Address, now: float, out: Effects) -> None:
         """Repeat the live events of the round in play."""
@@ -246,15 +330,11 @@ class Table:
         if isinstance(play, Single):
             out.send(to, live.dealt(play, to))
             out.messages += [(to, event) for event in live.heard(play, to, play.engine.spoken)]
-            out.send(to, live.step(play, self._seconds_left(now)))
-            if isinstance(to, int) and 0 < self._answered[to] == self._turn[to]:
-                out.send(to, notices.Receipt(id=self._turn[to]))
-
-    def _due(self, now: float) -> bool:
-        return self.deadline is not None and now >= self.deadline
-
-    def _seconds_left(self, now: float) -> float:
-        return round(max(0.0, (self.deadline or now) - now), 3)
+            out.send(to, live.step(play, self.clock.seconds_left(now)))
+            if isinstance(to, int) and to in self._own_calls:
+                out.send(to, live.receipt(*self._own_calls[to]))
+        if self.clock.paused:
+            out.send(to, self._clock_notice(now))
 
     def _refuse_if_started(self) -> None:
         if self.started or self.end:

@@ -1,11 +1,26 @@
 """The HTTP routes, on the same port as the websocket."""
 
+import re
+
 from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hatgame.errors import InputError
 from hatgame_protocol import VERSION
+from hatgame_server.http import history, page
+from hatgame_server.lobby.lobby import Lobby
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; connect-src 'self'"
+)
 
 
 async def health(request: Request) -> JSONResponse:
@@ -13,5 +28,37 @@ async def health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok", "protocol": VERSION})
 
 
-def make_app() -> Starlette:
-    return Starlette(routes=[Route("/health", health)])
+def make_app(lobby: Lobby, site: page.Site) -> Starlette:
+    app = Starlette(
+        routes=[Route("/health", health), *history.ROUTES, *page.routes(site)],
+        middleware=[Middleware(_strict_headers)],
+        exception_handlers={HTTPException: _refusal, InputError: _refusal},
+    )
+    app.state.lobby, app.state.site = lobby, site
+    return app
+
+
+def _refusal(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 400)
+
+
+def _strict_headers(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        # Older phones do not count a websocket to the same host as 'self'.
+        host = Headers(scope=scope).get("host", "")
+        sockets = f" ws://{host} wss://{host}" if re.fullmatch(r"[a-zA-Z0-9.:-]+", host) else ""
+
+        async def send_strictly(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _POLICY + sockets
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "no-referrer"
+                headers["Cache-Control"] = "no-cache"
+            await send(message)
+
+        await app(scope, receive, send_strictly)
+
+    return serve

@@ -1,104 +1,101 @@
-"""The open tables, by code."""
+"""The open rooms, by code."""
 
 import asyncio
 import hmac
 import secrets
+from collections.abc import Coroutine, Sequence
 from pathlib import Path
 
-import structlog
-
-from hatgame.errors import GameError
 from hatgame.text import brief
-from hatgame_protocol import requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Error, Opened
 from hatgame_server.executioner.seating import token_hash
-from hatgame_server.executioner.table import Table
-from hatgame_server.lobby.peer import Peer, encode, error_notice
-from hatgame_server.lobby.plan import Plan, plan_table
+from hatgame_server.lobby.house import House
+from hatgame_server.lobby.peer import Peer
+from hatgame_server.lobby.plan import Plan
+from hatgame_server.lobby.practice import Practice
 from hatgame_server.lobby.room import Room
 from hatgame_server.log.database import LogError
-from hatgame_server.log.writer import LogWriter, Opening
+from hatgame_server.log.writer import LogWriter
 
-MAX_TABLES = 10_000
+MAX_ROOMS = 10_000
+MAX_PRACTICE_ROOMS = 300
 LINGER_SECONDS = 300
 
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words, and no O or I to misread
 
-logger = structlog.get_logger()
-
 
 class Lobby:
-    def __init__(self, db: Path, key: str | None) -> None:
+    def __init__(self, db: Path, key: str | None, house: Sequence[str] = ()) -> None:
         self.failure: asyncio.Future[LogError] = asyncio.get_running_loop().create_future()
+        self.db = db
+        self.house = House(house)
+        self.practices: dict[Room, Practice] = {}
+        self.planning = asyncio.Lock()
+        """Finding how to deal can take seconds of CPU, so it is done for one table at a time."""
         self._log = LogWriter(db, self._fail)
         self._key = key
         self._rooms: dict[str, Room] = {}
-        self._one_at_a_time = asyncio.Lock()
-        self._requests: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
         self._closing = False
 
-    def room(self, code: str, *, resuming: bool = False) -> Room:
-        """Find an open table. A seat that was away at the end may still come for the score."""
+    def is_key(self, key: str | None) -> bool:
+        return self._key is not None and self.fits_key(key)
+
+    def fits_key(self, key: str | None) -> bool:
+        return not self._key or hmac.compare_digest(token_hash(key or ""), token_hash(self._key))
+
+    def room(self, code: str, *, even_closed: bool = False) -> Room:
+        """Find an open room. Those who were away at its end may still come for the score."""
         room = self._rooms.get(code.strip().upper())
         if room is None:
             raise RefusalError(Code.NO_TABLE, f"no open table has the code {brief(code)}")
-        if room.table.end and not resuming:
+        if room.closed and not even_closed:
             raise RefusalError(Code.NO_TABLE, f"the table with the code {brief(code)} has ended")
         return room
 
+    def require_space(self, *, practice: bool = False) -> None:
+        if self._closing:
+            raise RefusalError(Code.SERVER_FULL, "this server is shutting down")
+        if len(self._rooms) >= MAX_ROOMS:
+            raise RefusalError(Code.SERVER_FULL, f"this server holds at most {MAX_ROOMS:,} rooms")
+        if practice and len(self.practices) >= MAX_PRACTICE_ROOMS:
+            problem = f"{MAX_PRACTICE_ROOMS} people are practising here, which is the most"
+            raise RefusalError(Code.SERVER_FULL, problem)
+
     def open(self, plan: Plan, host: Peer | None = None) -> Room:
+        self.require_space()
         code = None
         while code is None or code in self._rooms:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
-        table = Table(secrets.token_hex(16), plan.game, plan.settings)
-        self._rooms[code] = room = Room(table, code, plan.dealer, self._log)
-        opened = Opened(table=table.id, code=code, host_token=secrets.token_urlsafe(24))
-        opening = Opening(code, token_hash(opened.host_token), plan.secret, plan.chosen_hats)
-        room.open(opening, opened, host)
+        host_token = secrets.token_urlsafe(24)
+        self._rooms[code] = room = Room(code, token_hash(host_token), plan, self._log)
+        table = room.table.id if room.sittings else ""
+        if host:
+            room.outbox.tell(host, Opened(table=table, code=code, host_token=host_token))
         room.ended.add_done_callback(lambda _: self._retire(room))
-        logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
         return room
 
-    def request_table(self, request: requests.Open, host: Peer) -> None:
-        """Open a table for a client, which gets `opened` or an error in due course."""
-        if self._key and not hmac.compare_digest(
-            token_hash(request.key or ""), token_hash(self._key)
-        ):
-            given = "that is not it" if request.key else "none was given"
-            problem = f"opening a table needs this server's key, and {given}"
-            raise RefusalError(Code.WRONG_KEY, problem)
-        if self._closing:
-            raise RefusalError(Code.SERVER_FULL, "this server is shutting down")
-        if len(self._rooms) + len(self._requests) >= MAX_TABLES:
-            raise RefusalError(Code.SERVER_FULL, f"this server holds at most {MAX_TABLES:,} tables")
-        task = asyncio.create_task(self._plan_and_open(request, host))
-        self._requests.add(task)
-        task.add_done_callback(self._requests.discard)
+    def run(self, work: Coroutine[None, None, None]) -> None:
+        """Do a client's slow request in the background. It is dropped if the server stops."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def stop(self) -> None:
         """End every table, and wait until that is on disk and announced."""
         self._stop_opening()
         for room in self._rooms.values():
-            room.stop()
+            room.close("the server has shut down")
         await self._log.drain()
         await asyncio.sleep(0)  # the writer's callbacks
+        await self.house.close()
 
     def close(self) -> None:
         self._log.close()
 
-    async def _plan_and_open(self, request: requests.Open, host: Peer) -> None:
-        try:
-            # Finding how to deal can take seconds. The lock keeps tables in the order asked for.
-            async with self._one_at_a_time:
-                self.open(await asyncio.to_thread(plan_table, request), host)
-        except GameError as error:
-            host.send(encode(error_notice(RefusalError(Code.BAD_GAME, str(error)))))
-
     def _retire(self, room: Room) -> None:
-        if room.table.end and not self.failure.done():
-            summary = room.table.end.model_dump(include={"reason", "rounds", "wins", "faults"})
-            logger.info("table ended", table=room.table.id, **summary)
+        self.practices.pop(room, None)
         asyncio.get_running_loop().call_later(LINGER_SECONDS, self._rooms.pop, room.code)
 
     def _fail(self, error: LogError) -> None:
@@ -110,5 +107,5 @@ class Lobby:
 
     def _stop_opening(self) -> None:
         self._closing = True
-        for task in self._requests:
+        for task in self._tasks:
             task.cancel()

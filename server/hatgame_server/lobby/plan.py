@@ -1,11 +1,12 @@
 """Check a request for a table and get its dealer ready. It can be slow, so run it off the loop."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.legal import read_deals
 from hatgame.errors import GameError
-from hatgame.gamefile import load_built_in, load_game
+from hatgame.gamefile import built_in_keys, load_game_and_keys
 from hatgame.rules import Game
 from hatgame.views import Small
 from hatgame_protocol.notices import Trust
@@ -15,8 +16,12 @@ from hatgame_server.executioner.settings import Settings
 MAX_CALLS_PER_ROUND = 10_000
 """Each turn repeats all that was heard, so a round's traffic grows as the square of this."""
 
+_SETTINGS = {"rounds", "seconds", "pace", "silence", "wait", "rest", "manual", "spoilers"}
+
 
 class Plan(NamedTuple):
+    request: Open
+    """With its game as keys, and without the server's key."""
     game: Game
     settings: Settings
     dealer: Dealer
@@ -24,22 +29,24 @@ class Plan(NamedTuple):
     chosen_hats: Small | None
 
 
-def plan_table(request: Open, trust: Trust = "remote") -> Plan:
-    game = load_built_in(request.game) if isinstance(request.game, str) else load_game(request.game)
+def plan_table(
+    request: Open, trust: Trust = "remote", overrides: Mapping[str, object] | None = None
+) -> Plan:
+    keys = built_in_keys(request.game) if isinstance(request.game, str) else request.game
+    game, keys = load_game_and_keys(keys, overrides or {})
     if game.players * game.askings > MAX_CALLS_PER_ROUND:
         raise GameError(
             f"{game.name}: at a table, players times askings may be at most "
             f"{MAX_CALLS_PER_ROUND:,}, not {game.players * game.askings:,}; lower askings"
         )
+    if request.gather and request.hats:
+        raise GameError("hats: a room that gathers has no table yet; choose hats with each deal")
     chosen = read_deals(game, request.hats) if request.hats else None
     settings = Settings(
-        rounds=request.rounds,
-        seconds=request.seconds,
-        pace=request.pace,
-        silence=request.silence,
-        wait=request.wait,
+        **request.model_dump(include=_SETTINGS),
         practice=request.seed is not None or chosen is not None,
         trust=trust,
     )
     secret = deal_secret(request.seed)
-    return Plan(game, settings, Dealer(game, secret, chosen), secret, chosen)
+    request = request.model_copy(update={"game": keys, "key": None})
+    return Plan(request, game, settings, Dealer(game, secret, chosen), secret, chosen)

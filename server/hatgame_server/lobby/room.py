@@ -1,170 +1,240 @@
-"""A table with its clients, timer and dealer. Its messages have one way out, behind the log."""
+"""All that one code stands for: its guests, their tables, its watchers and its host.
+
+Most rooms have one table, where guests sit as they come. In a room that gathers, they wait until
+the host arranges them at as many tables as it takes.
+"""
 
 import asyncio
 import secrets
-from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 
-from hatgame.dealing import Dealer, Deals
-from hatgame_protocol import requests
+import structlog
+
+from hatgame.text import brief
+from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
-from hatgame_protocol.notices import Error, Notice, Opened
-from hatgame_server.executioner.effects import Address, Audience, Effects
+from hatgame_server.executioner import live
+from hatgame_server.executioner.effects import Effects
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.executioner.table import Table
+from hatgame_server.lobby.board import Board
+from hatgame_server.lobby.guest import Guest
+from hatgame_server.lobby.outbox import Outbox
 from hatgame_server.lobby.peer import Peer, encode
+from hatgame_server.lobby.plan import Plan
+from hatgame_server.lobby.sitting import Sitting
 from hatgame_server.log.writer import LogWriter, Opening
 
+MAX_GUESTS = 2000
 
-@dataclass
-class _Held:
-    on_disk: bool
-    deliveries: list[Callable[[], object]] = field(default_factory=list)
+logger = structlog.get_logger()
 
 
 class Room:
-    def __init__(self, table: Table, code: str, dealer: Dealer, log: LogWriter) -> None:
-        self.table = table
+    def __init__(self, code: str, host_token_hash: str, plan: Plan, log: LogWriter) -> None:
+        self.id = secrets.token_hex(16)
         self.code = code
-        self._loop = asyncio.get_running_loop()
-        self.ended: asyncio.Future[None] = self._loop.create_future()
-        """Done once the table's end is on disk and announced."""
-        self._dealer = dealer
-        self._log = log
-        self._host_token_hash = ""
-        self._peers: dict[int, Peer] = {}
-        self._seats: dict[Peer, int] = {}
-        self._watchers: set[Peer] = set()
-        self._held: deque[_Held] = deque()
-        self._timer: asyncio.TimerHandle | None = None
-        self._timer_deadline: float | None = None
-        self._dealing = False
+        self.host_token_hash = host_token_hash
+        self.plan = plan
+        self.locked = self.paused = self.closed = False
+        self.spoilers = plan.settings.spoilers
+        self.guests: dict[str, Guest] = {}
+        """By the hash of their token."""
+        self.sittings: list[Sitting] = []
+        self.tables_so_far: list[str] = []
+        self.outbox = Outbox(log)
+        self.board = Board(self)
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Done once the room has closed, and that is on disk and announced."""
+        self._present: dict[Peer, Guest] = {}
+        self._watchers: dict[Peer, int] = {}
+        self._guest_ids = count()
+        if not plan.request.gather:
+            self.sittings.append(self._set_table(plan))
 
-    def open(self, opening: Opening, opened: Opened, host: Peer | None) -> None:
-        self._host_token_hash = opening.host_token_hash
-        held = _Held(False, [partial(host.send, encode(opened))] if host else [])
-        self._held.append(held)
-        self._log.append(self.table, [opening], partial(self._committed, held))
+    @property
+    def table(self) -> Table:
+        """The first table, which is most rooms' only one."""
+        return self.sittings[0].table
 
-    def join(self, peer: Peer, join: requests.Join) -> None:
-        seat, effects = self.table.join(join, secrets.token_urlsafe(24), self._loop.time())
-        if replaced := self._peers.get(seat):
-            self.forget(replaced)
-            self.tell(replaced, Error(code=Code.REPLACED, message="the seat was resumed elsewhere"))
-            self._hold(_Held(True, [replaced.close]))
-        self._peers[seat], self._seats[peer] = peer, seat
-        self._apply(effects, peer)
+    # Guests
 
-    def watch(self, peer: Peer) -> None:
-        self._watchers.add(peer)
-        self._apply(self.table.watch(self._loop.time()), peer)
+    def join(self, peer: Peer, join: requests.Join) -> Guest:
+        if join.token is not None:
+            return self._resume(peer, join, join.token)
+        if self.locked:
+            raise RefusalError(Code.LOCKED, "the host has locked this room")
+        place = self._free_place(join.seat)
+        guest = self.admit(peer, join)
+        if place:
+            place[0].sit(guest, place[1])
+        self.greet(guest)
+        return guest
+
+    def admit(self, peer: Peer, join: requests.Join) -> Guest:
+        """Let someone in, who has no seat yet and has been told nothing."""
+        token = secrets.token_urlsafe(24)
+        guest = Guest(next(self._guest_ids), join.name.strip(), token_hash(token), join.plan)
+        self.guests[guest.token_hash] = guest
+        self.connect(guest, peer, join.model_copy(update={"token": token}))
+        return guest
+
+    def connect(self, guest: Guest, peer: Peer, join: requests.Join) -> None:
+        self._present[peer] = guest
+        guest.connect(peer, join)
+        self.board.note_presence(guest)
+
+    def greet(self, guest: Guest) -> None:
+        """Tell a guest where it stands, if it is connected."""
+        if guest.sitting and not guest.stand_in:
+            guest.sitting.greet(guest)
+        elif guest.peer and guest.join and guest.join.token:
+            waiting = notices.Waiting(
+                code=self.code,
+                token=guest.join.token,
+                game=self.plan.game,
+                rules=live.scene(self.plan.game)["rules"],
+                handed_over=guest.stand_in is not None,
+            )
+            self.outbox.tell(guest.peer, waiting)
+
+    def guest_at(self, peer: Peer, turn: int | None = None) -> Guest:
+        if peer not in self._present:
+            raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
+        return self._present[peer]
+
+    def place_of(self, peer: Peer, turn: int | None = None) -> tuple[Sitting, int]:
+        guest = self.guest_at(peer, turn)
+        if guest.sitting is None or guest.stand_in:
+            raise RefusalError(Code.NOT_SEATED, "you have no seat at the moment", turn)
+        return guest.sitting, guest.seat
 
     def leave(self, peer: Peer) -> None:
-        effects = self.table.leave(self._seat_of(peer))
+        guest = self.guest_at(peer)
+        if guest.sitting and not guest.stand_in:
+            guest.sitting.free(guest.seat)
         self.forget(peer)
-        self._apply(effects, peer)
+        self.dismiss(guest)
+        self.outbox.tell(peer, notices.Left())
 
-    def answer(self, peer: Peer, answer: requests.Answer) -> None:
-        self._apply(self.table.answer(self._seat_of(peer, answer.id), answer, self._loop.time()))
+    def dismiss(self, guest: Guest, why: str = "") -> None:
+        """Make a guest's token worthless, and drop its connection. Its seat is left as it is."""
+        del self.guests[guest.token_hash]
+        self._drop(guest, Code.REMOVED, why)
+        if guest.coach:
+            guest.coach.close()
+        self.board.changed()
 
-    def start(self, peer: Peer, host_token: str) -> None:
-        if token_hash(host_token) != self._host_token_hash:
-            raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
-        self._apply(self.table.start(), peer)
+    def _resume(self, peer: Peer, join: requests.Join, token: str) -> Guest:
+        guest = self.guests.get(token_hash(token))
+        if guest is None or (guest.sitting and join.seat not in (None, guest.seat)):
+            raise RefusalError(Code.WRONG_TOKEN, "that token does not hold such a seat here")
+        self._drop(guest, Code.REPLACED, "the seat was resumed elsewhere")
+        self.connect(guest, peer, join)
+        if guest.stand_in and guest.sitting:
+            # Safe even in mid-round: it is the only seat from which the guest has seen this one.
+            stand_in, guest.stand_in = guest.stand_in, None
+            self.dismiss(stand_in)
+            guest.sitting.sit(guest, guest.seat)
+        self.greet(guest)
+        return guest
 
-    def stop(self) -> None:
-        self._apply(self.table.stop())
+    def _drop(self, guest: Guest, code: Code, why: str) -> None:
+        if peer := guest.peer:
+            self.forget(peer)
+            self.outbox.tell(peer, notices.Error(code=code, message=why), then=peer.close)
+
+    def _free_place(self, seat: int | None) -> tuple[Sitting, int] | None:
+        """Find a newcomer a seat, or return None if it is to wait."""
+        filling = [sitting for sitting in self.sittings if sitting.table.state == "filling"]
+        if filling or not self.plan.request.gather:
+            sitting = (filling or self.sittings)[0]
+            return sitting, sitting.table.seating.find(seat)
+        if len(self.guests) >= MAX_GUESTS:
+            raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
+        return None
+
+    # Other connections
+
+    def watch(self, peer: Peer, watch: requests.Watch) -> None:
+        if watch.table >= len(self.sittings) and not self.plan.request.gather:
+            raise RefusalError(Code.NO_TABLE, f"this room has no table {brief(watch.table)}")
+        self._watchers[peer] = watch.table
+        if watch.table < len(self.sittings):
+            self.sittings[watch.table].watch(peer)
+        if watch.board or watch.table >= len(self.sittings):
+            self.board.show_to(peer, host=False)
 
     def has(self, peer: Peer) -> bool:
-        return peer in self._seats or peer in self._watchers
+        return peer in self._present or peer in self._watchers or peer in self.board.readers
 
     def forget(self, peer: Peer) -> None:
-        """Let a connection go. Its seat stays, and nobody is told."""
-        self._watchers.discard(peer)
-        if peer in self._seats:
-            del self._peers[self._seats.pop(peer)]
+        """Let a connection go. Its seat stays, and no player is told."""
+        self.board.readers.pop(peer, None)
+        if self._watchers.pop(peer, None) is not None:
+            for sitting in self.sittings:
+                sitting.watchers.discard(peer)
+        if guest := self._present.pop(peer, None):
+            guest.connect(None)
+            self.board.note_presence(guest)
 
-    def tell(self, peer: Peer, notice: Notice) -> None:
-        """Send one client a message, in order with those that the table has sent it."""
-        self._hold(_Held(True, [partial(peer.send, encode(notice))]))
+    # Tables
 
-    def abandon(self, error: Error) -> None:
+    def reseat(self, tables: Sequence[tuple[Plan, Sequence[Guest]]]) -> None:
+        """End the tables so far, and seat guests at new ones. House bots not among them go."""
+        old, self.sittings = self.sittings, [self._set_table(plan) for plan, _ in tables]
+        for sitting in old:
+            sitting.apply(Effects(sitting.table.stop().records))  # an `end` would stop the bots
+        seated = [guest for _, guests in tables for guest in guests]
+        for guest in self.guests.values():
+            guest.sitting = guest.stand_in = None
+        for guest in set(self.guests.values()).difference(seated):
+            if guest.strategy:
+                self.dismiss(guest)
+        for sitting, (_, guests) in zip(self.sittings, tables, strict=True):
+            for seat, each in enumerate(guests):
+                sitting.sit(each, seat)
+        for each in seated:
+            self.greet(each)
+        for peer, index in self._watchers.items():
+            if index < len(self.sittings):
+                self.sittings[index].watch(peer)
+
+    def close(self, why: str) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        for sitting in self.sittings:
+            sitting.apply(sitting.table.stop())
+        for guest in list(self.guests.values()):
+            if guest.strategy or not guest.sitting or guest.stand_in:
+                self.dismiss(guest, why)
+            elif guest.coach:
+                self.outbox.send([], then=guest.coach.close)
+        self.board.show()
+        self.outbox.send([], then=lambda: self.ended.set_result(None))
+
+    def abandon(self, error: notices.Error) -> None:
         """Say that the log has failed, and never release anything more."""
-        self.table.stop()
-        self._held.append(_Held(on_disk=False))
-        self._set_timer()
-        for peer in self._recipients(Audience.EVERYONE, None):
+        self.outbox.seal()
+        for peer in {*self._present, *self._watchers, *self.board.readers}:
             peer.send(encode(error))
+        self.close(error.message)
 
-    def _seat_of(self, peer: Peer, turn: int | None = None) -> int:
-        if peer not in self._seats:
-            raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
-        return self._seats[peer]
+    def _set_table(self, plan: Plan) -> Sitting:
+        settings = replace(plan.settings, spoilers=self.spoilers)
+        table = Table(secrets.token_hex(16), self.code, plan.game, settings)
+        table.clock.paused = self.paused
+        self.tables_so_far.append(table.id)
+        opening = Opening(self.code, self.host_token_hash, plan.secret, plan.chosen_hats)
+        self.outbox.commit(table, [opening])
+        logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
+        return Sitting(table, plan.dealer, self.outbox, self._on_news)
 
-    def _apply(self, effects: Effects, sender: Peer | None = None) -> None:
-        held = _Held(on_disk=not effects.records)
-        for address, notice in effects.messages:
-            if peers := self._recipients(address, sender):
-                data = encode(notice)
-                held.deliveries += [partial(peer.send, data) for peer in peers]
-        if effects.records:
-            self._log.append(self.table, effects.records, partial(self._committed, held))
-        self._set_timer()
-        self._hold(held)
-
-    def _recipients(self, address: Address, sender: Peer | None) -> Iterable[Peer]:
-        match address:
-            case Audience.EVERYONE:
-                return [*self._seats, *self._watchers]
-            case Audience.WATCHERS:
-                return self._watchers
-            case Audience.SENDER:
-                return [sender] if sender else []
-            case seat:
-                return [self._peers[seat]] if seat in self._peers else []
-
-    def _hold(self, held: _Held) -> None:
-        self._held.append(held)
-        self._release()
-
-    def _committed(self, held: _Held) -> None:
-        held.on_disk = True
-        self._release()
-
-    def _release(self) -> None:
-        while self._held:
-            if not self._held[0].on_disk:
-                return
-            for deliver in self._held.popleft().deliveries:
-                deliver()
-        if self.table.end and not self.ended.done():
-            self.ended.set_result(None)
-        elif self.table.wanted and not self._dealing:
-            self._deal(self.table.wanted)
-
-    def _deal(self, numbers: range) -> None:
-        if self._dealer.instant:
-            self._put_hats_on(self._dealer.deal(numbers))
-        else:
-            self._dealing = True
-            dealing = self._loop.run_in_executor(None, self._dealer.deal, numbers)
-            dealing.add_done_callback(lambda done: self._put_hats_on(done.result()))
-
-    def _put_hats_on(self, deals: Deals) -> None:
-        self._dealing = False
-        if self.table.wanted:  # unless it was stopped meanwhile
-            self._apply(self.table.deal(deals, self._loop.time()))
-
-    def _set_timer(self) -> None:
-        deadline = self.table.deadline
-        if deadline != self._timer_deadline:
-            if self._timer:
-                self._timer.cancel()
-            self._timer_deadline = deadline
-            self._timer = self._loop.call_at(deadline, self.tick, deadline) if deadline else None
-
-    def tick(self, deadline: float) -> None:
-        # A loop may wake a little early, within its clock's resolution.
-        self._apply(self.table.tick(max(deadline, self._loop.time())))
+    def _on_news(self, sitting: Sitting) -> None:
+        self.board.note_news(sitting)
+        over = sitting.table.end and all(each.table.end for each in self.sittings)
+        if over and not self.plan.request.gather:
+            self.close("the table has ended")

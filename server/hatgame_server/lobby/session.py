@@ -1,10 +1,21 @@
 """One client's conversation, whatever carries it."""
 
-from hatgame_protocol import requests
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from hatgame.errors import GameError
+from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.executioner.seating import token_hash
+from hatgame_server.lobby import hosting
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.lobby.peer import Peer, encode, error_notice
+from hatgame_server.lobby.plan import plan_table
+from hatgame_server.lobby.practice import Practice, plan_practice
 from hatgame_server.lobby.room import Room
+
+MAX_UNANSWERED = 1000
 
 
 class Session:
@@ -12,6 +23,9 @@ class Session:
         self._lobby = lobby
         self._peer = peer
         self._room: Room | None = None
+        self._connected = True
+        self._unanswered = 0
+        self._in_order: asyncio.Lock | None = None
 
     def receive(self, text: bytes) -> None:
         try:
@@ -21,43 +35,140 @@ class Session:
 
     def refuse(self, refusal: RefusalError) -> None:
         # Never logged: an error in mid-round would tell who has tried to answer.
-        if self._room:
-            self._room.tell(self._peer, error_notice(refusal))
-        else:
-            self._peer.send(encode(error_notice(refusal)))
+        self._tell(error_notice(refusal))
 
     def disconnect(self) -> None:
-        if self._room:
-            self._room.forget(self._peer)
-            self._room = None
+        self._connected = False
+        self._move_to(None)
 
     def _handle(self, request: requests.Request) -> None:
+        peer = self._peer
         match request:
             case requests.Call() | requests.Calls() | requests.Forfeit():
-                self._own_room(request.id).answer(self._peer, request)
+                sitting, seat = self._own_room(request.id).place_of(peer, request.id)
+                sitting.answer(seat, request)
+            case requests.Ping():
+                self._tell(notices.Pong())
             case requests.Join():
-                self._enter(request.code, resuming=request.token is not None).join(
-                    self._peer, request
-                )
+                self._enter(request.code, request.token).join(peer, request)
             case requests.Watch():
-                self._enter(request.code).watch(self._peer)
-            case requests.Leave():
-                self._own_room().leave(self._peer)
-            case requests.Open():
-                self._lobby.request_table(request, self._peer)
+                self._enter(request.code).watch(peer, request)
+            case requests.Host():
+                self._hosted(request)
+                self._enter(request.code, request.host_token).board.show_to(peer, host=True)
             case requests.Start():
-                self._lobby.room(request.code).start(self._peer, request.host_token)
+                self._start(self._hosted(request))
+            case requests.Leave():
+                self._leave(self._own_room())
+            case requests.Say():
+                sitting, seat = self._own_room().place_of(peer)
+                sitting.apply(sitting.table.say(seat, request.text))
+            case requests.Open():
+                self._require_key(request.key)
+                self._later(partial(self._open, request))
+            case requests.Practise():
+                self._later(partial(self._practise, request))
+            case requests.Ready():
+                self._later(self._own_practice().next_round)
+            case requests.Hint():
+                self._own_practice().hint()
+            case order:
+                if not (self._room and self._room.board.readers.get(peer)):
+                    raise RefusalError(Code.NOT_HOST, "only a host may do that; send `host` first")
+                self._later(partial(hosting.obey, order, self._room, self._lobby.house))
+
+    async def _open(self, request: requests.Open) -> None:
+        self._lobby.require_space()
+        async with self._lobby.planning:
+            plan = await asyncio.to_thread(plan_table, request)
+        self._lobby.open(plan, self._peer)
+
+    async def _practise(self, request: requests.Practise) -> None:
+        lobby = self._lobby
+        lobby.require_space(practice=True)
+        plan, offer = await plan_practice(request, lobby.house, lobby.fits_key(request.key))
+        lobby.require_space(practice=True)
+        self._require_free()
+        if self._connected:
+            self._move_to(room := lobby.open(plan))
+            lobby.practices[room] = Practice(room, lobby.house, self._peer, request)
+            lobby.practices[room].begin(plan, offer)
+
+    def _start(self, room: Room) -> None:
+        if room.closed or not room.sittings:
+            raise RefusalError(Code.NO_TABLE, "this room has no table to start")
+        for sitting in room.sittings:
+            sitting.apply(sitting.table.start())
+        room.outbox.tell(self._peer, notices.Starting())
+
+    def _leave(self, room: Room) -> None:
+        if room in self._lobby.practices:
+            room.guest_at(self._peer)
+            room.close("the practice is over")
+        else:
+            room.leave(self._peer)
+
+    def _later(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Do a request that has to wait for something, after this client's earlier ones."""
+        if self._unanswered == MAX_UNANSWERED:
+            raise RefusalError(Code.TOO_FAST, "wait for the answers to your earlier requests")
+        self._unanswered += 1
+        in_order = self._in_order = self._in_order or asyncio.Lock()
+
+        async def attempt() -> None:
+            try:
+                async with in_order:
+                    await work()
+            except RefusalError as refusal:
+                self.refuse(refusal)
+            except GameError as error:
+                self.refuse(RefusalError(Code.BAD_GAME, str(error)))
+            finally:
+                self._unanswered -= 1
+
+        self._lobby.run(attempt())
+
+    def _tell(self, notice: notices.Notice) -> None:
+        if self._room:
+            self._room.outbox.tell(self._peer, notice)  # in order with what the room has sent
+        else:
+            self._peer.send(encode(notice))
+
+    def _require_key(self, key: str | None) -> None:
+        if not self._lobby.fits_key(key):
+            given = "that is not it" if key else "none was given"
+            problem = f"opening a table needs this server's key, and {given}"
+            raise RefusalError(Code.WRONG_KEY, problem)
+
+    def _hosted(self, request: requests.Host | requests.Start) -> Room:
+        room = self._lobby.room(request.code, even_closed=True)
+        if token_hash(request.host_token) != room.host_token_hash:
+            raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
+        return room
 
     def _own_room(self, turn: int | None = None) -> Room:
         if self._room is None:
             raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
         return self._room
 
-    def _enter(self, code: str, *, resuming: bool = False) -> Room:
-        if self._room and self._room.has(self._peer) and not self._room.table.end:
+    def _own_practice(self) -> Practice:
+        room = self._own_room()
+        room.guest_at(self._peer)
+        if room not in self._lobby.practices:
+            raise RefusalError(Code.NOT_NOW, "that is only for practice")
+        return self._lobby.practices[room]
+
+    def _require_free(self) -> None:
+        if self._room and self._room.has(self._peer) and not self._room.closed:
             problem = "this connection is at a table already; use one connection for each seat"
             raise RefusalError(Code.ALREADY_JOINED, problem)
-        room = self._lobby.room(code, resuming=resuming)
-        self.disconnect()
-        self._room = room
+
+    def _enter(self, code: str, token: str | None = None) -> Room:
+        self._require_free()
+        self._move_to(room := self._lobby.room(code, even_closed=token is not None))
         return room
+
+    def _move_to(self, room: Room | None) -> None:
+        if self._room:
+            self._room.forget(self._peer)
+        self._room = room

@@ -2,10 +2,13 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from hatgame.scoring import Outcome
+from hatgame.text import printable
+from hatgame.view import PASS
 from hatgame_server.log.reader import LoggedTable
 
 Row = dict[str, Any]
@@ -14,6 +17,10 @@ COLUMNS = (
     *("table", "round", "hats", "calls", "right", "wrong", "won"),
     *("faults", "coin", "game", "names", "practice", "trust"),
 )
+SEAT_COLUMNS = ("table", "game", "round", "seat", "name", "hat", "call", "asking", "right", "won")
+
+# What a spreadsheet would run as a formula, even one that splits cells at semicolons.
+_FORMULA = re.compile(r"(^|;)([\s\"]*[=+@-])")
 
 
 def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
@@ -24,10 +31,22 @@ def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
         "faults": outcome.faults,
         "coin": outcome.coin,
         "game": table.game.name,
-        "names": table.names,
+        "names": table.names_in(number),
         "practice": table.settings.practice,
         "trust": table.settings.trust,
     }
+
+
+def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
+    """Tell a round seat by seat and in words, for a spreadsheet."""
+    colours, names = table.game.colour_names, table.names_in(number)
+    for seat, (hat, call) in enumerate(zip(outcome.hats, outcome.last_calls, strict=True)):
+        said = colours[call] if call >= 0 else "pass" if call == PASS else "forfeit"
+        values = (
+            *(table.id, table.game.name, number, seat, names[seat] or ""),
+            *(colours[hat], said, outcome.last_askings[seat], call == hat, outcome.won),
+        )
+        yield dict(zip(SEAT_COLUMNS, values, strict=True))
 
 
 def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
@@ -35,15 +54,17 @@ def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
 
 
 def write_csv(rows: Iterable[Row], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    writer.writerows([_cell(row[column]) for column in COLUMNS] for row in rows)
+    out.write(",".join(COLUMNS) + "\n")
+    write_csv_rows(rows, out)
+
+
+def write_csv_rows(rows: Iterable[Row], out: TextIO) -> None:
+    csv.writer(out, lineterminator="\n").writerows(map(_cell, row.values()) for row in rows)
 
 
 def _cell(value: object) -> str:
     if isinstance(value, str):
-        # A spreadsheet would run such a cell as a formula.
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return _FORMULA.sub(r"\1'\2", printable(value))
     text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
     # JSON's own escapes keep it valid. A spreadsheet that splits at semicolons ignores our quotes.
     return "".join(_escaped(text)) if ";" in text or not text.isprintable() else text

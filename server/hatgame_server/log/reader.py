@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +34,12 @@ class LoggedTable(NamedTuple):
     status: str
     """`finished`, `stopped`, or `open`: in play, or left so by a server that was killed."""
     score: Score
+    earlier_names: list[tuple[int, list[str | None]]]
+    """Where seats changed hands: the names before each round in which one did."""
+
+    def names_in(self, number: int) -> list[str | None]:
+        index = bisect_right(self.earlier_names, number, key=lambda pair: pair[0])
+        return self.earlier_names[index][1] if index < len(self.earlier_names) else self.names
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,9 +71,10 @@ class LogReader:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def tables(self) -> Iterator[LoggedTable]:
-        """Yield every table, oldest first."""
-        return map(self._table, self._db.execute(f"{_TABLES} ORDER BY number"))
+    def tables(self, start: int = 1) -> Iterator[LoggedTable]:
+        """Yield the tables from this `number` on, oldest first."""
+        rows = self._db.execute(f"{_TABLES} WHERE number >= ? ORDER BY number", [start])
+        return map(self._table, rows)
 
     def table(self, name: str) -> LoggedTable:
         """Find a table by its id, the start of its id, its code, or `last`."""
@@ -80,6 +89,11 @@ class LogReader:
         if len(rows) > 1 and wanted != "last":
             raise InputError(f"{brief(name)} fits several tables; give more of the id")
         return self._table(rows[0])
+
+    def table_with_id(self, table_id: str) -> LoggedTable | None:
+        """Find a table for a stranger, who must know the whole id."""
+        row = self._db.execute(f"{_TABLES} WHERE id = ?", [table_id]).fetchone()
+        return row and self._table(row)
 
     def blocks(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcomes]]:
         """Yield each block with its first round's number, from the one that holds `start`."""
@@ -98,15 +112,20 @@ class LogReader:
             yield from ((number, outcome) for number, outcome in numbered if number >= start)
 
     def _table(self, row: tuple[int, str, str, float, str, str]) -> LoggedTable:
-        number, table_id, code, opened_at, rules, settings = row
+        number, table_id, code, opened_at, rules, given = row
         game = Game.from_json(json.loads(rules))
         names: list[str | None] = [None] * game.players
-        status = "open"
-        events = "SELECT kind, data FROM events WHERE table_number = ? ORDER BY number"
-        for kind, text in self._db.execute(events, [number]):
+        earlier: dict[int, list[str | None]] = {}
+        status, settings = "open", Settings(**json.loads(given))
+        events = "SELECT kind, data, next_round FROM events WHERE table_number = ? ORDER BY number"
+        for kind, text, next_round in self._db.execute(events, [number]):
             data = json.loads(text)
             if kind in ("seated", "unseated"):
+                if next_round > 1 and next_round not in earlier:
+                    earlier[next_round] = names.copy()
                 names[data["seat"]] = data.get("name")
+            elif kind == "chosen":
+                settings = replace(settings, practice=True)
             elif kind == "ended":
                 status = data["reason"]
         rounds, wins, right, faults = self._db.execute(
@@ -120,8 +139,9 @@ class LogReader:
             code=code,
             opened=datetime.fromtimestamp(opened_at, UTC),
             game=game,
-            settings=Settings(**json.loads(settings)),
+            settings=settings,
             names=names,
             status=status,
             score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
+            earlier_names=list(earlier.items()),
         )

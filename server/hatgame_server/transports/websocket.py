@@ -28,9 +28,12 @@ CLOSE_SECONDS = 2.0
 
 
 class WebSocketPeer(asyncio.Protocol):
-    def __init__(self, lobby: Lobby, *, server_state: ServerState, **unused: object) -> None:
+    def __init__(
+        self, lobby: Lobby, public_url: str | None, *, server_state: ServerState, **unused: object
+    ) -> None:
         self._loop = asyncio.get_running_loop()
         self._connections: set[Any] = server_state.connections
+        self._public_url = public_url
         self._session = Session(lobby, self)
         self._wire = ServerProtocol(max_size=MAX_MESSAGE_BYTES)  # and no compression: it costs more
         self._message = bytearray()
@@ -81,7 +84,7 @@ class WebSocketPeer(asyncio.Protocol):
     def _shake_hands(self, request: Request) -> None:
         if request.path.partition("?")[0].rstrip("/") != "/ws":
             response = self._wire.reject(HTTPStatus.NOT_FOUND, "The websocket is at /ws.\n")
-        elif not _same_origin(request):
+        elif not _same_origin(request, self._public_url):
             response = self._wire.reject(HTTPStatus.FORBIDDEN, "Other sites may not connect.\n")
         else:
             response = self._wire.accept(request)
@@ -127,9 +130,10 @@ class WebSocketPeer(asyncio.Protocol):
         self._flush()
 
 
-def _same_origin(request: Request) -> bool:
+def _same_origin(request: Request, public_url: str | None) -> bool:
     """A browser names the page that connects, which must be ours. Other clients name none."""
     hosts = [host.lower() for host in request.headers.get_all("Host")]
+    hosts += [urlsplit(public_url).netloc.lower()] if public_url else []
     try:
         return all(urlsplit(o).netloc.lower() in hosts for o in request.headers.get_all("Origin"))
     except ValueError:

@@ -1,0 +1,11 @@
+"""The house: a server's child process, which runs its bots and coaches, and ranks their plans.
+
+Run as `python -m hatgame_clients.house [NAME=STRATEGY ...]`, it offers those and every installed
+strategy. It speaks JSON lines, and first writes `{"strategies": [...]}` or `{"error": "..."}`.
+
+    {"ask": n, "game": {...}, "strategy": name or null}     which to play, and its plan
+        -> {"ask": n, "strategy": ..., "plan": ..., "clever": ...} or {"ask": n, "error": ...}
+    {"to": n, "role": {"room": ..., "strategy": ..., "coach": ...}}     make or recast n
+    {"to": n, "message": {...}}     what n's seat was sent -> {"from": n, "message": {...}}
+    {"to": n}                       n is done
+"""

@@ -1,0 +1,111 @@
+"""A coach sits beside one seat, is told only what it is told, and marks it against a plan."""
+
+import time
+from dataclasses import dataclass, field
+
+from hatgame import Game, Strategy
+from hatgame.strategy.program import Message
+from hatgame.view import Call, build_view
+
+
+@dataclass
+class _Turn:
+    asking: int
+    planned: Call
+    steps: list[str]
+    began: float = field(default_factory=time.monotonic)
+    seconds: float | None = None
+    hints: int = 0
+    call: Call = None
+    forfeit: bool = True
+    """Until a receipt says otherwise."""
+
+    def stop_the_clock(self) -> None:
+        if self.seconds is None:
+            self.seconds = time.monotonic() - self.began
+
+    def graded(self) -> Message:
+        return {
+            "asking": self.asking,
+            "call": self.call,
+            "forfeit": self.forfeit,
+            "planned": self.planned,
+            "steps": self.steps,
+            "followed": not self.forfeit and self.call == self.planned,
+        }
+
+
+class Coach:
+    def __init__(self) -> None:
+        self._table = ""
+        self._turns: dict[int, _Turn] = {}
+        self._review: Message | None = None
+        self._streak = self._best_streak = self._rounds = self._followed = 0
+        self._seconds = 0.0
+
+    def welcome(self, welcome: Message, strategy: Strategy) -> list[Message]:
+        """Follow the seat to a new table or, if it has only resumed, repeat the latest review."""
+        if welcome["table"] == self._table:
+            return [self._review] if self._review else []
+        self._table, self._turns, self._review = welcome["table"], {}, None
+        self._game, self._seat = Game.from_json(welcome["game"]), welcome["seat"]
+        self._strategy, self._guess = strategy, strategy.seat(self._game, self._seat)
+        return []
+
+    def hear(self, message: Message) -> list[Message]:
+        match message["type"]:
+            case "dealt":
+                self._review = None
+            case "turn" if message["id"] not in self._turns:
+                for earlier in self._turns.values():
+                    earlier.stop_the_clock()
+                self._turns[message["id"]] = self._think(message)
+            case "receipt" if turn := self._turns.get(message["id"]):
+                turn.call, turn.forfeit = message["call"], message["forfeit"]
+                turn.stop_the_clock()
+            case "hint" if self._turns:
+                return [self._advice(max(self._turns))]
+            case "result" if self._turns:
+                self._review = self._mark()
+                return [self._review]
+        return []
+
+    def _think(self, turn: Message) -> _Turn:
+        seen = (hat for hat in turn["hats"] if hat is not None)
+        heard = ((speaker, call) for speaker, call in turn["heard"])
+        view = build_view(self._game, self._seat, seen, heard, turn["asking"], turn["coin"])
+        call = self._guess(view)
+        plainly = "pass" if call is None else f"say {self._game.colour_names[call]}"
+        reasons = self._strategy.reasons_for(view) or f"The plan is to {plainly}."
+        return _Turn(view.asking, call, reasons.splitlines())
+
+    def _advice(self, turn_id: int) -> Message:
+        turn = self._turns[turn_id]
+        turn.hints = min(turn.hints + 1, len(turn.steps))
+        steps, more = turn.steps[: turn.hints], turn.hints < len(turn.steps)
+        return {"type": "advice", "id": turn_id, "steps": steps, "more": more}
+
+    def _mark(self) -> Message:
+        turns, self._turns = list(self._turns.values()), {}
+        for turn in turns:
+            turn.stop_the_clock()
+        graded = [turn.graded() for turn in turns]
+        followed = all(each["followed"] for each in graded)
+        hints, seconds = sum(t.hints for t in turns), sum(t.seconds or 0 for t in turns)
+        self._streak = self._streak + (not hints) if followed else 0
+        self._best_streak = max(self._best_streak, self._streak)
+        self._rounds += 1
+        self._followed += followed
+        self._seconds += seconds
+        return {
+            "type": "review",
+            "followed": followed,
+            "turns": graded,
+            "hints": hints,
+            "seconds": round(seconds, 1),
+            "streak": self._streak,
+            "best_streak": self._best_streak,
+            "rounds": self._rounds,
+            "rounds_followed": self._followed,
+            "mean_seconds": round(self._seconds / self._rounds, 1),
+        }

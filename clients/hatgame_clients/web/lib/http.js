@@ -1,0 +1,18 @@
+// Addresses are relative, so that the page works under a proxy's path prefix.
+
+export async function request(path, { secret, body } = {}) {
+  // A header holds bytes, not text.
+  const bytes = secret && String.fromCharCode(...new TextEncoder().encode(secret));
+  const headers = secret ? { Authorization: `Bearer ${bytes}` } : {};
+  const method = body === undefined ? "GET" : "POST";
+  const response = await fetch(path, { method, headers, body }).catch(() => {
+    throw new Error("the server cannot be reached");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({ error: response.statusText }));
+  throw new Error(refusal.error);
+}
+
+export async function json(path, options) {
+  return (await request(path, options)).json();
+}

@@ -1,0 +1,106 @@
+// The websocket. A phone that wakes can hold one that looks open and is dead, so we ask.
+
+const PING_MS = 5000;
+const PATIENCE_MS = 4000;
+const LONGEST_RETRY_MS = 4000;
+
+function connect() {
+  const url = new URL("ws", location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  return new WebSocket(url);
+}
+
+/** Send one request on a connection of its own, and return its reply or throw its error. */
+export function ask(message, reply) {
+  return new Promise((resolve, reject) => {
+    const socket = connect();
+    socket.onopen = () => socket.send(JSON.stringify({ protocol: 1, ...message }));
+    socket.onclose = () => reject(new Error("the server cannot be reached"));
+    socket.onmessage = ({ data }) => {
+      const answer = JSON.parse(data);
+      if (answer.type === "error") reject(new Error(answer.message));
+      else if (reply.includes(answer.type)) resolve(answer);
+      else return;
+      socket.close();
+    };
+  });
+}
+
+/** A connection that keeps coming back until `signal` aborts, and opens each time with `hello`. */
+export class Link {
+  #socket;
+  #timer;
+  #retryMs = 250;
+  #stopped = false;
+
+  constructor(hello, hear, signal) {
+    this.hello = hello;
+    this.hear = hear;
+    signal.addEventListener("abort", () => this.stop());
+    const wake = () => document.hidden || this.#check();
+    addEventListener("online", wake, { signal });
+    document.addEventListener("visibilitychange", wake, { signal });
+    this.reopen();
+  }
+
+  send(message) {
+    const open = this.#socket?.readyState === WebSocket.OPEN;
+    if (open) this.#socket.send(JSON.stringify(message));
+    return open;
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.#drop("");
+  }
+
+  reopen() {
+    this.#drop();
+    this.#stopped = false;
+    const socket = connect();
+    this.#socket = socket;
+    socket.onopen = () => this.send({ protocol: 1, ...this.hello });
+    socket.onclose = () => this.#lost();
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      showConnection("");
+      this.#after(PING_MS, () => this.#check());
+      if (message.type === "pong") this.#retryMs = 250;
+      else this.hear(message);
+    };
+    this.#after(2 * PATIENCE_MS, () => this.#lost());
+  }
+
+  #check() {
+    if (this.#stopped) return;
+    if (this.send({ type: "ping" })) this.#after(PATIENCE_MS, () => this.#lost());
+    else this.reopen();
+  }
+
+  #lost() {
+    this.#drop("Reconnecting…");
+    // A little randomness, so that a whole class does not come back at one instant.
+    this.#after(this.#retryMs * (0.5 + Math.random() / 2), () => this.reopen());
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+  }
+
+  #drop(status) {
+    clearTimeout(this.#timer);
+    if (status !== undefined) showConnection(status);
+    const socket = this.#socket;
+    if (!socket) return;
+    this.#socket = socket.onmessage = socket.onclose = null;
+    socket.onopen = () => socket.close();
+    if (socket.readyState === WebSocket.OPEN) socket.close();
+  }
+
+  #after(ms, action) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(action, ms);
+  }
+}
+
+function showConnection(text) {
+  const status = document.getElementById("connection");
+  if (status.textContent !== text) status.textContent = text;
+}

@@ -1,0 +1,81 @@
+// What one seat or watcher has been told about its table. Nothing is worked out here.
+
+const NO_CLOCK = 3600;
+
+export class Table {
+  constructor(introduction) {
+    const { table, game, rules, sees, rounds, score, seat, names } = introduction;
+    Object.assign(this, { id: table, game, rules, sees, rounds, score, seat, names });
+    this.names ??= Array(game.players).fill(null);
+    this.plans = [];
+    this.chat = [];
+    this.paused = false;
+    this.result = this.end = null;
+    this.#takeHatsOff();
+  }
+
+  get full() {
+    return !this.names.includes(null);
+  }
+
+  /** The seconds left in this step, or null if there is no clock worth showing. */
+  get secondsLeft() {
+    if (!this.hats || this.seconds > NO_CLOCK) return null;
+    const passed = this.paused ? 0 : (performance.now() - this.told) / 1000;
+    return Math.max(0, this.seconds - passed);
+  }
+
+  hear(message) {
+    switch (message.type) {
+      case "seats":
+        Object.assign(this, { names: message.names, plans: message.plans });
+        break;
+      case "said":
+        this.chat = [...this.chat.slice(-99), message];
+        break;
+      case "dealt":
+        this.#takeHatsOff();
+        Object.assign(this, { round: message.round, hats: message.hats });
+        break;
+      case "step":
+        Object.assign(this, { step: message, turn: null });
+        this.#setClock(message.seconds);
+        break;
+      case "clock":
+        this.paused = message.paused;
+        this.#setClock(message.seconds);
+        break;
+      case "heard":
+        this.heard = [...this.heard, ...message.calls];
+        break;
+      case "turn":
+        this.turn = message;
+        break;
+      case "receipt":
+        Object.assign(this, { own: message, turn: null });
+        break;
+      case "result":
+        this.#takeHatsOff();
+        this.result = message;
+        this.score = {
+          rounds: this.score.rounds + 1,
+          wins: this.score.wins + message.won,
+          right: this.score.right + message.right,
+        };
+        break;
+      case "end":
+        this.#takeHatsOff();
+        this.end = this.score = message;
+        break;
+    }
+  }
+
+  #takeHatsOff() {
+    this.hats = this.step = this.turn = this.own = null;
+    this.heard = [];
+  }
+
+  #setClock(seconds) {
+    Object.assign(this, { seconds, told: performance.now() });
+  }
+}

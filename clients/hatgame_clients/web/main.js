@@ -1,0 +1,39 @@
+// Shows the screen that the address names. Each screen is a module with one function, `show`.
+
+import { h, problem } from "./lib/dom.js";
+
+const ROUTES = [
+  [/^([a-z]{6})$/i, "play"],
+  [/^practise\/([\w-]+)$/, "practise"],
+  [/^host$/, "host"],
+  [/^room\/([a-z]{6})$/i, "room"],
+  [/^projector\/([a-z]{6})(?:\/(\d+))?$/i, "projector"],
+  [/^history\/(\w+)$/, "history"],
+  [/^/, "home"],
+];
+
+let leaving = new AbortController();
+
+async function route(event) {
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  const [path, query] = location.hash.slice(1).split("?");
+  // A key or a token comes in the query, and must not stay in sight on a projector.
+  if (query) history.replaceState(null, "", `#${path}`);
+  const [pattern, name] = ROUTES.find(([each]) => each.test(path));
+  const root = h("div", { class: name });
+  const main = document.getElementById("screen");
+  main.replaceChildren(root);
+  try {
+    const screen = await import(`./screens/${name}.js`);
+    const context = { root, signal, query: new URLSearchParams(query) };
+    if (!signal.aborted) await screen.show(context, ...path.match(pattern).slice(1));
+  } catch (error) {
+    root.replaceChildren(problem("That did not work", error.message));
+  }
+  if (event && !signal.aborted && !main.contains(document.activeElement)) main.focus();
+}
+
+addEventListener("hashchange", route);
+route();

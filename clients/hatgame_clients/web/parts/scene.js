@@ -1,0 +1,134 @@
+// The players, drawn in a circle, a line or as the graph of who sees whom.
+
+import { h, svg } from "../lib/dom.js";
+import { callInWords, chip, hat } from "./hat.js";
+
+const LINES = ["ahead", "next", "path"];
+const MOST_IN_A_CIRCLE = 8;
+const MOST_IN_A_GRAPH = 16;
+const MOST_WITH_NAMES = 30;
+
+/**
+ * `hats` has a colour or null for each seat, and is null while the hats are off. `calls` lists
+ * `{seat, call}` in order. `speaking` are the seats whose moment it is.
+ */
+export function scene({
+  game,
+  sees,
+  names,
+  me,
+  mine = "You",
+  hats,
+  calls = [],
+  speaking = [],
+  revealed,
+}) {
+  const shape = shapeOf(game);
+  const bySeat = Array.from(names, () => []);
+  for (const call of calls) bySeat[call.seat].push(call);
+  const places = names.map((_, seat) => place(seat, game.players, me ?? 0));
+
+  const seats = names.map((name, seat) => {
+    const unseen = seat === me ? "own" : "covered";
+    const worn = hats ? (hats[seat] ?? unseen) : "none";
+    const said = bySeat[seat].at(-1);
+    const guessed = revealed && said && (said.call !== null || said.forfeit);
+    const mark = guessed && (said.call === worn ? "right" : "wrong");
+    const asking = game.askings > 1 && said && (said.asking ?? bySeat[seat].length);
+    const label = seat === me ? mine : (name ?? "free");
+    const story = [
+      `Seat ${seat}, ${label}`,
+      hats && `hat ${game.colour_names[worn] ?? (worn === "own" ? "unknown" : "out of sight")}`,
+      said && callInWords(game.colour_names, said) + (asking ? ` at asking ${asking}` : ""),
+      mark,
+      speaking.includes(seat) && "being asked",
+    ];
+    const kinds = ["seat", seat === me && "me", speaking.includes(seat) && "speaking", mark];
+    return h(
+      "li",
+      { class: [...kinds, name === null && "free"], "--x": places[seat].x, "--y": places[seat].y },
+      h("span", { class: "unseen" }, `${story.filter(Boolean).join(", ")}.`),
+      h(
+        "div",
+        { class: "figure", "aria-hidden": "true" },
+        hat(game.colour_names, worn),
+        mark && h("span", { class: "mark" }, mark === "right" ? "✓" : "✗"),
+        h("bdi", { class: "colour" }, game.colour_names[worn] ?? "\u00a0"),
+        h("span", { class: "who" }, h("b", {}, seat), h("bdi", {}, label)),
+        h(
+          "span",
+          { class: "said" },
+          said && chip(game.colour_names, said.call, said),
+          asking && h("small", {}, `#${asking}`),
+        ),
+      ),
+    );
+  });
+
+  const crowd = game.players > MOST_WITH_NAMES;
+  return h(
+    "div",
+    { class: ["scene", shape, crowd && "crowd"], "--players": game.players },
+    game.sight === "ahead" && h("p", { class: "caption" }, "Seat 0 is at the back. All face →"),
+    shape === "circle" && floor(game.sight === "all" ? [] : sees, places, me),
+    h("ol", { class: "seats", "aria-label": "The seats" }, seats),
+  );
+}
+
+/** Draw a table as it stands, or as its last round ended. */
+export function tableScene(table) {
+  const { game, sees, names, seat: me, hats, result } = table;
+  if (!hats && result) return resultScene(table, result);
+  const calls = table.heard.map(([seat, call]) => ({ seat, call }));
+  if (table.own) calls.push({ ...table.own, seat: me });
+  // While all speak at once, a ring round everyone would say nothing.
+  const speaking = game.order === "together" ? [] : table.step?.seats;
+  return scene({ game, sees, names, me, hats, calls, speaking });
+}
+
+export function resultScene({ game, sees, names, seat: me }, { hats, calls }) {
+  return scene({ game, sees, names, me, hats, calls, revealed: true });
+}
+
+/** Count colours in words: "3 red, 1 blue". */
+export function tally(names, colours) {
+  const counts = new Map();
+  for (const colour of colours.filter((each) => each !== null).sort((a, b) => a - b)) {
+    counts.set(colour, (counts.get(colour) ?? 0) + 1);
+  }
+  return [...counts].map(([colour, count]) => `${count} ${names[colour]}`).join(", ");
+}
+
+function shapeOf({ sight, players }) {
+  if (LINES.includes(sight)) return "line";
+  return players <= (sight === "all" ? MOST_IN_A_CIRCLE : MOST_IN_A_GRAPH) ? "circle" : "line";
+}
+
+/** Go clockwise round a circle with `me` at the bottom, in hundredths of the scene. */
+function place(seat, players, me) {
+  const angle = (2 * Math.PI * (seat - me)) / players + (players === 2 ? Math.PI / 2 : 0);
+  return { x: 50 - 50 * Math.sin(angle), y: 50 + 50 * Math.cos(angle) };
+}
+
+function floor(sees, places, me) {
+  const arrows = sees.flatMap((seen, seat) =>
+    seen.map((other) => {
+      const [from, to] = [places[seat], places[other]];
+      const length = Math.hypot(to.x - from.x, to.y - from.y);
+      const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+      const tip = Math.max(length - 17, length * 0.62);
+      return svg("path", {
+        class: ["gaze", seat === me && "mine"],
+        d: `M0 0H${length}M${tip - 2.5} -1.8L${tip} 0L${tip - 2.5} 1.8`,
+        transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
+      });
+    }),
+  );
+  const top = svg("circle", { class: "table-top", cx: 50, cy: 50, r: 50 });
+  return svg(
+    "svg",
+    { class: "floor", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
+    top,
+    arrows,
+  );
+}

@@ -1,0 +1,54 @@
+// The tables of a room, side by side. A table shows hats only from a reveal to the next deal.
+
+import { h } from "../lib/dom.js";
+import { hat } from "./hat.js";
+import { scoreInWords } from "./status.js";
+
+const STATES = { filling: "Has free seats", ready: "Ready", playing: "Hats on", ended: "Finished" };
+const MOST_HATS = 12;
+
+/** `actions(table, index)` may add controls to each table. */
+export function scoreboard({ game, tables }, actions = () => null) {
+  // Tables may differ in size, so right guesses are counted per seat.
+  const merit = ({ score, names }) =>
+    game.score === "right" ? score.right / names.length : score.wins;
+  const best = Math.max(...tables.map(merit));
+  const someBehind = tables.some((table) => merit(table) < best);
+
+  const cards = tables.map((table, index) => {
+    const { last, names, score, colour_names: colours } = table;
+    const state = last ? (last.won ? "✓ Won" : "✗ Lost") : STATES[table.state];
+    const shown = names.slice(0, MOST_HATS);
+    const worn = (seat) => last?.hats[seat] ?? (table.state === "playing" ? "covered" : "none");
+    const more = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
+    return h(
+      "li",
+      { class: ["card stack", last && (last.won ? "won" : "lost")] },
+      h(
+        "div",
+        { class: "spread" },
+        h("h3", {}, `Table ${index + 1}`, someBehind && merit(table) === best && star()),
+        h("span", { class: "state" }, state),
+      ),
+      h(
+        "div",
+        { class: "hats" },
+        shown.map((_, seat) => hat(colours, worn(seat))),
+      ),
+      h(
+        "p",
+        { class: "names" },
+        shown.map((name) => h("bdi", {}, name ?? "free")),
+        more,
+      ),
+      h("meter", { value: score.wins, max: score.rounds || 1, "aria-hidden": "true" }),
+      h("p", { class: "score" }, scoreInWords(game, score)),
+      actions(table, index),
+    );
+  });
+  return h("ul", { class: "scoreboard", "aria-label": "Tables" }, cards);
+}
+
+function star() {
+  return h("span", { class: "star", role: "img", "aria-label": "in the lead" }, " ★");
+}

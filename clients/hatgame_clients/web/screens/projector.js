@@ -1,0 +1,88 @@
+// For the wall. It is a watcher, so the server tells it only what every player may know.
+
+import { counted, eachFrame, h, problem, slot, title } from "../lib/dom.js";
+import { json } from "../lib/http.js";
+import { Link } from "../lib/link.js";
+import { Table } from "../lib/table.js";
+import { invite } from "../parts/invite.js";
+import { tableScene } from "../parts/scene.js";
+import { scoreboard } from "../parts/scoreboard.js";
+import { countdown, headline, roundInWords, rulesList, scoreInWords } from "../parts/status.js";
+
+export async function show({ root, signal }, typed, picked) {
+  const code = typed.toUpperCase();
+  title(`Projector ${code}`);
+  const setup = await json("page/setup");
+  if (signal.aborted) return;
+
+  let board, table;
+  const index = Number(picked ?? 0);
+  const link = new Link({ type: "watch", code, table: index, board: true }, hear, signal);
+  const followed = () =>
+    board?.tables[index] && (picked || board.tables.length === 1) ? table : null;
+  const [heading, stage, side] = [
+    slot("div", { class: "heading" }),
+    slot(),
+    slot("div", { class: "stack" }),
+  ];
+  const clock = countdown(followed, signal);
+  const redraw = eachFrame(draw);
+
+  function hear(message) {
+    if (message.type === "error") {
+      link.stop();
+      if (!board) root.replaceChildren(problem("There is nothing to show", message.message));
+    } else if (message.type === "board") board = message;
+    else if (message.type === "watching") table = new Table(message);
+    else table?.hear(message);
+    if (board) redraw();
+  }
+
+  function drawHeading(above, words, tone) {
+    heading.show([above, words], () => [
+      h("p", { class: "quiet" }, above),
+      h("h1", { class: tone }, words),
+    ]);
+  }
+
+  function draw() {
+    const { game, waiting, rules } = board;
+    const one = followed();
+    if (one) {
+      if (!one.hats) one.result ??= board.tables[index].last;
+      const about = [
+        game.name,
+        roundInWords(one),
+        one.score.rounds && scoreInWords(game, one.score),
+      ];
+      drawHeading(about.filter(Boolean).join(" · "), ...headline(one));
+      stage.show([one.id, one.names, one.hats, one.heard, one.step, one.result], () =>
+        tableScene(one),
+      );
+    } else if (board.tables.length) {
+      drawHeading(game.name, board.paused ? "Paused" : "Scoreboard");
+      stage.show(board.tables, () => [h("h2", { class: "unseen" }, "Tables"), scoreboard(board)]);
+    } else {
+      drawHeading(game.name, `${counted(waiting.length, "player")} so far`);
+      stage.show(waiting, () =>
+        h(
+          "ul",
+          { class: "arrivals" },
+          waiting.map((name) => h("li", {}, h("bdi", {}, name))),
+        ),
+      );
+    }
+    clock.update();
+    const open = !board.locked && !board.closed;
+    root.classList.toggle("gathering", !board.tables.length);
+    side.show([open, one?.rules ?? rules], () => [
+      open && invite(code, setup.join_url),
+      h("section", { class: "card" }, h("h2", {}, "The rules"), rulesList(one?.rules ?? rules)),
+    ]);
+  }
+
+  const status = h("div", { class: "spread status" }, heading, clock);
+  root.append(
+    h("div", { class: "two-sided" }, h("section", { class: "stage" }, status, stage), side),
+  );
+}

@@ -1,0 +1,173 @@
+"""What a host can do to a room."""
+
+import asyncio
+
+from hatgame.dealing.legal import read_deals
+from hatgame.errors import GameError
+from hatgame.text import brief, counted
+from hatgame_protocol import orders
+from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.lobby.arranging import line_up, spread
+from hatgame_server.lobby.bots import admit_bot
+from hatgame_server.lobby.guest import Guest
+from hatgame_server.lobby.house import House
+from hatgame_server.lobby.plan import Plan, plan_table
+from hatgame_server.lobby.room import MAX_GUESTS, Room
+
+
+async def obey(order: orders.Order, room: Room, house: House) -> None:
+    """Carry out an order. Whatever has to be waited for comes first, and then it is done whole."""
+    _require_open(room)
+    match order:
+        case orders.Arrange():
+            await _arrange(order, room, house)
+        case orders.Deal():
+            _deal(order, room)
+        case orders.Adjust():
+            _adjust(order, room)
+        case orders.Fill():
+            await _fill(order.strategy, room, house)
+        case orders.HandOver():
+            await _hand_over(_guest(room, order.guest), order.strategy, room, house)
+        case orders.Remove():
+            await _remove(_guest(room, order.guest), room, house)
+        case orders.Close():
+            room.close("the host has closed the room")
+            return
+    room.board.show()
+
+
+async def _arrange(order: orders.Arrange, room: Room, house: House) -> None:
+    changes = order.model_dump(include={"game", "seconds", "rounds"}, exclude_none=True)
+    request = room.plan.request.model_copy(update={**changes, "hats": None, "wait": True})
+    base = await asyncio.to_thread(plan_table, request, room.plan.settings.trust)
+
+    guests = {guest.id: guest for guest in room.guests.values() if not guest.strategy}
+    if not guests:
+        raise RefusalError(Code.NOT_NOW, "nobody has joined yet")
+    named = [guest for guest in order.order if guest is not None]
+    if len(set(named)) < len(named):
+        raise RefusalError(Code.BAD_MESSAGE, "order: it names a guest twice")
+    wanted = [None if guest is None else guests.get(guest) for guest in order.order]
+    line = line_up(list(guests.values()), wanted)
+    groups = spread(line, order.size or base.game.players, fill=order.fill)
+    if len(line) < 2 and not order.fill:
+        raise RefusalError(Code.NOT_NOW, "one player is not a table; wait, or fill it with bots")
+    if sum(map(len, groups)) > MAX_GUESTS:
+        raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
+
+    first = len(room.tables_so_far)
+    plans = await asyncio.to_thread(
+        lambda: [_resized(base, len(group), number) for number, group in enumerate(groups, first)]
+    )
+    with_bots = {plan.game for plan, group in zip(plans, groups, strict=True) if None in group}
+    offers = {game: await house.choose(game, order.strategy) for game in with_bots}
+
+    _require_open(room)
+    if any(guest.token_hash not in room.guests for guest in guests.values()):
+        raise RefusalError(Code.NOT_NOW, "someone has just left; try again")
+    tables = []
+    for plan, group in zip(plans, groups, strict=True):
+        for guest in filter(None, group):
+            if (guest.sitting.table.game if guest.sitting else room.plan.game) != plan.game:
+                guest.plan = ""  # it was for other rules
+        tables.append((plan, [each or admit_bot(room, house, offers[plan.game]) for each in group]))
+    room.plan = base
+    room.reseat(tables)
+
+
+def _resized(base: Plan, players: int, number: int) -> Plan:
+    # With one seed for all, each table's results would give away another's deals.
+    seed = None if base.request.seed is None else f"{base.request.seed}/{number}"
+    request = base.request.model_copy(update={"seed": seed})
+    try:
+        return plan_table(request, base.settings.trust, {"players": players})
+    except GameError as error:
+        raise GameError(
+            f"{base.game.name} is for {base.game.players} players, and its rules do not stretch to "
+            f"{players}; keep its size and fill the seats with bots ({error})"
+        ) from None
+
+
+def _deal(order: orders.Deal, room: Room) -> None:
+    if order.table is not None and order.table >= len(room.sittings):
+        raise RefusalError(Code.NO_TABLE, f"this room has no table {brief(order.table)}")
+    chosen = room.sittings if order.table is None else [room.sittings[order.table]]
+    ready = [sitting for sitting in chosen if sitting.table.state == "ready"]
+    if room.paused or not ready:
+        why = {
+            "filling": "there are free seats; fill them, or seat those who have come",
+            "playing": "the hats are still on",
+            "ended": "every round has been played",
+        }.get(chosen[0].table.state if chosen else "", "nobody is seated yet")
+        raise RefusalError(Code.NOT_NOW, "the room is paused" if room.paused else why)
+    hats = [read_deals(each.table.game, [order.hats]) if order.hats else None for each in ready]
+    for sitting, deal in zip(ready, hats, strict=True):
+        sitting.apply(sitting.table.next_round(deal, sitting.now()))
+
+
+def _adjust(order: orders.Adjust, room: Room) -> None:
+    if order.locked is not None:
+        room.locked = order.locked
+    if order.spoilers is not None:
+        room.spoilers = order.spoilers
+        for sitting in room.sittings:
+            sitting.apply(sitting.table.show_spoilers(order.spoilers))
+    if order.paused is not None:
+        room.paused = order.paused
+        for sitting in room.sittings:
+            sitting.apply(sitting.table.pause(order.paused, sitting.now()))
+
+
+async def _fill(strategy: str | None, room: Room, house: House) -> None:
+    filling = [sitting for sitting in room.sittings if sitting.table.state == "filling"]
+    if not filling:
+        raise RefusalError(Code.NOT_NOW, f"{counted(len(room.sittings), 'table')}, no free seat")
+    offers = [await house.choose(sitting.table.game, strategy) for sitting in filling]
+    _require_open(room)
+    for sitting, offer in zip(filling, offers, strict=True):
+        for seat in sitting.table.seating.free_seats:
+            sitting.sit(bot := admit_bot(room, house, offer), seat)
+            room.greet(bot)
+
+
+async def _hand_over(guest: Guest, strategy: str | None, room: Room, house: House) -> None:
+    sitting = guest.sitting
+    if sitting is None or sitting.table.end or guest.stand_in or guest.strategy:
+        raise RefusalError(Code.NOT_NOW, "that guest has no seat to hand over")
+    offer = await house.choose(sitting.table.game, strategy)
+    _require_open(room)
+    if guest.sitting is not sitting or guest.stand_in:
+        raise RefusalError(Code.NOT_NOW, "that guest has just left its seat")
+    guest.stand_in = admit_bot(room, house, offer)
+    sitting.sit(guest.stand_in, guest.seat)
+    room.greet(guest.stand_in)
+    room.greet(guest)
+
+
+async def _remove(guest: Guest, room: Room, house: House) -> None:
+    sitting = guest.sitting
+    if sitting and not guest.stand_in and not sitting.table.end:
+        if any(each.stand_in is guest for each in room.guests.values()) or (
+            guest.strategy and sitting.table.started
+        ):
+            raise RefusalError(Code.NOT_NOW, "the table needs that bot; seat everyone again")
+        if not sitting.table.started:
+            sitting.free(guest.seat)
+        elif await house.strategies():
+            # Never a free seat: whoever took it might have seen this round from another.
+            await _hand_over(guest, None, room, house)
+    if guest.token_hash in room.guests:
+        room.dismiss(guest, "the host has removed you from the room")
+
+
+def _guest(room: Room, guest_id: int) -> Guest:
+    for guest in room.guests.values():
+        if guest.id == guest_id:
+            return guest
+    raise RefusalError(Code.NO_SEAT, f"this room has no guest {guest_id}")
+
+
+def _require_open(room: Room) -> None:
+    if room.closed:
+        raise RefusalError(Code.NO_TABLE, "this room has closed")

@@ -1,0 +1,117 @@
+"""A table in motion: it gives the table its deals and the time, and carries out its effects."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+import structlog
+
+from hatgame.dealing import Dealer, Deals
+from hatgame_protocol import requests
+from hatgame_server.executioner.effects import Address, Audience, Effects, Ended
+from hatgame_server.executioner.seating import Occupant
+from hatgame_server.executioner.table import Table
+from hatgame_server.lobby.guest import Guest
+from hatgame_server.lobby.outbox import Outbox
+from hatgame_server.lobby.peer import Peer, encode
+
+logger = structlog.get_logger()
+
+
+class Sitting:
+    def __init__(
+        self, table: Table, dealer: Dealer, outbox: Outbox, on_news: Callable[["Sitting"], None]
+    ) -> None:
+        """`on_news` hears of each deal and each record: things that everyone may know of."""
+        self.table = table
+        self.guests: dict[int, Guest] = {}
+        self.watchers: set[Peer] = set()
+        self._dealer = dealer
+        self._outbox = outbox
+        self._on_news = on_news
+        self._loop = asyncio.get_running_loop()
+        self.now = self._loop.time
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_deadline: float | None = None
+        self._dealing = False
+
+    def sit(self, guest: Guest, seat: int) -> None:
+        self.guests[seat], guest.sitting, guest.seat = guest, self, seat
+        name = guest.name or f"seat {seat}"
+        self.apply(self.table.sit(seat, Occupant(name, guest.token_hash, guest.plan)))
+
+    def greet(self, guest: Guest) -> None:
+        if guest.join and guest.join.token:
+            self.apply(self.table.greet(guest.seat, guest.join.token, guest.join, self.now()))
+
+    def free(self, seat: int) -> None:
+        effects = self.table.leave(seat)
+        self.guests.pop(seat).sitting = None
+        self.apply(effects)
+
+    def watch(self, peer: Peer) -> None:
+        self.watchers.add(peer)
+        self.apply(self.table.watch(self.now()), peer)
+
+    def answer(self, seat: int, answer: requests.Answer) -> None:
+        self.apply(self.table.answer(seat, answer, self.now()))
+
+    def tick(self, deadline: float) -> None:
+        # A loop may wake a little early, within its clock's resolution.
+        self.apply(self.table.tick(max(deadline, self.now())))
+
+    def apply(self, effects: Effects, sender: Peer | None = None) -> None:
+        deliveries = []
+        for address, notice in effects.messages:
+            if peers := self._recipients(address, sender):
+                data = encode(notice)
+                deliveries += [(peer, data) for peer in peers]
+        if effects.records:
+            self._outbox.commit(self.table, effects.records)
+        self._set_timer()
+        to_deal = self.table.wanted is not None and not self._dealing
+        self._dealing |= to_deal
+        self._outbox.send(deliveries, self._deal if to_deal else None)
+        if effects.records:
+            if isinstance(effects.records[-1], Ended):
+                self._outbox.send([], self._log_the_end)
+            self._on_news(self)
+
+    def _log_the_end(self) -> None:
+        assert self.table.end
+        summary = self.table.end.model_dump(include={"reason", "rounds", "wins", "faults"})
+        logger.info("table ended", table=self.table.id, **summary)
+
+    def _recipients(self, address: Address, sender: Peer | None) -> Iterable[Peer]:
+        match address:
+            case Audience.EVERYONE:
+                seated = [ear for guest in self.guests.values() for ear in guest.ears]
+                return [*seated, *self.watchers]
+            case Audience.WATCHERS:
+                return self.watchers
+            case Audience.SENDER:
+                return [sender] if sender else []
+            case seat:
+                return self.guests[seat].ears if seat in self.guests else []
+
+    def _deal(self) -> None:
+        if (numbers := self.table.wanted) is None:  # it was stopped meanwhile
+            return
+        if self._dealer.instant:
+            self._put_hats_on(self._dealer.deal(numbers))
+        else:
+            dealing = self._loop.run_in_executor(None, self._dealer.deal, numbers)
+            dealing.add_done_callback(lambda done: self._put_hats_on(done.result()))
+
+    def _put_hats_on(self, deals: Deals) -> None:
+        self._dealing = False
+        if self.table.wanted:
+            self.apply(self.table.deal(deals, self.now()))
+            self._on_news(self)
+
+    def _set_timer(self) -> None:
+        deadline = self.table.clock.deadline
+        if deadline != self._timer_deadline:
+            if self._timer:
+                self._timer.cancel()
+            self._timer_deadline = deadline
+            self._timer = self._loop.call_at(deadline, self.tick, deadline) if deadline else None

@@ -1,0 +1,64 @@
+import json
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import sync_playwright
+from websockets.sync.client import connect
+
+from tests.support.browser import QUIET, Person
+from tests.support.command import Command
+from tests.support.programs import need
+from tests.support.wire import KEY, PATIENCE, fetch
+
+
+class Site:
+    """`hatgame serve`, and those who visit it."""
+
+    def __init__(self, command, socket_url, browser, stack):
+        self.command, self.socket_url, self.browser, self.stack = (
+            command,
+            socket_url,
+            browser,
+            stack,
+        )
+        self.url = "http" + socket_url.removeprefix("ws").removesuffix("ws")
+        self.people = []
+
+    def visitor(self, **options):
+        self.people.append(person := Person(self.browser, self.url, **options))
+        self.stack.callback(person.context.close)
+        return person
+
+    def ask(self, kind, **fields):
+        """Send a request on a bare websocket. Return that and the reply."""
+        socket = self.stack.enter_context(connect(self.socket_url, proxy=None, max_queue=None))
+        socket.send(json.dumps({"type": kind, "protocol": 1, **fields}))
+        return socket, json.loads(socket.recv(PATIENCE))
+
+    def open(self, game, **fields):
+        return self.ask("open", key=KEY, game=game, **{"seconds": 600, **fields})[1]
+
+    def bots(self, code, strategy, *seats):
+        return self.command.start("bot", code, "-s", strategy, "--url", self.socket_url, *seats)
+
+    def rounds(self, table):
+        return fetch(self.url, f"/tables/{table}/rounds").json["rounds"]
+
+
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory):
+    chromium, folder = need("chromium"), tmp_path_factory.mktemp("web")
+    command = Command(folder, folder / "log.db")
+    with sync_playwright() as playwright:
+        _, url = command.serve("--public-url", "http://classroom.invalid:8765")
+        yield command, url, playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    command.stop_all()
+
+
+@pytest.fixture
+def site(stage):
+    with ExitStack() as stack:
+        yield (site := Site(*stage, stack))
+    for person in site.people:
+        assert person.errors == []
+        assert [url for url in person.requests if site.url[:-1] not in url] == []
