@@ -20,7 +20,7 @@ export class Table {
 
   /** The seconds left in this step, or null if there is no clock worth showing. */
   get secondsLeft() {
-    if (!this.hats || this.seconds > NO_CLOCK) return null;
+    if (!this.step || this.seconds > NO_CLOCK) return null;
     const passed = this.paused ? 0 : (performance.now() - this.told) / 1000;
     return Math.max(0, this.seconds - passed);
   }
