@@ -31,7 +31,17 @@ Db = Annotated[
         help="The log. By default, one in your data folder.",
     ),
 ]
-Url = Annotated[str, Option(envvar="HATGAME_URL", metavar="ADDRESS", help="The server.")]
+Url = Annotated[
+    str, Option(envvar="HATGAME_URL", metavar="ADDRESS", help="The server, or its MQTT broker.")
+]
+Mqtt = Annotated[
+    str | None,
+    Option(
+        envvar="HATGAME_MQTT",
+        metavar="URL",
+        help="Publish to a broker: `mqtt://user:password@host`, or `mqtts://` for TLS.",
+    ),
+]
 
 GameName = Annotated[str, Argument(metavar="GAME", help="A built-in's name, or a game file.")]
 Players = Annotated[int | None, Option(metavar="N", help="Players.", rich_help_panel=_RULES)]

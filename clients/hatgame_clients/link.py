@@ -1,12 +1,13 @@
-"""A websocket to a server, carrying messages as dictionaries."""
+"""A connection to a server, by websocket or through a broker, that carries dictionaries."""
 
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Protocol
 from urllib.parse import urlsplit
 
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
 from hatgame.errors import HatgameError, InputError
@@ -14,6 +15,7 @@ from hatgame.strategy.program import Message
 from hatgame_protocol import DEFAULT_PORT, MAX_MESSAGE_BYTES, VERSION
 from hatgame_protocol.addresses import is_loopback
 from hatgame_protocol.errors import RefusalError
+from hatgame_protocol.mqtt import Broker, is_broker
 
 _SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 _REPLY_SECONDS = 60
@@ -41,8 +43,14 @@ def page_url(address: str) -> str:
     return "http" + websocket_url(address).removeprefix("ws").removesuffix("ws")
 
 
+class Socket(Protocol):
+    async def send(self, message: str) -> None: ...
+
+    async def recv(self) -> str | bytes: ...
+
+
 class Link:
-    def __init__(self, socket: ClientConnection) -> None:
+    def __init__(self, socket: Socket) -> None:
         self._socket = socket
 
     async def send(self, message: Message) -> None:
@@ -50,6 +58,10 @@ class Link:
         if len(text) > MAX_MESSAGE_BYTES:
             raise InputError(f"a server takes messages of at most {MAX_MESSAGE_BYTES:,} bytes")
         await self._socket.send(text)
+
+    async def send_if_open(self, message: Message) -> None:
+        with suppress(WebSocketException, OSError):
+            await self.send(message)
 
     async def receive(self) -> Message:
         try:
@@ -72,9 +84,15 @@ class Link:
 
 @asynccontextmanager
 async def open_link(address: str) -> AsyncIterator[Link]:
-    url = websocket_url(address)
-    try:
-        async with connect(
+    connecting: AbstractAsyncContextManager[Socket]
+    if is_broker(address):
+        broker = Broker.at(address)
+        from hatgame_clients.mqtt import connect_through  # it needs an extra
+
+        url, connecting = f"the broker at {broker}", connect_through(broker)
+    else:
+        url = websocket_url(address)
+        connecting = connect(
             url,
             # A proxy has a loopback of its own.
             proxy=None if is_loopback(urlsplit(url).hostname or "") else True,
@@ -82,7 +100,9 @@ async def open_link(address: str) -> AsyncIterator[Link]:
             max_size=8 * MAX_MESSAGE_BYTES,
             open_timeout=30,
             close_timeout=2,
-        ) as socket:
+        )
+    try:
+        async with connecting as socket:
             yield Link(socket)
     except ConnectionRefusedError:
         raise LinkError(f"no server answers at {url}; start one with `hatgame serve`") from None

@@ -1,9 +1,6 @@
 """A person's seat, held across as many connections as it takes, and what they type into it."""
 
 from collections.abc import AsyncGenerator
-from contextlib import suppress
-
-from websockets.exceptions import WebSocketException
 
 from hatgame import Game
 from hatgame.errors import InputError
@@ -53,8 +50,7 @@ class Visit:
     async def send(self, kind: str, **fields: object) -> None:
         """Send if connected. A call that is lost is asked for again when the seat resumes."""
         if self._link:
-            with suppress(WebSocketException):
-                await self._link.send({"type": kind, **fields})
+            await self._link.send_if_open({"type": kind, **fields})
 
 
 def read_call(game: Game, seat: int, typed: str) -> Call:

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 
-from websockets.exceptions import WebSocketException
-
 from hatgame import HatgameError, Strategy, StrategyError
 from hatgame.strategy.program import Message
 from hatgame.text import printable
@@ -74,8 +72,7 @@ class Seat:
             return (tasks[0] if tasks[0] in done else tasks[1]).result()
         except (HatgameError, asyncio.CancelledError):
             if self._turn is None:  # the table may not have started: do not block the seat
-                with suppress(WebSocketException):
-                    await link.send({"type": "leave"})
+                await link.send_if_open({"type": "leave"})
             raise
         finally:
             self._retries.was_connected()

@@ -3,7 +3,13 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, contextmanager
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+)
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +19,7 @@ import uvicorn
 
 from hatgame.errors import InputError
 from hatgame_protocol import DEFAULT_PORT
+from hatgame_protocol.mqtt import Broker
 from hatgame_server import addresses
 from hatgame_server.http import make_app
 from hatgame_server.http.page import Site
@@ -33,6 +40,8 @@ class Config:
     """The folder of the web page."""
     house: Sequence[str] = ()
     """The command that runs house bots."""
+    broker: Broker | None = None
+    mqtt_seats: bool = False
 
 
 @dataclass
@@ -77,14 +86,21 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
         host, port, *_ = listener.getsockname()
         own, lan_urls = addresses.own_address(host, port), addresses.lan_urls(host, port)
         web = _web_server(lobby, Site(config.page, public_url, next(iter(lan_urls), None)))
-        serving = asyncio.create_task(web.serve([listener]))
+        serving, bridges = asyncio.create_task(web.serve([listener])), AsyncExitStack()
         try:
+            if config.broker:
+                from hatgame_server.transports.mqtt.bridge import bridge  # it needs an extra
+
+                await bridges.enter_async_context(
+                    bridge(lobby, config.broker, seats=config.mqtt_seats)
+                )
             while not (web.started or serving.done()):  # noqa: ASYNC110 (uvicorn has no event)
                 await asyncio.sleep(0)
             join_urls = [public_url] if public_url else lan_urls
             yield Server(lobby, f"ws://{own}/ws", f"http://{own}/", join_urls)
         finally:
             await lobby.stop()
+            await bridges.aclose()
             web.should_exit = True
             await serving
             if lobby.failure.done():  # the cause of whatever else went wrong

@@ -6,7 +6,9 @@ from hatgame import load_game
 from hatgame.errors import InputError
 from hatgame_clients.person import read_call
 
-GAME = load_game({"players": 2, "colours": ["pink", "Red", "redder", "light blue"], "may_pass": True})
+GAME = load_game(
+    {"players": 2, "colours": ["pink", "Red", "redder", "light blue"], "may_pass": True}
+)
 
 
 @pytest.mark.parametrize(

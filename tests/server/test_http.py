@@ -3,6 +3,7 @@ import io
 from types import SimpleNamespace
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from hatgame_server import addresses
 from tests.support.wire import KEY, call_all
@@ -95,3 +96,25 @@ def test_the_likeliest_network_comes_first(monkeypatch, host, expected):
     ]
     monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
     assert addresses.lan_urls(host, 80) == [f"http://{address}:80/" for address in expected]
+
+
+async def test_metrics_move_only_at_a_result(venue):
+    async def figures():
+        families = text_string_to_metric_families((await venue.get("/metrics")).text)
+        return {s.name: s.value for family in families for s in family.samples if not s.labels}
+
+    _, seats = await venue.table({"players": 3})
+    for seat in seats:
+        await seat.expect("turn")
+    before = (await venue.get("/metrics")).text
+    await seats[0].send("forfeit", id=1)
+    await seats[1].send("call", id=1, call=0)
+    for seat in seats[:2]:
+        await seat.drain()
+        await seat.socket.close()
+    assert (await venue.get("/metrics")).text == before
+    await seats[2].send("call", id=1, call=0)
+    await seats[2].expect("result")
+    names = "tables seats rounds_total forfeits_total move_seconds_count commit_seconds_count"
+    after = await figures()
+    assert [after[f"hatgame_{name}"] for name in names.split()] == [1, 3, 1, 1, 3, 1]

@@ -49,6 +49,7 @@ def open_table(
     from hatgame_cli.output import print_json, say
     from hatgame_cli.signals import run_until_signalled
     from hatgame_clients.link import open_link, page_url
+    from hatgame_protocol.mqtt import is_broker
 
     rules, keys = load_game_and_keys(game, options.overrides(players, colours, changes))
     request = options.table_request(
@@ -75,6 +76,8 @@ def open_table(
     size = f"{counted(rules.players, 'seat')}, {counted(request.rounds, 'round')}"
     say(f"Opened {rules.name} with the code {code}: {size}", "bold")
     say(f"Table:      {table}")
+    if is_broker(url):  # it may hold a password, and has no page
+        return
     say(f"Seat bots:  hatgame bot {code} --url {url} --seats all --strategy random")
     say(f"Play:       {page_url(url)}#{code}")
     say(f"Host:       {page_url(url)}#room/{code}?token={host_token}")

@@ -57,8 +57,19 @@ def serve(
             help="Offer a strategy for house bots, beside the installed ones. Repeatable.",
         ),
     ] = None,
+    mqtt: options.Mqtt = None,
+    mqtt_seats: Annotated[
+        bool,
+        Option(
+            "--mqtt-seats",
+            envvar="HATGAME_MQTT_SEATS",
+            help="Let clients play through the broker, whose ACL then guards the hats.",
+        ),
+    ] = False,
     db: options.Db = None,
-    as_json: options.Json = False,
+    as_json: Annotated[
+        bool, Option("--json", envvar="HATGAME_JSON", help="Print one JSON object, once listening.")
+    ] = False,
 ) -> None:
     """Run the server and its web page, until Ctrl-C or SIGTERM."""
     import structlog
@@ -67,12 +78,15 @@ def serve(
     from hatgame_cli.output import print_json
     from hatgame_cli.signals import run_until_signalled
     from hatgame_cli.wiring import PAGE, house_command
+    from hatgame_protocol.mqtt import Broker
     from hatgame_server.server import Config, run_server
 
     if no_key and key is not None:
         raise InputError("--no-key cannot go with --key or HATGAME_KEY; keep one")
     if lan and host is not None:
         raise InputError("--lan cannot go with --host or HATGAME_HOST; keep one")
+    if mqtt_seats and not mqtt:
+        raise InputError("--mqtt-seats needs a broker; add --mqtt URL")
     made_up = secrets.token_hex(12) if key is None and not no_key else None
     config = Config(
         db=options.log_path(db),
@@ -82,6 +96,8 @@ def serve(
         public_url=public_url,
         page=PAGE,
         house=house_command(offer or ()),
+        broker=Broker.at(mqtt) if mqtt else None,
+        mqtt_seats=mqtt_seats,
     )
     configure_logging(logging.INFO)
     logger = structlog.get_logger()

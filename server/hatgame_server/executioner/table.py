@@ -55,7 +55,7 @@ class Table:
         self._chosen: Small | None = None
 
         self._play: Single | Batch | None = None
-        self._step_began = self._slowest_step = 0.0
+        self.step_began = self._slowest_step = 0.0
         self._turn = [0] * game.players  # each seat's latest turn id
         self._answered = [0] * game.players  # each seat's latest turn id that it answered
         self._own_calls: dict[int, tuple[requests.Answer, int]] = {}  # this round's, with askings
@@ -222,7 +222,7 @@ class Table:
 
     def _open_step(self, play: Single | Batch, now: float, out: Effects) -> None:
         seconds = self.settings.pace or self.settings.seconds
-        self._step_began = now
+        self.step_began = now
         self.clock.set(seconds, now)
         if isinstance(play, Single):
             out.messages += [(to, live.step(play, seconds)) for to in self._listeners()]
@@ -236,7 +236,7 @@ class Table:
             for seat in self._owing:
                 play.seal_pass(seat)
         self._owing.clear()
-        self._slowest_step = max(self._slowest_step, now - self._step_began)
+        self._slowest_step = max(self._slowest_step, now - self.step_began)
         if isinstance(play, Batch):
             play.advance()
             return

@@ -2,18 +2,20 @@
 
 import re
 
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatgame.errors import InputError
 from hatgame_protocol import VERSION
 from hatgame_server.http import history, page
+from hatgame_server.http.reading import lobby_of
 from hatgame_server.lobby.lobby import Lobby
 
 _POLICY = (
@@ -28,9 +30,19 @@ async def health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok", "protocol": VERSION})
 
 
+async def metrics(request: Request) -> Response:
+    figures = generate_latest(lobby_of(request).services.metrics.registry)
+    return Response(figures, media_type=CONTENT_TYPE_LATEST)
+
+
 def make_app(lobby: Lobby, site: page.Site) -> Starlette:
     app = Starlette(
-        routes=[Route("/health", health), *history.ROUTES, *page.routes(site)],
+        routes=[
+            Route("/health", health),
+            Route("/metrics", metrics),
+            *history.ROUTES,
+            *page.routes(site),
+        ],
         middleware=[Middleware(_strict_headers)],
         exception_handlers={HTTPException: _refusal, InputError: _refusal},
     )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import segno
 from starlette.exceptions import HTTPException
@@ -117,5 +118,5 @@ def _join_url(request: Request) -> str | None:
     """Find an address that works from another device, if there is one."""
     site: Site = request.app.state.site
     if site.public_url:
-        return site.public_url
+        return None if is_loopback(urlsplit(site.public_url).hostname or "") else site.public_url
     return site.lan_url if is_loopback(request.url.hostname or "") else str(request.base_url)

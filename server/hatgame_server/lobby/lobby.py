@@ -10,11 +10,14 @@ from hatgame.text import brief
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Error, Opened
 from hatgame_server.executioner.seating import token_hash
+from hatgame_server.executioner.table import Table
 from hatgame_server.lobby.house import House
+from hatgame_server.lobby.metrics import Metrics
 from hatgame_server.lobby.peer import Peer
 from hatgame_server.lobby.plan import Plan
 from hatgame_server.lobby.practice import Practice
 from hatgame_server.lobby.room import Room
+from hatgame_server.lobby.services import Services
 from hatgame_server.log.database import LogError
 from hatgame_server.log.writer import LogWriter
 
@@ -34,6 +37,7 @@ class Lobby:
         self.planning = asyncio.Lock()
         """Finding how to deal can take seconds of CPU, so it is done for one table at a time."""
         self._log = LogWriter(db, self._fail)
+        self.services = Services(self._log, Metrics(self._count_tables, self._count_seats))
         self._key = key
         self._rooms: dict[str, Room] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -69,7 +73,7 @@ class Lobby:
         while code is None or code in self._rooms:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
         host_token = secrets.token_urlsafe(24)
-        self._rooms[code] = room = Room(code, token_hash(host_token), plan, self._log)
+        self._rooms[code] = room = Room(code, token_hash(host_token), plan, self.services)
         table = room.table.id if room.sittings else ""
         if host:
             room.outbox.tell(host, Opened(table=table, code=code, host_token=host_token))
@@ -93,6 +97,16 @@ class Lobby:
 
     def close(self) -> None:
         self._log.close()
+
+    def _open_tables(self) -> list[Table]:
+        tables = (sitting.table for room in self._rooms.values() for sitting in room.sittings)
+        return [table for table in tables if not table.end]
+
+    def _count_tables(self) -> int:
+        return len(self._open_tables())
+
+    def _count_seats(self) -> int:
+        return sum(len(table.seating.occupants) for table in self._open_tables())
 
     def _retire(self, room: Room) -> None:
         self.practices.pop(room, None)

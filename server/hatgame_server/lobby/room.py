@@ -16,7 +16,6 @@ from hatgame.text import brief
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.executioner import live
-from hatgame_server.executioner.effects import Effects
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.executioner.table import Table
 from hatgame_server.lobby.board import Board
@@ -24,8 +23,9 @@ from hatgame_server.lobby.guest import Guest
 from hatgame_server.lobby.outbox import Outbox
 from hatgame_server.lobby.peer import Peer, encode
 from hatgame_server.lobby.plan import Plan
+from hatgame_server.lobby.services import Services
 from hatgame_server.lobby.sitting import Sitting
-from hatgame_server.log.writer import LogWriter, Opening
+from hatgame_server.log.writer import Opening
 
 MAX_GUESTS = 2000
 
@@ -33,7 +33,7 @@ logger = structlog.get_logger()
 
 
 class Room:
-    def __init__(self, code: str, host_token_hash: str, plan: Plan, log: LogWriter) -> None:
+    def __init__(self, code: str, host_token_hash: str, plan: Plan, services: Services) -> None:
         self.id = secrets.token_hex(16)
         self.code = code
         self.host_token_hash = host_token_hash
@@ -44,7 +44,8 @@ class Room:
         """By the hash of their token."""
         self.sittings: list[Sitting] = []
         self.tables_so_far: list[str] = []
-        self.outbox = Outbox(log)
+        self.outbox = Outbox(services.log)
+        self._services = services
         self.board = Board(self)
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done once the room has closed, and that is on disk and announced."""
@@ -167,6 +168,9 @@ class Room:
         if watch.board or watch.table >= len(self.sittings):
             self.board.show_to(peer, host=False)
 
+    def holds(self, peer: Peer, token: str) -> bool:
+        return peer in self._present and self._present[peer].token_hash == token_hash(token)
+
     def has(self, peer: Peer) -> bool:
         return peer in self._present or peer in self._watchers or peer in self.board.readers
 
@@ -186,7 +190,9 @@ class Room:
         """End the tables so far, and seat guests at new ones. House bots not among them go."""
         old, self.sittings = self.sittings, [self._set_table(plan) for plan, _ in tables]
         for sitting in old:
-            sitting.apply(Effects(sitting.table.stop().records))  # an `end` would stop the bots
+            sitting.guests.clear()  # an `end` would stop the bots
+            sitting.watchers -= self._watchers.keys()
+            sitting.apply(sitting.table.stop())
         seated = [guest for _, guests in tables for guest in guests]
         for guest in self.guests.values():
             guest.sitting = guest.stand_in = None
@@ -231,7 +237,10 @@ class Room:
         opening = Opening(self.code, self.host_token_hash, plan.secret, plan.chosen_hats)
         self.outbox.commit(table, [opening])
         logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
-        return Sitting(table, plan.dealer, self.outbox, self._on_news)
+        sitting = Sitting(table, plan.dealer, self.outbox, self._services.metrics, self._on_news)
+        for observe in self._services.observers:
+            observe(sitting)
+        return sitting
 
     def _on_news(self, sitting: Sitting) -> None:
         self.board.note_news(sitting)

@@ -19,7 +19,8 @@ MAX_UNANSWERED = 1000
 
 
 class Session:
-    def __init__(self, lobby: Lobby, peer: Peer) -> None:
+    def __init__(self, lobby: Lobby, peer: Peer, address: str) -> None:
+        self._address = address
         self._lobby = lobby
         self._peer = peer
         self._room: Room | None = None
@@ -164,7 +165,8 @@ class Session:
             raise RefusalError(Code.ALREADY_JOINED, problem)
 
     def _enter(self, code: str, token: str | None = None) -> Room:
-        self._require_free()
+        if not (token and self._room and self._room.holds(self._peer, token)):
+            self._require_free()
         self._move_to(room := self._lobby.room(code, even_closed=token is not None))
         return room
 

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import structlog
 
 from hatgame.dealing import Dealer, Deals
 from hatgame_protocol import requests
-from hatgame_server.executioner.effects import Address, Audience, Effects, Ended
+from hatgame_server.executioner.effects import Address, Audience, Effects, Ended, Played
 from hatgame_server.executioner.seating import Occupant
 from hatgame_server.executioner.table import Table
 from hatgame_server.lobby.guest import Guest
+from hatgame_server.lobby.metrics import Metrics
 from hatgame_server.lobby.outbox import Outbox
 from hatgame_server.lobby.peer import Peer, encode
 
@@ -19,7 +21,12 @@ logger = structlog.get_logger()
 
 class Sitting:
     def __init__(
-        self, table: Table, dealer: Dealer, outbox: Outbox, on_news: Callable[["Sitting"], None]
+        self,
+        table: Table,
+        dealer: Dealer,
+        outbox: Outbox,
+        metrics: Metrics,
+        on_news: Callable[["Sitting"], None],
     ) -> None:
         """`on_news` hears of each deal and each record: things that everyone may know of."""
         self.table = table
@@ -27,6 +34,8 @@ class Sitting:
         self.watchers: set[Peer] = set()
         self._dealer = dealer
         self._outbox = outbox
+        self._metrics = metrics
+        self._moves: list[float] = []
         self._on_news = on_news
         self._loop = asyncio.get_running_loop()
         self.now = self._loop.time
@@ -53,7 +62,10 @@ class Sitting:
         self.apply(self.table.watch(self.now()), peer)
 
     def answer(self, seat: int, answer: requests.Answer) -> None:
-        self.apply(self.table.answer(seat, answer, self.now()))
+        now, began = self.now(), self.table.step_began
+        effects = self.table.answer(seat, answer, now)
+        self._moves.append(now - began)
+        self.apply(effects)
 
     def tick(self, deadline: float) -> None:
         # A loop may wake a little early, within its clock's resolution.
@@ -67,6 +79,9 @@ class Sitting:
                 deliveries += [(peer, data) for peer in peers]
         if effects.records:
             self._outbox.commit(self.table, effects.records)
+            if isinstance(played := effects.records[0], Played):
+                self._outbox.send([], partial(self._count, played, self._moves, self.now()))
+                self._moves = []
         self._set_timer()
         to_deal = self.table.wanted is not None and not self._dealing
         self._dealing |= to_deal
@@ -75,6 +90,10 @@ class Sitting:
             if isinstance(effects.records[-1], Ended):
                 self._outbox.send([], self._log_the_end)
             self._on_news(self)
+
+    def _count(self, played: Played, moves: list[float], finished: float) -> None:
+        rounds, forfeits = played.outcomes.rounds, played.outcomes.faults
+        self._metrics.count(rounds, forfeits, moves, self.now() - finished)
 
     def _log_the_end(self) -> None:
         assert self.table.end

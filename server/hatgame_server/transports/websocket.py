@@ -34,7 +34,7 @@ class WebSocketPeer(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._connections: set[Any] = server_state.connections
         self._public_url = public_url
-        self._session = Session(lobby, self)
+        self._lobby = lobby
         self._wire = ServerProtocol(max_size=MAX_MESSAGE_BYTES)  # and no compression: it costs more
         self._message = bytearray()
         self._is_text = True
@@ -63,6 +63,8 @@ class WebSocketPeer(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address, *_ = transport.get_extra_info("peername") or [""]
+        self._session = Session(self._lobby, self, address)
         self._connections.add(self)
         self._timer = self._loop.call_later(PING_SECONDS, self._keep_alive)
 
