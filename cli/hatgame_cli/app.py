@@ -22,6 +22,7 @@ from hatgame_cli.commands import (
     replay,
     run,
     serve,
+    solve,
     strategies,
     tables,
     verify,
@@ -38,7 +39,12 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run},
-    "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
+    "Work it out": {
+        "verify": verify.verify,
+        "compare": compare.compare,
+        "solve": solve.solve,
+        "deduce": deduce.deduce,
+    },
     "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
