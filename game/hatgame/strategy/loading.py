@@ -31,7 +31,7 @@ _copies = count()
 
 
 def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
-    """Load `name`, `bot.py`, `bot.py:function`, `package.module:function` or `exec:COMMAND`.
+    """Load `name`, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`.
 
     A file is run afresh each time, so that seats that load it apart share no variables.
     """
@@ -39,6 +39,10 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
     if spec.startswith("exec:"):
         return program_strategy(spec.removeprefix("exec:"))
     try:
+        if spec.lower().endswith(".json"):
+            from hatgame.strategy.solved import read_file  # most bots start faster without it
+
+            return read_file(Path(spec).expanduser(), spec)
         if match := _FILE.fullmatch(spec):
             module = _run_file(Path(match["where"]).expanduser())
         elif match := _MODULE.fullmatch(spec):
@@ -101,7 +105,7 @@ def _installed_as(name: str) -> "EntryPoint":
         hint = did_you_mean(name, [*installed, *(path.name for path in Path().glob("*.py"))])
         raise StrategyError(
             f"none is installed under that name{hint}; use {', '.join(installed)}, "
-            "FILE.py, FILE.py:FUNCTION, MODULE:FUNCTION or exec:COMMAND"
+            "FILE.py, FILE.py:FUNCTION, MODULE:FUNCTION, FILE.json or exec:COMMAND"
         )
     return installed[word(name)]
 

@@ -1,0 +1,2 @@
+def solve() -> None:
+    """Find the best strategy."""
