@@ -11,17 +11,25 @@ from hatgame.strategy.loading import load_strategy
 from hatgame.view import View
 
 if TYPE_CHECKING:
+    from hatgame.solver.solving import Solution, solve
     from hatgame.verifier import verify
     from hatgame.verifier.verdict import Verdict
     from hatgame.views import Views
 
 # These need numpy, which a bot's process should not have to load.
-_LAZY = {"Views": "views", "verify": "verifier", "Verdict": "verifier.verdict"}
+_LAZY = {
+    "Views": "views",
+    "verify": "verifier",
+    "Verdict": "verifier.verdict",
+    "solve": "solver.solving",
+    "Solution": "solver.solving",
+}
 
 __all__ = [
     "Game",
     "GameError",
     "HatgameError",
+    "Solution",
     "Strategy",
     "StrategyError",
     "Verdict",
@@ -29,6 +37,7 @@ __all__ = [
     "Views",
     "load_game",
     "load_strategy",
+    "solve",
     "verify",
 ]
 

@@ -1,10 +1,17 @@
 """How well any strategy could do. Nothing here loads a strategy, so a server may ask."""
 
+import time
+from contextlib import suppress
+
+from hatgame.dealing.space import deal_space
+from hatgame.extras import MissingExtraError, needs_extra
 from hatgame.rules import Game
-from hatgame.solver.counting import counting_bound
 from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.record import Record
 
 __all__ = ["Bound", "proved_bound"]
+
+_DEALS_IN_A_MOMENT = 50_000
 
 
 def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> Bound:
@@ -13,4 +20,12 @@ def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> 
     Counting answers at once for any game. With the solver extra, a search of up to `seconds` may
     prove more.
     """
-    return counting_bound(Goal(game, objective))
+    record = Record(Goal(game, objective), time.monotonic() + seconds)
+    if deal_space(game).size <= _DEALS_IN_A_MOMENT:
+        record.count_views()
+    if seconds > 0 and record.board:  # without one, a search would all but never lower the bound
+        with suppress(MissingExtraError):
+            with needs_extra("solver", "searching"):
+                from hatgame.solver.search import run
+            run(record)
+    return record.bound

@@ -1,17 +1,17 @@
 """What the team is after, and the features of a game on which the arguments turn."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from hatgame.dealing.samplers import whole_weights
 from hatgame.errors import InputError
 from hatgame.rules import Game
 from hatgame.schedule import Seats
+from hatgame.scoring import wins
 from hatgame.text import brief
-
-Objective = Literal["average", "worst"]
 
 
 class Bound(NamedTuple):
@@ -33,6 +33,14 @@ class Goal:
     @property
     def worst(self) -> bool:
         return self.objective == "worst"
+
+    @property
+    def top(self) -> int:
+        """The most that one round can score."""
+        return self.game.players if self.game.score == "right" else 1
+
+    def score(self, right: int, wrong: int) -> int:
+        return right if self.game.score == "right" else int(wins(self.game, right, wrong, 0))
 
     @cached_property
     def winning_counts(self) -> list[int]:
@@ -86,10 +94,14 @@ class Goal:
         return True
 
     @cached_property
+    def sights(self) -> list[int]:
+        """For each seat, a bit for each hat that it sees."""
+        return [bits(self.game.schedule.sees(seat)) for seat in range(self.game.players)]
+
+    @cached_property
     def learns(self) -> list[int]:
         """For each seat, a bit for each hat that it sees or might be told about."""
-        schedule, seats = self.game.schedule, range(self.game.players)
-        known = [sum(1 << other for other in schedule.sees(seat)) for seat in seats]
+        schedule, known = self.game.schedule, list(self.sights)
         told: dict[int, int] = {}
         for _ in range(0 if self.silent else self.game.askings):
             before = dict(told)
@@ -119,8 +131,13 @@ class Goal:
         best = {count: Fraction(max(odds), sum(odds)) for count, odds in self.weights.items()}
         return [best[count] for count in self.game.seat_colours]
 
+    @property
+    def divisible(self) -> bool:
+        """Whether any few seats that win among themselves win for the whole team."""
+        return self.silent and self.independent and (self.one_is_enough or self.pass_game)
+
     def among(self, seats: Seats) -> Self:
-        """Leave out the other seats of a silent game with independent hats, where one right wins."""
+        """Leave out the other seats. The game must be `divisible`."""
         game, places = self.game, {seat: place for place, seat in enumerate(seats)}
         sight = [[places[s] for s in game.schedule.sees(seat) if s in places] for seat in seats]
         smaller = replace(
@@ -149,7 +166,7 @@ class Goal:
         could do without it.
         """
         game, seats = self.game, range(self.game.players)
-        if not (self.worst and self.one_is_enough and self.silent and self.independent):
+        if not (self.worst and self.one_is_enough and self.divisible):
             return tuple(seats)
         watchers = [0] * game.players
         for seat in seats:
@@ -164,3 +181,7 @@ class Goal:
                     watchers[other] -= 1
                     doubtful.append(other)
         return tuple(sorted(kept))
+
+
+def bits(seats: Iterable[int]) -> int:
+    return sum(1 << seat for seat in seats)

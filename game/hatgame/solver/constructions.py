@@ -1,0 +1,130 @@
+"""The classic ideas, fitted to whichever seats can use them. They need no list of deals."""
+
+import math
+from collections.abc import Iterator
+
+from hatgame.schedule import Seats
+from hatgame.solver.goal import Goal, bits
+from hatgame.solver.playbook import Code, Part, Sum, Wait
+
+_MOST_SUMS = 10_000
+
+
+def constructions(goal: Goal) -> Iterator[tuple[str, list[Part]]]:
+    """Yield each idea's name and parts, the simplest first."""
+    game, seats = goal.game, range(goal.game.players)
+    needed = max(1, min(goal.winning_counts, default=1)) if game.score == "win" else 1
+    fixed: list[Part] = [_fixed(goal, seat) for seat in seats]
+    yield "fixed guesses", fixed
+    if game.may_pass:
+        yield "passing", []
+        yield (
+            "fixed guesses",
+            [fixed[s] for s in sorted(seats, key=goal.chances.__getitem__)[-needed:]],
+        )
+
+    cliques = _cliques(goal, tuple(seats))
+    for bunch in sorted({1, needed, game.players}):
+        bets: list[Part] = [_bets(goal, clique, bunch) for clique in cliques]
+        yield "bets on the sum", bets
+        if game.may_pass and len(cliques) > 1:
+            yield "bets on the sum", [max(bets, key=lambda part: len(part.seats))]
+    if not goal.silent:
+        yield "announcing the sum", list(_relays(goal))
+    if not game.may_pass:
+        return
+    if pairs := tuple(seat for seat in seats if game.seat_colours[seat] == 2):
+        clique = max(_cliques(goal, pairs), key=len)
+        size = 2 ** ((len(clique) + 1).bit_length() - 1) - 1
+        yield "a Hamming code", [Code(clique[:size], tuple(range(1, size + 1)), (0,))]
+    if not goal.silent:
+        odds = game.supply or game.weights
+        announced = game.at_least.index(max(game.at_least))
+        for colour in sorted({odds.index(max(odds)), announced}):
+            if (chain := _wait(goal, colour)).seats:
+                yield "waiting for a colour", [chain]
+
+
+def _fixed(goal: Goal, seat: int) -> Sum:
+    odds = (goal.game.supply or goal.weights[goal.game.seat_colours[seat]])[
+        : goal.game.seat_colours[seat]
+    ]
+    return Sum((seat,), (odds.index(max(odds)),), (1,), None)
+
+
+def _cliques(goal: Goal, seats: Seats) -> list[Seats]:
+    """Split the seats greedily into groups that all see each other."""
+    cliques, left = [], sorted(seats, key=lambda seat: goal.sights[seat].bit_count())
+    while left:
+        members, seen_by_all, modulus = 0, -1, 1
+        for seat in left:
+            wider = math.lcm(modulus, goal.game.seat_colours[seat])
+            if seen_by_all >> seat & 1 and not members & ~goal.sights[seat] and wider <= _MOST_SUMS:
+                members, seen_by_all = members | 1 << seat, seen_by_all & goal.sights[seat]
+                modulus = wider
+        cliques.append(tuple(sorted(seat for seat in left if members >> seat & 1)))
+        left = [seat for seat in left if not members >> seat & 1]
+    return sorted(cliques)
+
+
+def _bets(goal: Goal, seats: Seats, bunch: int) -> Sum:
+    """Lay the bets end to end, so many seats to each."""
+    if len(seats) == 1:
+        return _fixed(goal, seats[0])
+    modulus, steps = Sum(seats, (), (), None).steps(goal.game)
+    bets, start = [], 0
+    for place in range(len(seats)):
+        bets.append(start % modulus)
+        if (place + 1) % bunch == 0:
+            start += min(steps[place + 1 - bunch : place + 1])
+    return Sum(seats, tuple(bets), (1,) * len(seats), None)
+
+
+def _relays(goal: Goal) -> Iterator[Sum]:
+    """A leader announces the sum of some hats, and their wearers each work out their own."""
+    game, schedule = goal.game, goal.game.schedule
+    steps = {seat: step for step, group in enumerate(schedule.groups) for seat in group}
+    left = list(steps)
+    while left:
+        leader = left[0]
+        turns = {leader: (1, steps[leader])}
+        members, seen_by_all = 0, -1
+        for seat in left[1:]:
+            turn = (1 + (steps[seat] <= steps[leader]), steps[seat])
+            earshot = schedule.hears(seat)
+            if (
+                turn[0] <= game.askings
+                and game.seat_colours[seat] == game.seat_colours[leader]
+                and (goal.sights[leader] & seen_by_all) >> seat & 1
+                and leader in earshot
+                and all(
+                    goal.sights[seat] >> other & 1 or (other in earshot and turns[other] < turn)
+                    for other in turns
+                    if other != leader
+                )
+            ):
+                turns[seat] = turn
+                members, seen_by_all = members | 1 << seat, seen_by_all & goal.sights[seat]
+        askings = tuple(asking for asking, _ in turns.values())
+        yield (
+            Sum(tuple(turns), (0,) * len(turns), askings, leader)
+            if members
+            else _fixed(goal, leader)
+        )
+        left = [seat for seat in left if seat not in turns]
+
+
+def _wait(goal: Goal, colour: int) -> Wait:
+    """Line up seats, one to a step, that are seen by those before them and hear them."""
+    game, schedule = goal.game, goal.game.schedule
+    askings: dict[int, int] = {}
+    seen_by_all = bits(seat for seat, count in enumerate(game.seat_colours) if colour < count)
+    for asking, group in map(schedule.step, range(schedule.length)):
+        if not seen_by_all:
+            break
+        able = [s for s in group if seen_by_all >> s & 1 and schedule.hears(s) >= askings.keys()]
+        if able:
+            seat = max(able, key=lambda seat: (goal.sights[seat] & seen_by_all).bit_count())
+            askings[seat] = asking
+            seen_by_all &= goal.sights[seat]
+    return Wait(tuple(askings), tuple(askings.values()), colour)

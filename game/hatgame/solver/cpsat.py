@@ -1,0 +1,174 @@
+"""Averages by CP-SAT, whose linear relaxation also does the counting that SAT is bad at."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from hatgame.rounds import Flags
+from hatgame.solver.board import Board
+from hatgame.solver.covering import is_covering, neighbours, playbook_avoiding
+from hatgame.solver.goal import Bound
+from hatgame.solver.model import Model
+from hatgame.solver.playbook import Playbook
+from hatgame.solver.record import Record, Steps
+from hatgame.solver.silent import SilentModel
+from hatgame.solver.symmetry import Symmetries, Symmetry
+from hatgame.solver.talking import Earshot, TalkingModel
+
+_MOST_CLAUSES = 200_000
+_MOST_ODDS = 1 << 48  # CP-SAT reports its bounds as doubles
+
+
+def fits(board: Board) -> bool:
+    heard = 0 if board.goal.silent else Earshot(board).size
+    return board.size * board.game.players + heard <= _MOST_CLAUSES
+
+
+def optimise(record: Record, board: Board) -> Steps:
+    """Search all strategies in the background, and pass on each better bound."""
+    goal = record.goal
+    if is_covering(goal) and not goal.worst:
+        program = _covering(board)
+    else:
+        model = SilentModel(goal, board) if goal.silent else TalkingModel(goal, board)
+        if not goal.silent or goal.game.colours > 2:
+            model.break_symmetry(Symmetries(goal, board))
+        yield
+        program = _general(model, board)
+    yield from program.solve(record, "CP-SAT", proving=True)
+
+
+def impose_symmetry(record: Record, board: Board) -> Steps:
+    """Bet on symmetric strategies, for a little longer each time."""
+    symmetries = Symmetries(record.goal, board)
+    for attempt in count():
+        group: list[Symmetry] = []
+        for _ in range(1 + attempt % 3):
+            group += [each] if (each := symmetries.extend(group)) is not None else []
+        yield
+        if group:
+            program = _general(SilentModel(record.goal, board, symmetries, group), board)
+            steps = program.solve(record, "CP-SAT, with symmetry imposed", 0.3 + attempt / 50)
+            for _ in steps:  # to its end at once, so that only one search runs in the background
+                if record.over:
+                    return steps.close()
+    return None
+
+
+class _Program:
+    def __init__(self, board: Board, variables: int, read: Callable[[Flags], Playbook]) -> None:
+        self._board, self._read = board, read
+        self.cp = cp_model.CpModel()
+        self._variables = [self.cp.new_bool_var("") for _ in range(variables + 1)]
+        self._score: Any = 0
+        # Huge odds are rounded up, so the bound still holds, though it may not be met.
+        self._unit = max(math.gcd(*board.odds), board.total * board.goal.top // _MOST_ODDS)
+        self.odds = np.array([-(-odds // self._unit) for odds in board.odds])[board.ranks]
+
+    def literals(self, numbers: Sequence[int]) -> list[Any]:
+        return [self._variables[n] if n > 0 else ~self._variables[-n] for n in numbers]
+
+    def maximise(self, scores: list[Any], odds: list[int]) -> None:
+        if self._board.goal.worst:
+            self._score = self.cp.new_int_var(0, self._board.goal.top, "")
+            for score in scores:
+                self.cp.add(score >= self._score)
+        else:
+            self._score = cp_model.LinearExpr.weighted_sum(scores, odds)
+        self.cp.maximize(self._score)
+
+    def solve(
+        self, record: Record, method: str, seconds: float = math.inf, proving: bool = False
+    ) -> Steps:
+        """Look for something better than the best so far, in a thread."""
+        board, program, known = self._board, self, record.best.value
+        scale = Fraction(1) if board.goal.worst else Fraction(board.total, self._unit)
+        self.cp.add(self._score >= math.floor(known * scale) + 1)
+
+        def prove(most: float) -> None:
+            if proving and math.isfinite(most):
+                value = max(known, math.floor(most + 0.25) / scale)
+                record.prove(Bound(value, "CP-SAT's search of all strategies rules out more"))
+
+        class Listener(cp_model.CpSolverSolutionCallback):
+            def on_solution_callback(self) -> None:
+                values = np.array(list(self.response_proto.solution), bool)
+                record.offer_playbook(program._read(values), method)
+
+        solver = cp_model.CpSolver()
+        solver.best_bound_callback = prove
+        settings = solver.parameters
+        settings.max_time_in_seconds = max(0, min(seconds, record.seconds_left))
+        settings.catch_sigint_signal = False
+        settings.absolute_gap_limit = 0
+        settings.linearization_level = 2
+        settings.num_workers = max(1, min(8, (os.cpu_count() or 1) - 1)) if proving else 1
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(solver.solve, self.cp, Listener())
+            try:
+                while not wait([job], 0.01).done:
+                    yield
+            finally:
+                while not job.done():  # a stop is missed if the search has not yet begun
+                    solver.stop_search()
+                    wait([job], 0.01)
+        if job.result() == cp_model.INFEASIBLE:
+            prove(0)
+        elif job.result() == cp_model.OPTIMAL:
+            prove(solver.objective_value)
+
+
+def _general(model: Model, board: Board) -> _Program:
+    goal, game = model.goal, model.game
+    program = _Program(board, model.variables, model.playbook)
+    cp, literals = program.cp, program.literals
+    for clause in model.clauses:
+        cp.add_bool_or(literals(clause))
+    for choice in model.choices:
+        cp.add_exactly_one(literals(choice))
+    rights, passes = model.results()
+    # Under symmetry, many deals have the same literals.
+    _, deals, twins = np.unique(np.sort(rights, 0), return_index=True, return_inverse=True, axis=1)
+    odds = np.zeros(len(deals), np.int64)
+    np.add.at(odds, twins.ravel(), program.odds)
+    counts, add_up = goal.winning_counts, cp_model.LinearExpr.sum
+    scores = []
+    for deal in deals:
+        right, passed = literals(rights[:, deal].tolist()), literals(passes[:, deal].tolist())
+        if game.score == "right":
+            scores.append(add_up(right))
+            continue
+        scores.append(won := cp.new_bool_var(""))
+        cp.add(add_up(right) >= counts[0] * won)
+        if len(counts) < game.players + 1 - counts[0]:
+            domain = cp_model.Domain.from_values(counts)
+            cp.add_linear_expression_in_domain(add_up(right), domain).only_enforce_if(won)
+        if goal.wrong_matters and game.max_wrong:
+            cp.add(add_up(right + passed) >= (game.players - game.max_wrong) * won)
+        elif goal.wrong_matters or counts[0] == game.players:
+            for each, quiet in zip(right, passed, strict=True):
+                cp.add_bool_or([~won, each, quiet])
+    program.maximise(scores, odds.tolist())
+    return program
+
+
+def _covering(board: Board) -> _Program:
+    """Choose only which deals to lose: each other one must be one hat away from some of them."""
+    players = board.game.players
+    words = (board.hats.astype(np.intp) << np.arange(players)[:, None]).sum(axis=0)
+
+    def read(values: Flags) -> Playbook:
+        return playbook_avoiding(players, np.flatnonzero(values[1 : board.size + 1]).tolist())
+
+    program = _Program(board, board.size, read)
+    for ball in (neighbours(np.arange(board.size), players) + 1).tolist():
+        program.cp.add_bool_or(program.literals(ball))
+    program.maximise(program.literals((-1 - words).tolist()), program.odds.tolist())
+    return program

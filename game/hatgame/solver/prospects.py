@@ -1,0 +1,103 @@
+"""What a construction scores, by arithmetic, in a game of any size."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hatgame.schedule import Seats
+from hatgame.solver.goal import Goal
+from hatgame.solver.playbook import Code, Part, Sum, Wait
+
+Spread = Counter[tuple[int, int]]
+"""The odds of each number right and wrong."""
+
+_MOST_WORK = 10**6
+
+
+class Prospects(NamedTuple):
+    guarantee: int
+    """It holds however the hats fall, so under any conditions on the deals."""
+    mean: Fraction | None
+    """Known only if the hats are independent."""
+
+
+def prospects(goal: Goal, parts: Sequence[Part]) -> Prospects:
+    """Each part looks only at its own seats' hats, so the parts' results are independent."""
+    game, reckoner = goal.game, _Reckoner(goal)
+    idle = set(range(game.players)).difference(*(part.seats for part in parts))
+    assert game.may_pass or not idle
+    spread: Spread = Counter({(0, 0): 1})
+    for part in parts:
+        before, spread = spread, Counter()
+        for (more_right, more_wrong), more_odds in reckoner.spread(part).items():
+            for (right, wrong), odds in before.items():
+                spread[right + more_right, wrong + more_wrong] += odds * more_odds
+    scores = [(goal.score(*result), odds) for result, odds in spread.items()]
+    mean = Fraction(sum(score * odds for score, odds in scores), spread.total())
+    return Prospects(min(scores)[0], mean if reckoner.exact else None)
+
+
+class _Reckoner:
+    def __init__(self, goal: Goal) -> None:
+        self._goal, self._game = goal, goal.game
+        self.exact = goal.independent
+
+    def spread(self, part: Part) -> Spread:
+        match part:
+            case Sum():
+                return self._sum(part)
+            case Code():
+                return self._code(part)
+            case Wait():
+                return self._wait(part)
+        raise TypeError(part)
+
+    def _sum(self, part: Sum) -> Spread:
+        size, (modulus, steps) = len(part.seats), part.steps(self._game)
+        rights = np.zeros(modulus, int)
+        for (bet, step), seats in Counter(zip(part.bets, steps, strict=True)).items():
+            rights[np.arange(bet, bet + step) % modulus] += seats
+        if part.leader is not None:
+            rights = np.maximum(rights, size - 1)
+        totals = self._totals(
+            part.seats, modulus, lambda total, place, hat: (total + hat * steps[place]) % modulus
+        )
+        spread: Spread = Counter()
+        for right, odds in zip(rights.tolist(), totals, strict=True):
+            spread[right, size - right] += odds
+        return spread
+
+    def _code(self, part: Code) -> Spread:
+        """The code must be perfect, as Hamming's is."""
+        size = len(part.seats)
+        totals = self._totals(
+            part.seats, size + 1, lambda total, place, hat: total ^ hat * part.labels[place]
+        )
+        return Counter({(0, size): totals[0], (1, 0): sum(totals[1:])})
+
+    def _wait(self, part: Wait) -> Spread:
+        if self._game.at_least[part.colour] > self._game.players - len(part.seats):
+            return Counter({(1, 0): 1})
+        weights = [self._weights(seat) for seat in part.seats]
+        nobody = math.prod(sum(odds) - odds[part.colour] for odds in weights)
+        return Counter({(0, 1): nobody, (1, 0): math.prod(map(sum, weights)) - nobody})
+
+    def _totals(self, seats: Seats, size: int, add: Callable[[int, int, int], int]) -> list[int]:
+        """Find the odds of each total of these seats' hats. Even odds give even totals."""
+        if self._goal.even or len(seats) * size * self._game.colours > _MOST_WORK or not self.exact:
+            self.exact &= self._goal.even
+            return [1] * size
+        totals = [1] + [0] * (size - 1)
+        for place, seat in enumerate(seats):
+            before, totals = totals, [0] * size
+            for total, odds in enumerate(before):
+                for hat, weight in enumerate(self._weights(seat)) if odds else ():
+                    totals[add(total, place, hat)] += odds * weight
+        return totals
+
+    def _weights(self, seat: int) -> list[int]:
+        return self._goal.weights[self._game.seat_colours[seat]]

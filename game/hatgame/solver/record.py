@@ -1,0 +1,100 @@
+"""The state that all methods share: the best strategy so far, the best bound, and the time."""
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from hatgame.rounds import Outcomes
+from hatgame.solver.board import Board, listable, scores_of
+from hatgame.solver.counting import counting_bound
+from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.playbook import Playbook
+
+Steps = Generator[None, None, None]
+"""A method at work. It yields every fraction of a second, to give the others a turn."""
+
+MOST_RULES = 300_000
+_SECONDS_PER_RULE = 2e-5  # to write it out and verify it
+
+
+class Found(NamedTuple):
+    value: Fraction
+    """What it is proved to score, at the least."""
+    mean: Fraction
+    """Its average score, unless `estimated`."""
+    method: str
+    playbook: Callable[[], Playbook]
+    """Most finds are soon beaten, so are never spelt out."""
+    rules: int = 0
+    estimated: bool = False
+
+
+class Record:
+    def __init__(self, goal: Goal, deadline: float, stop: threading.Event | None = None) -> None:
+        self.goal, self.game = goal, goal.game
+        self.deadline = deadline
+        self.stop = stop or threading.Event()
+        self.bound = counting_bound(goal)
+        self.best = Found(Fraction(-1), Fraction(-1), "", lambda: Playbook([]))
+        self._lock = threading.Lock()
+
+    def nested(self, goal: Goal) -> "Record":
+        return Record(goal, self.deadline, self.stop)
+
+    @cached_property
+    def board(self) -> Board | None:
+        return Board(self.goal) if listable(self.game) else None
+
+    @property
+    def settled(self) -> bool:
+        return self.best.value >= self.bound.value
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic() - self.best.rules * _SECONDS_PER_RULE
+
+    @property
+    def over(self) -> bool:
+        return self.settled or self.stop.is_set() or self.seconds_left <= 0
+
+    @property
+    def target(self) -> int:
+        """The next guarantee to try for."""
+        return int(self.best.value) + 1
+
+    def prove(self, bound: Bound) -> None:
+        with self._lock:
+            if bound.value < self.bound.value:
+                self.bound = bound
+
+    def count_views(self) -> None:
+        """Where hats depend on each other, only a list of the deals gives a counting bound."""
+        if not self.goal.independent and self.board:
+            for bound in self.board.bounds():
+                self.prove(bound)
+
+    def offer(self, found: Found) -> None:
+        def rank(each: Found) -> tuple[Fraction, Fraction]:
+            return (each.value, each.mean) if self.goal.worst else (each.mean, each.value)
+
+        with self._lock:
+            if rank(found) > rank(self.best):
+                self.best = found
+
+    def offer_playbook(self, playbook: Playbook, method: str) -> None:
+        """Score a strategy on the board, and keep it if it is the best."""
+        assert self.board
+        rounds = self.board.play(lambda views, deals: playbook.guess_many(views))
+        figures = self.board.figures(scores_of(self.game, rounds))
+        self.offer(Found(*figures, method, lambda: playbook, playbook.rules))
+
+    def offer_rounds(self, rounds: Outcomes, method: str) -> None:
+        """Keep the strategy behind these calls on the board's deals, if it is the best."""
+        board = self.board
+        assert board
+        calls, askings = rounds.last_calls, None if self.goal.silent else rounds.last_askings
+        figures = board.figures(scores_of(self.game, rounds))
+        self.offer(Found(*figures, method, lambda: board.tabulate(calls, askings), board.rules))

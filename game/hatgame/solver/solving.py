@@ -1,0 +1,193 @@
+"""Solve a game: search, and then have the verifier score what was found."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from hatgame.dealing.space import deal_space
+from hatgame.errors import GameError, HatgameError, InputError
+from hatgame.extras import needs_extra
+from hatgame.gamefile import Source, load_game
+from hatgame.rules import Game
+from hatgame.solver.goal import Goal
+from hatgame.solver.playbook import Playbook
+from hatgame.solver.record import Record
+from hatgame.strategy.base import Strategy
+from hatgame.strategy.solved import playbook_strategy, write_text
+from hatgame.text import brief
+from hatgame.verifier.scoring import Method, score
+from hatgame.verifier.verdict import Verdict, spell
+
+MAX_TURNS = 2500
+_WORK_PER_SECOND = 2 * 10**8  # values of views that the verifier gets through, with room to spare
+
+
+class Progress(NamedTuple):
+    seconds: float
+    value: Fraction | None
+    bound: Fraction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """The best strategy found, and how much better any could be."""
+
+    game: Game
+    objective: str
+    value: Fraction
+    exact: bool
+    """If not, `value` is the verifier's estimate from samples."""
+    bound: Fraction
+    reason: str
+    """What gave the bound, in words."""
+    method: str
+    """What found the strategy."""
+    strategy: Strategy = field(repr=False)
+    verdict: Verdict = field(repr=False)
+    seconds: float
+    interrupted: bool
+    _playbook: Playbook = field(repr=False)
+
+    @property
+    def status(self) -> Literal["optimal", "best-found"]:
+        return "optimal" if self.exact and self.value == self.bound else "best-found"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "game": self.game.name,
+            "fingerprint": self.game.fingerprint,
+            **self._figures(),
+            "seconds": round(self.seconds, 3),
+            "interrupted": self.interrupted,
+            "plan": self._playbook.plan(self.game),
+            "verdict": self.verdict.to_json(),
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a strategy file. Whatever was there stays until the new one is whole."""
+        target = strategy_path(path).resolve()
+        draft = target.with_name(f".hatgame-{os.getpid()}.tmp")
+        try:
+            draft.write_text(write_text(self.game, self._playbook, self._figures()), "utf-8")
+            draft.replace(target)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise HatgameError(f"cannot write {path}: {error.strerror}") from None
+
+    def _figures(self) -> dict[str, object]:
+        return {
+            "objective": self.objective,
+            "status": self.status,
+            "value": spell(self.value),
+            "exact": self.exact,
+            "bound": spell(self.bound),
+            "reason": self.reason,
+            "method": self.method,
+        }
+
+
+def strategy_path(path: str | os.PathLike[str]) -> Path:
+    """Refuse a path at which a strategy file could not be written, or not loaded again."""
+    target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
+    if not target.name.lower().endswith(".json"):
+        raise InputError(f"cannot write {path}: a strategy file's name must end in .json")
+    if os.path.isdir(target):  # noqa: PTH112 (Path's raises on an overlong name)
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: {target.parent} is no folder that you can write in")
+    return target
+
+
+def solve(
+    game: Game | Source,
+    objective: str = "average",
+    *,
+    time_limit: float = 60,
+    progress: Callable[[Progress], object] | None = None,
+) -> Solution:
+    """Find the strategy with the best `average` score, or the best score on its `worst` deal.
+
+    After `time_limit` seconds, or on Ctrl-C, return the best so far.
+    """
+    started = time.monotonic()
+    game = game if isinstance(game, Game) else load_game(game)
+    goal = Goal(game, objective)
+    if not isinstance(time_limit, int | float) or not 0 < time_limit < math.inf:
+        raise InputError(f"the time limit must be some seconds above 0, not {brief(time_limit)}")
+    if (turns := game.players * game.askings) > MAX_TURNS:
+        raise GameError(
+            f"{game.name} is too large to solve: {game.players:,} players and {game.askings:,} "
+            f"askings make {turns:,} turns a round, and the limit is {MAX_TURNS:,}"
+        )
+    with needs_extra("solver", "solving"):
+        from hatgame.solver.search import run
+
+    check, checking_seconds = _plan_check(game, time_limit)
+    record, interrupted = Record(goal, started + time_limit - checking_seconds), False
+
+    def watch() -> None:
+        if progress:
+            best = record.best.value if goal.worst else record.best.mean
+            seconds = time.monotonic() - started
+            progress(Progress(seconds, best if best >= 0 else None, record.bound.value))
+
+    try:
+        run(record, watch)
+    except KeyboardInterrupt:
+        interrupted = True
+    playbook = record.best.playbook()
+    strategy = playbook_strategy(game, playbook)
+    verdict = score(game, strategy, check).verdict
+    value, exact = _checked_value(record, verdict)
+    return Solution(
+        game=game,
+        objective=objective,
+        value=value,
+        exact=exact,
+        bound=record.bound.value,
+        reason=record.bound.reason,
+        method=record.best.method,
+        strategy=strategy,
+        verdict=verdict,
+        seconds=time.monotonic() - started,
+        interrupted=interrupted,
+        _playbook=playbook,
+    )
+
+
+def _plan_check(game: Game, time_limit: float) -> tuple[Method, float]:
+    """Choose every deal or samples for the verifier, and say how long to set aside for it."""
+    turns, deals = game.players * game.askings, deal_space(game).size
+    per_deal = turns * (turns + 30)
+    overhead = 0.05 + turns**2 / 400_000
+    if deals * per_deal <= _WORK_PER_SECOND * min(5, max(2, time_limit / 10)):
+        return Method(exact=True, workers=1), overhead + deals * per_deal / _WORK_PER_SECOND
+    samples = 10 ** max(2, min(5, int(math.log10(_WORK_PER_SECOND // per_deal))))
+    return Method(samples, workers=1), overhead + samples * per_deal / _WORK_PER_SECOND
+
+
+def _checked_value(record: Record, verdict: Verdict) -> tuple[Fraction, bool]:
+    """Return the strategy's value and whether it is exact. The verifier has the last word."""
+    found, worst = record.best, record.goal.worst
+    lowest = verdict.fewest_right if record.game.score == "right" else not verdict.losing_deal
+    measured = Fraction(lowest if worst else verdict.score)
+    if verdict.exact:
+        value, exact, sound = measured, True, found.value <= measured <= record.bound.value
+    elif worst:  # samples can only fail to find a worse deal, so report what is proved
+        value, exact, sound = found.value, True, found.value <= measured
+    else:
+        low, high = verdict.interval or (0, 0)
+        exact, slack = not found.estimated, 2 * (high - low)
+        value = found.value if exact else measured.limit_denominator(verdict.deals)
+        sound = not exact or low - slack <= value <= high + slack
+    if not sound:
+        raise HatgameError(
+            f"this is a bug in the solver: {found.method} claimed {found.value}, with a bound of "
+            f"{record.bound.value}, and the verifier found {measured}"
+        )
+    return value, exact

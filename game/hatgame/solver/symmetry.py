@@ -1,0 +1,200 @@
+"""Relabellings of seats and colours that leave a game as it was.
+
+A proof need consider only one of each set of mirror images. A search may bet on a strategy that is
+its own mirror image, which leaves far fewer to choose from.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatgame.solver.board import Board, Indices, classify
+from hatgame.solver.goal import Goal
+from hatgame.views import Small
+
+Symmetry = Indices
+"""Where each hat goes, with seat s in colour c numbered s * colours + c."""
+
+_MOST_HATS = 4000
+_TRIES = 30
+
+
+def orbits(size: int, maps: Sequence[Indices]) -> Indices:
+    """Label each number with the lowest that these permutations can take it to."""
+    labels = np.arange(size)
+    while True:
+        before = labels
+        for image in maps:
+            labels = np.minimum(labels, labels[image])
+        labels = labels[labels]
+        if (labels == before).all():
+            return labels
+
+
+def order(symmetry: Symmetry) -> int:
+    lengths = np.bincount(orbits(len(symmetry), [symmetry]))
+    return math.lcm(*set(lengths.tolist()) - {0})
+
+
+def power(symmetry: Symmetry, times: int) -> Symmetry:
+    result = np.arange(len(symmetry))
+    while times:
+        result = symmetry[result] if times & 1 else result
+        symmetry, times = symmetry[symmetry], times >> 1
+    return result
+
+
+def find_columns(known: Small, wanted: Small, goal: Goal) -> Indices | None:
+    """Say where each wanted column is among the known ones, if all are there."""
+    firsts, ids = classify(np.hstack([known, wanted]), goal.game)
+    return firsts[ids[known.shape[1] :]] if len(firsts) == known.shape[1] else None
+
+
+class Symmetries:
+    def __init__(self, goal: Goal, board: Board | None) -> None:
+        self._goal, self._board, self._game = goal, board, goal.game
+        self._colours = goal.game.colours
+        self._size = goal.game.players * self._colours
+        self._rng = Random(0)
+        # Then each seat's colours can be shuffled on their own.
+        self._free = goal.even or (goal.independent and goal.worst)
+        self._seats = self._walk()
+
+    def move(
+        self, symmetry: Symmetry, seats: Sequence[int], hats: Small
+    ) -> dict[int, NDArray[Any]]:
+        """Turn rows of hats on these seats into rows of hats on their images."""
+        grid = symmetry.reshape(-1, self._colours)
+        return {
+            int(grid[seat, 0]) // self._colours: (grid[seat] % self._colours).astype(np.int16)[row]
+            for seat, row in zip(seats, hats, strict=True)
+        }
+
+    def simple(self) -> Iterator[Symmetry]:
+        """Yield swaps of two colours, and a few ways to move the seats."""
+        if self._size > _MOST_HATS:
+            return
+        game, seats = self._game, range(self._game.players)
+        for group in [[seat] for seat in seats] if self._free else [list(seats)]:
+            colours = range(min(game.seat_colours[seat] for seat in group))
+            for one, other in combinations(colours, 2) if len(colours) < 6 else pairwise(colours):
+                grid = np.arange(self._size).reshape(-1, self._colours)
+                grid[np.ix_(group, [one, other])] = grid[np.ix_(group, [other, one])]
+                if self._holds(grid.ravel()):
+                    yield grid.ravel()
+        moves = (self._draw([], recolour=False) for _ in range(min(2 * game.players, _TRIES)))
+        yield from {move.tobytes(): move for move in moves if move is not None}.values()
+
+    def extend(self, group: Sequence[Symmetry]) -> Symmetry | None:
+        """Draw a symmetry to add to a group's generators.
+
+        Two symmetries drawn at random generate nearly everything. So the new one must turn each of
+        the others into a power of itself, which keeps the group small.
+        """
+        if self._size > _MOST_HATS:
+            return None
+        pairs = []
+        for each in group:
+            period = order(each)
+            units = [times for times in range(1, period + 1) if math.gcd(times, period) == 1]
+            pairs.append((each.tolist(), power(each, self._rng.choice([1, *units])).tolist()))
+        drawn = self._draw(pairs, recolour=True)
+        if drawn is None or (period := order(drawn)) == 1:
+            return None
+        periods = [each for each in range(2, 65) if period % each == 0]
+        return power(drawn, period // self._rng.choice(periods)) if periods else None
+
+    def _walk(self) -> list[int]:
+        """List the seats so that each, where it can, sees one before it."""
+        seats: dict[int, None] = {}
+        for start in range(self._game.players):
+            waiting = [start]
+            while waiting:
+                if (seat := waiting.pop()) not in seats:
+                    seats[seat] = None
+                    waiting += self._game.schedule.sees(seat)
+        return list(seats)
+
+    def _draw(self, pairs: list[tuple[list[int], list[int]]], recolour: bool) -> Symmetry | None:
+        """Choose an image seat by seat, without going back. Dead ends are cheap and rare enough."""
+        game, colours, rng = self._game, self._colours, self._rng
+        shared = list(range(colours))
+        if recolour and not self._free and rng.random() < 0.5:
+            rng.shuffle(shared)
+        images: dict[int, list[int]] = {}
+        for seat in self._seats:
+            if seat in images:
+                continue
+            taken = {hats[0] // colours for hats in images.values()}
+            free = [s for s in self._seats if s not in taken] if self._goal.silent else [seat]
+            for target in rng.sample(free, len(free)) * 2:
+                own = game.seat_colours[seat]
+                shuffle = recolour and self._free
+                hats = [*rng.sample(range(own), own), *range(own, colours)] if shuffle else shared
+                if more := self._follow(images, seat, [target * colours + h for h in hats], pairs):
+                    images = more
+                    break
+            else:
+                return None
+        symmetry = np.array([images[seat] for seat in range(game.players)]).ravel()
+        return symmetry if self._holds(symmetry) else None
+
+    def _follow(
+        self,
+        images: dict[int, list[int]],
+        seat: int,
+        hats: list[int],
+        pairs: list[tuple[list[int], list[int]]],
+    ) -> dict[int, list[int]] | None:
+        """Add one seat's image and all that it forces, unless that breaks the pattern of sight."""
+        colours, sights, counts = self._colours, self._goal.sights, self._game.seat_colours
+        images, waiting = dict(images), [(seat, hats)]
+        while waiting:
+            seat, hats = waiting.pop()
+            if seat in images:
+                if images[seat] != hats:
+                    return None
+                continue
+            target = hats[0] // colours
+            if (
+                counts[seat] != counts[target]
+                or max(hats[: counts[seat]]) % colours >= counts[seat]
+            ):
+                return None
+            for other, theirs in images.items():
+                image = theirs[0] // colours
+                if (
+                    image == target
+                    or (sights[seat] >> other ^ sights[target] >> image) & 1
+                    or (sights[other] >> seat ^ sights[image] >> target) & 1
+                ):
+                    return None
+            images[seat] = hats
+            for before, after in pairs:
+                moved = before[seat * colours : (seat + 1) * colours]
+                forced = sorted(zip(moved, (after[hat] for hat in hats), strict=True))
+                waiting.append((moved[0] // colours, [hat for _, hat in forced]))
+        return images
+
+    def _holds(self, symmetry: Symmetry) -> bool:
+        """Whether it takes each legal deal to one that counts for as much."""
+        board, goal = self._board, self._goal
+        if self._free:
+            return True
+        if goal.independent:
+            weights = self._game.weights
+            return all(
+                weights[hat % self._colours] == weights[image % self._colours]
+                for hat, image in enumerate(symmetry.tolist())
+            )
+        assert board
+        moved = self.move(symmetry, range(self._game.players), board.hats)
+        places = find_columns(board.hats, np.array([moved[seat] for seat in sorted(moved)]), goal)
+        return places is not None and (
+            goal.worst or bool((board.ranks[places] == board.ranks).all())
+        )

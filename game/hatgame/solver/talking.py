@@ -1,0 +1,113 @@
+"""The model of a game in which calls are heard: variables for what is said in every deal."""
+
+import math
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from hatgame.rounds import Flags
+from hatgame.solver.board import Board
+from hatgame.solver.goal import Goal
+from hatgame.solver.model import TRUE, Cells, Literals, Model
+from hatgame.solver.playbook import Playbook
+from hatgame.view import PASS
+
+Turn = tuple[int, int]
+"""A seat and an asking."""
+
+
+class Earshot:
+    """What each turn hears, and the cheaper way to make its call depend on nothing else."""
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._game = board, board.game
+        schedule = self._game.schedule
+        self.heard: dict[Turn, list[Turn]] = {}
+        for asking, group in map(schedule.step, range(schedule.length)):
+            spoken = list(self.heard)
+            for seat in group:
+                self.heard[seat, asking] = [t for t in spoken if t[0] in schedule.hears(seat)]
+
+    def options(self, seat: int) -> int:
+        return self._game.seat_colours[seat] + self._game.may_pass
+
+    def by_history(self, turn: Turn) -> int:
+        """Count the clauses if there is a rule for everything that might be heard."""
+        return self._board.size * math.prod(self.options(seat) for seat, _ in self.heard[turn])
+
+    def by_pairs(self, turn: Turn) -> int:
+        """Count them if each two deals that look alike are compared."""
+        return self._pairs[turn[0]] * (1 + len(self.heard[turn]))
+
+    @cached_property
+    def _pairs(self) -> list[int]:
+        sizes = (np.bincount(sight.ids) for sight in self._board.sights)
+        return [int((size * (size - 1)).sum()) // 2 for size in sizes]
+
+    @property
+    def size(self) -> int:
+        return sum(
+            self.options(turn[0])
+            * (self._board.size + min(self.by_history(turn), self.by_pairs(turn)))
+            for turn in self.heard
+        )
+
+
+class TalkingModel(Model):
+    board: Board
+
+    def __init__(self, goal: Goal, board: Board) -> None:
+        super().__init__(goal, board)
+        game, earshot = self.game, Earshot(board)
+        self._stands: dict[Turn, Literals] = {}
+        """For each deal, the seat's guess so far: a column per colour, and a last one for none."""
+        for turn, heard in earshot.heard.items():
+            seat, asking = turn
+            stands = self._stands[turn] = self.new(board.size, earshot.options(seat))
+            self.choices += stands.tolist()
+            if asking > 1:
+                self.require(-self._stands[seat, asking - 1][:, :-1], stands[:, :-1])
+            if earshot.by_history(turn) <= earshot.by_pairs(turn):
+                self._tie_by_history(turn, heard)
+            else:
+                self._tie_by_pairs(turn, heard)
+        self._last = [self._stands[seat, game.askings] for seat in range(game.players)]
+        self.cells = []
+        for seat, stands in enumerate(self._last):
+            seats = (*(other for other in range(game.players) if other != seat), seat)
+            right = stands[np.arange(board.size), board.hats[seat]]
+            self.cells.append(Cells(seats, board.hats[list(seats)], right))
+
+    def _tie_by_history(self, turn: Turn, heard: list[Turn]) -> None:
+        stands, sight = self._stands[turn], self.board.sights[turn[0]]
+        for history in product(*(self._stands[each].T for each in heard)):
+            rules = self.new(len(sight), stands.shape[1])
+            self.choices += rules.tolist()
+            self.require(*(-said[:, None] for said in history), -rules[sight.ids], stands)
+
+    def _tie_by_pairs(self, turn: Turn, heard: list[Turn]) -> None:
+        """Two deals that look alike get the same call, unless something heard tells them apart."""
+        ids = self.board.sights[turn[0]].ids
+        order = np.argsort(ids, kind="stable")
+        for gap in range(1, np.bincount(ids).max()):
+            alike = ids[order[gap:]] == ids[order[:-gap]]
+            one, other = order[gap:][alike], order[:-gap][alike]
+            apart = self.new(len(heard), len(one), 1)
+            for differs, each in zip(apart, heard, strict=True):
+                self.require(-differs, -self._stands[each][one], -self._stands[each][other])
+            self.require(*apart, -self._stands[turn][one], self._stands[turn][other])
+
+    def results(self) -> tuple[Literals, Literals]:
+        right = np.array([cells.right for cells in self.cells])
+        passes = np.array([stands[:, -1] for stands in self._last])
+        return right, passes if self.game.may_pass else np.full_like(right, -TRUE)
+
+    def playbook(self, values: Flags) -> Playbook:
+        calls = np.full(self.board.hats.shape, PASS)
+        askings = np.ones_like(calls)
+        for (seat, asking), stands in reversed(self._stands.items()):
+            stand = values[stands].argmax(axis=1)
+            guessed = stand < self.game.seat_colours[seat]
+            calls[seat, guessed], askings[seat, guessed] = stand[guessed], asking
+        return self.board.tabulate(calls, askings)
