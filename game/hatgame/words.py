@@ -61,11 +61,11 @@ class _Teller:
         yield f"Each player wears a hat that is {self.colours(game.colours)}."
         if game.supply:
             stock = [(count, name) for count, name in zip(game.supply, names, strict=True) if count]
-            bag = self.some(stock, lambda each: f"{each[0]:,} {each[1]}", "more colours")
+            bag = self.some(stock, lambda each: f"{each[0]:,} {each[1]}", "{} more colours")
             spare = " The spare hats stay hidden." if sum(game.supply) > game.players else ""
             yield f"The hats are drawn at random from a bag, and not put back. It has {bag}.{spare}"
         elif len(set(game.weights)) > 1:
-            odds = self.some(range(game.colours), self.chance, "more colours")
+            odds = self.some(range(game.colours), self.chance, "{} more colours")
             yield f"Each hat is chosen by its own roll of the dice, with these chances: {odds}."
         else:
             yield "Each hat is chosen by its own roll of the dice, and no colour is favoured."
@@ -75,9 +75,9 @@ class _Teller:
         if limits := sorted(set(game.seat_colours) - {game.colours}):
             yield f"Some seats wear and guess fewer colours. {self.clauses(limits, self.limit)}"
         if least := [colour for colour, count in enumerate(game.at_least) if count]:
-            yield f"Everyone is told that {self.some(least, self.minimum, 'more such facts')}."
+            yield f"Everyone is told that {self.some(least, self.minimum, '{} more such facts')}."
         if game.total:
-            worth = self.some(range(game.colours), lambda c: f"{names[c]} as {c}", "so on", False)
+            worth = self.some(range(game.colours), lambda c: f"{names[c]} as {c}", "so on")
             yield f"Count {worth}. Then the hats add up to {self.numbers(game.total, 'or')}."
         if game.neighbours_differ:
             yield "Nobody wears the same colour as a hat that they can see."
@@ -161,7 +161,7 @@ class _Teller:
         )
 
     def colours(self, count: int) -> str:
-        return self.some(self.names[:count], str, "other colours", last="or")
+        return self.some(self.names[:count], str, "{} other colours", last="or")
 
     def seats(self, seats: Sequence[int]) -> str:
         return f"seat{'s' if seats[1:] else ''} {self.numbers(seats)}" if seats else "nobody"
@@ -172,20 +172,15 @@ class _Teller:
         for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
             run = [str(number) for _, number in pairs]
             parts += [f"{run[0]} to {run[-1]}"] if run[3:] else run
-        return self.some(parts, str, "others", False, last)
+        return self.some(parts, str, "others", last)
 
     def some(
-        self,
-        items: Sequence[T],
-        say: Callable[[T], str],
-        rest: str,
-        count: bool = True,
-        last: str = "and",
+        self, items: Sequence[T], say: Callable[[T], str], rest: str, last: str = "and"
     ) -> str:
-        """List items within a sentence. Any that are cut are called `rest`, after their count."""
+        """List items within a sentence. `rest` stands for any that are cut, and {} their count."""
         shown = self.shown(items)
         cut = len(items) - len(shown)
-        more = [f"{cut:,} {rest}" if count else rest] if cut else []
+        more = [rest.format(f"{cut:,}")] if cut else []
         return listing([*map(say, shown), *more], last)
 
     def clauses(self, items: Sequence[T], say: Callable[[T], str]) -> str:

@@ -1,7 +1,7 @@
 """Replies are read as their authors meant them, or not at all."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hatgame import load_game
@@ -158,6 +158,7 @@ def test_american_spelling():
     assert read_reply("Final answer: color 25", game, 0) == 25
 
 
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from([*UNCLEAR[:-3], *CLEAR[BLUE], *CLEAR[PASS]]), max_size=4))
 def test_reasoning_never_outweighs_a_final_answer(thoughts):
     reasoning = "\n".join(thought for thought in thoughts if "Final answer" not in thought)

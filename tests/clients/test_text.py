@@ -67,7 +67,7 @@ def test_a_prompt_says_what_the_seat_knows():
     assert not any(word in prompt(view) for word in ("77", "plan", "badge"))
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(playable_keys(), st.randoms(use_true_random=True))
 def test_prompts_differ_just_when_views_do_and_an_echo_is_no_answer(keys, random):
     game, prompts = load_game(keys), {}

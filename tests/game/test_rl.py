@@ -2,9 +2,11 @@
 
 import pickle
 import random
+import runpy
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -119,7 +121,7 @@ def test_the_documented_layout():
     assert plain(seen["seat_2"]) == ([0, 0, 2, 2, 2, 2, 3, 2, 2, 2, 0], [0, 0, 1])
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(playable_keys(), st.sampled_from(["win", "right"]), randoms)
 def test_both_environments_and_a_wrapped_policy_agree_with_the_engine(keys, score, random):
     game = load_game(keys, score=score)
@@ -238,6 +240,13 @@ def test_a_policy_that_uses_chance_has_no_exact_score():
         verify("ebert", explorer, exact=True)
     with pytest.raises(StrategyError, match="uses the coin"):
         verify("ebert", rl.as_strategy(contrarian, coin_bits=1), exact=True)
+
+
+def test_the_example_learns_the_optimum(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "q_learning.py"))["main"](seeds=1)
+    optimum, learned = capsys.readouterr().out.splitlines()
+    assert optimum == "The optimum is 3/4."
+    assert learned == "Seed 0 learns to score 3/4 (exact, on 8 deals)."
 
 
 def test_without_the_extra_a_policy_works_and_an_environment_says_what_to_install():

@@ -20,7 +20,7 @@ Conversation = Sequence[Mapping[str, str]]
 
 MAX_BYTES = 1 << 20
 _FIRST_PAUSE = 0.5
-_PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+_BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 class NoReplyError(HatgameError):
@@ -35,7 +35,7 @@ class _TryAgainError(NoReplyError):
 class Endpoint:
     """Call it with a conversation to get the model's reply. It remembers nothing.
 
-    Each request may take `seconds`, and is repeated up to `retries` times if the fault may pass.
+    Each request may take `seconds`, and is repeated up to `retries` times after a brief fault.
     `options`, such as `temperature`, are sent with it.
     """
 
@@ -100,7 +100,7 @@ class Endpoint:
         if response.status == HTTPStatus.OK:
             return self._content(text)
         problem = f"{self._host} answered {response.status}: {self._quote(text)}"
-        if response.status < HTTPStatus.INTERNAL_SERVER_ERROR and response.status not in _PASSING:
+        if response.status < HTTPStatus.INTERNAL_SERVER_ERROR and response.status not in _BUSY:
             raise NoReplyError(problem)
         busy = _TryAgainError(problem)
         with suppress(ValueError):
