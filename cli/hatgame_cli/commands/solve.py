@@ -116,9 +116,8 @@ def _show(solution: "Solution") -> None:
     say(f"Found by:    {solution.method}, in {solution.seconds:.1f} s")
     deals = counted(verdict.deals, "deal")
     scope = f"all {deals}" if verdict.exact else f"a sample of {deals}"
-    say(
-        f"Verified:    on {scope}: wins {figures.win(verdict)}, mean right {figures.mean_right(verdict)}"
-    )
+    scores = f"wins {figures.win(verdict)}, mean right {figures.mean_right(verdict)}"
+    say(f"Verified:    on {scope}: {scores}")
     say(printable(f"\n{solution.strategy.plan_for(game)}", keep="\n"))
 
 

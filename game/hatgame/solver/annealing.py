@@ -32,7 +32,7 @@ def anneal(record: Record, board: Board) -> Steps:
     best = (-1.0, -1.0)
     for run in count():
         team = _Silent(board, rng) if goal.silent else _Talking(board, rng)
-        sweeps, dwelling = int(40 * 1.2**run), goal.worst or run % 2
+        sweeps, dwelling = int((300 if goal.worst else 40) * 1.2**run), goal.worst or run % 2
         weights = usual = np.ones(board.size) if goal.worst else board.shares * board.size
         for sweep in range(sweeps):
             target = record.target if goal.worst else goal.top
@@ -65,7 +65,7 @@ def _nearness(good: NDArray[np.bool_]) -> Floats:
     return nearness
 
 
-def _choose(gains: Floats, heat: float, rng: np.random.Generator) -> Indices:
+def _choose(gains: NDArray[Any], heat: float, rng: np.random.Generator) -> Indices:
     choices: Indices = (gains + heat * rng.gumbel(size=gains.shape)).argmax(axis=1)
     return choices
 
@@ -113,10 +113,7 @@ class _Silent:
         self.wrong += sign * (~right & (self._calls[seat] != PASS))
 
     def rounds(self) -> Outcomes:
-        calls = self._calls
-        return self._board.play(
-            lambda views, deals: calls[views.seat, deals] if views.asking == 1 else PASS
-        )
+        return self._board.replay(self._calls)
 
 
 class _Talking:

@@ -60,6 +60,10 @@ def play(game: Game, hats: Small, answer: Answer) -> Outcomes:
     return rounds.outcome()
 
 
+def following(playbook: Playbook) -> Answer:
+    return lambda views, deals: playbook.guess_many(views)
+
+
 def scores_of(game: Game, rounds: Outcomes) -> NDArray[Any]:
     return rounds.right if game.score == "right" else rounds.won.view(np.int8)
 
@@ -97,6 +101,10 @@ class Board:
     def play(self, answer: Answer) -> Outcomes:
         return play(self.game, self.hats, answer)
 
+    def replay(self, calls: Small) -> Outcomes:
+        """Play a silent game in which each seat makes these calls at its first asking."""
+        return self.play(lambda views, deals: calls[views.seat] if views.asking == 1 else PASS)
+
     @cached_property
     def sights(self) -> list[Classes]:
         """For each seat, the deals that look the same to it."""
@@ -110,14 +118,14 @@ class Board:
             return sum(map(len, self.sights))
         return self.size * self.game.players * self.game.askings
 
-    def tabulate(self, calls: NDArray[Any], askings: NDArray[Any] | None = None) -> Playbook:
+    def tabulate(self, calls: NDArray[Any], askings: NDArray[Any]) -> Playbook:
         """Find the rules behind each seat's last call in each deal, made at these askings."""
         game, listens = self.game, not self.goal.silent
         rules: list[dict[Case, int]] = [{} for _ in range(game.players)]
 
         def answer(views: Views, deals: Indices) -> Any:
             seat, asking = views.seat, views.asking
-            now = (1 if askings is None else askings[seat, deals]) == asking
+            now = askings[seat, deals] == asking
             said, rows = np.where(now, calls[seat, deals], PASS), view_rows(views, listens)
             firsts, seen = classify(rows, game).firsts, len(views.visible)
             firsts = firsts[said[firsts] != PASS]

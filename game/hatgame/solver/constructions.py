@@ -46,9 +46,8 @@ def constructions(goal: Goal) -> Iterator[tuple[str, list[Part]]]:
 
 
 def _fixed(goal: Goal, seat: int) -> Sum:
-    odds = (goal.game.supply or goal.weights[goal.game.seat_colours[seat]])[
-        : goal.game.seat_colours[seat]
-    ]
+    colours = goal.game.seat_colours[seat]
+    odds = goal.game.supply[:colours] or goal.weights[colours]
     return Sum((seat,), (odds.index(max(odds)),), (1,), None)
 
 
@@ -72,7 +71,7 @@ def _bets(goal: Goal, seats: Seats, bunch: int) -> Sum:
     if len(seats) == 1:
         return _fixed(goal, seats[0])
     modulus, steps = Sum(seats, (), (), None).steps(goal.game)
-    bets, start = [], 0
+    bets, start = [], min(goal.totals, default=0)
     for place in range(len(seats)):
         bets.append(start % modulus)
         if (place + 1) % bunch == 0:
@@ -106,11 +105,8 @@ def _relays(goal: Goal) -> Iterator[Sum]:
                 turns[seat] = turn
                 members, seen_by_all = members | 1 << seat, seen_by_all & goal.sights[seat]
         askings = tuple(asking for asking, _ in turns.values())
-        yield (
-            Sum(tuple(turns), (0,) * len(turns), askings, leader)
-            if members
-            else _fixed(goal, leader)
-        )
+        bets = (min(goal.totals, default=0) % game.seat_colours[leader],) * len(turns)
+        yield Sum(tuple(turns), bets, askings, leader) if members else _fixed(goal, leader)
         left = [seat for seat in left if seat not in turns]
 
 

@@ -5,7 +5,6 @@ average hold with it too.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -23,6 +22,17 @@ def from_mean_right(goal: Goal, blind: Fraction, told: int, why: str) -> Iterato
         yield Bound(blind + told, why)
     elif (needed := min(goal.winning_counts, default=0) - told) > 0:
         yield Bound(blind / needed, f"{why}, and a win uses up {needed} of those right guesses")
+
+
+def from_core(goal: Goal, bound: Bound) -> Bound:
+    dropped = counted(goal.game.players - len(goal.core), "seat")
+    return Bound(bound.value, f"{dropped} that few see cannot help; for the rest, {bound.reason}")
+
+
+def from_merged(merged: Goal, bound: Bound) -> Bound:
+    left = merged.game.players
+    why = f"seats that do not see each other do no better than one seat, which leaves {left}"
+    return Bound(bound.value, f"{why}; for those, {bound.reason}")
 
 
 def _rounded(goal: Goal, bound: Bound) -> Bound:
@@ -50,23 +60,16 @@ def _bounds(goal: Goal) -> Iterator[Bound]:
     yield from _by_blind_guesses(goal)
     yield from _by_chains(goal)
     yield from _by_first_guess(goal)
-    if len(goal.core) < game.players:
-        dropped = (
-            f"{counted(game.players - len(goal.core), 'seat')} cannot help, as too few see them"
-        )
-        rest = counting_bound(goal.among(goal.core)) if goal.core else None
-        yield (
-            Bound(rest.value, f"{dropped}; of the rest, {rest.reason}")
-            if rest
-            else Bound(
-                Fraction(0),
-                "seats that too few others see cannot help, and dropping them leaves none",
-            )
-        )
+    if goal.merged:
+        yield from_merged(goal.merged, counting_bound(goal.merged))
+    if not goal.core:
+        yield Bound(Fraction(0), "a seat that few see cannot help, and one by one all drop out")
+    elif len(goal.core) < game.players:
+        yield from_core(goal, counting_bound(goal.among(goal.core)))
 
 
 def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
-    """A seat that learns nothing of its own hat is right no more often than its likeliest colour."""
+    """A seat that learns nothing of its own hat can do no better than its likeliest colour."""
     game, blind = goal.game, len(goal.blind)
     if not blind:
         return
@@ -85,7 +88,8 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
     if (shortfall := odds * needed - game.max_wrong) > 0:
         yield Bound(
             blind / (blind + shortfall),
-            f"each right guess costs {_short(odds)} wrong, and a lost deal holds at most {blind}",
+            f"each right guess is matched by {_short(odds)} wrong in other deals, "
+            f"and a lost deal holds at most {blind} wrong guesses",
         )
     if not game.may_pass and (misses := blind - goal.winning_counts[-1]) > 0:
         odds_by_seat = (goal.weights[game.seat_colours[seat]] for seat in goal.blind)
@@ -169,7 +173,7 @@ def _at_least(needed: int, chances: Sequence[Fraction]) -> Fraction:
     """Bound the odds of so many successes in independent tries. It is exact if all are alike."""
     if needed == 1:
         return Fraction(1 - math.prod(1 - chance for chance in chances))
-    tries, best = len(chances), max(Counter(chances), default=Fraction(0))
+    tries, best = len(chances), max(chances, default=Fraction(0))
     hit, miss = best.numerator, best.denominator - best.numerator
     ways = 0
     for misses in reversed(range(tries - needed + 1)):  # Horner's rule keeps the products small

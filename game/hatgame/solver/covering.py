@@ -7,17 +7,20 @@ group, and chooses among its orbits by local search.
 
 from collections.abc import Generator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
+from hatgame.columns import distinct
 from hatgame.solver.board import Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.playbook import Code, Playbook
 from hatgame.solver.record import Found, Record, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits, order, power
+from hatgame.views import Small
 
 MOST_PLAYERS = 16
 _METHOD = "local search for a covering code, with symmetry imposed"
@@ -33,7 +36,12 @@ def is_covering(goal: Goal) -> bool:
 
 def neighbours(words: Indices, players: int) -> Indices:
     """List each word, and those one hat away."""
-    return words[:, None] ^ np.array([0, *(1 << seat for seat in range(players))])
+    return np.column_stack([words, *(words ^ 1 << seat for seat in range(players))])
+
+
+def as_words(hats: Small) -> Indices:
+    words: Indices = (1 << np.arange(len(hats))) @ hats
+    return words
 
 
 def playbook_avoiding(players: int, words: Sequence[int]) -> Playbook:
@@ -64,12 +72,11 @@ def search_codes(record: Record) -> Steps:
     zero, one = goal.weights[2]
     odds = [zero ** (players - ones) * one**ones for ones in range(players + 1)]
     total = (zero + one) ** players
-    costs = np.array([each * len(words) / total for each in odds])[hats.sum(axis=0)]
+    costs = np.array([1 + (each << 40) // total for each in odds])[hats.sum(axis=0)]
 
     def labels_under(group: Sequence[Symmetry]) -> Indices:
-        moves = (symmetries.move(each, range(players), hats) for each in group)
-        images = [sum(row.astype(np.intp) << seat for seat, row in m.items()) for m in moves]
-        return np.unique(orbits(len(words), images), return_inverse=True)[1]
+        images = [as_words(symmetries.move_deals(each, hats)) for each in group]
+        return distinct(orbits(len(words), images))[1]
 
     best: list[_Run] = []
     for attempt in count():
@@ -91,16 +98,17 @@ def search_codes(record: Record) -> Steps:
                     group, start = [*group, more], words[:0]
         if labels.max() > 10 * most:
             continue
-        firsts = np.unique(labels, return_index=True)[1]
+        firsts = distinct(labels)[0]
         balls = [list(set(ball)) for ball in labels[neighbours(firsts, players)].tolist()]
         cover = _Cover(balls, np.bincount(labels, costs).tolist(), rng)
         cost, chosen = yield from cover.improve(
-            set(labels[start].tolist()), best[0].cost if best else len(words)
+            set(labels[start].tolist()), best[0].cost if best else costs.sum()
         )
         lost = np.flatnonzero(np.isin(labels, chosen))
         value = 1 - Fraction(sum(odds[word.bit_count()] for word in lost.tolist()), total)
-        playbook = playbook_avoiding(players, lost.tolist())
-        record.offer(Found(value, value, _METHOD, lambda playbook=playbook: playbook))  # type: ignore[misc]
+        record.offer(
+            Found(value, value, _METHOD, partial(playbook_avoiding, players, lost.tolist()))
+        )
         best = _keep(best, _Run(cost, group, lost))
 
 
@@ -165,7 +173,7 @@ class _Cover:
                 )
                 self._add(added)
                 moved[added] = step
-            while self._cost > best * (1 - 1e-9):
+            while self._cost >= best:
                 dropped = min(chosen, key=lambda o: (o == added, stakes[o] / costs[o], moved[o]))
                 self._drop(dropped)
                 moved[dropped] = step

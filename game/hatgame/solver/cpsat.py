@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -12,8 +13,8 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from hatgame.rounds import Flags
-from hatgame.solver.board import Board
-from hatgame.solver.covering import is_covering, neighbours, playbook_avoiding
+from hatgame.solver.board import Board, Indices
+from hatgame.solver.covering import as_words, is_covering, neighbours, playbook_avoiding
 from hatgame.solver.goal import Bound
 from hatgame.solver.model import Model
 from hatgame.solver.playbook import Playbook
@@ -23,7 +24,7 @@ from hatgame.solver.symmetry import Symmetries, Symmetry
 from hatgame.solver.talking import Earshot, TalkingModel
 
 _MOST_CLAUSES = 200_000
-_MOST_ODDS = 1 << 48  # CP-SAT reports its bounds as doubles
+_MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
 def fits(board: Board) -> bool:
@@ -42,7 +43,8 @@ def optimise(record: Record, board: Board) -> Steps:
             model.break_symmetry(Symmetries(goal, board))
         yield
         program = _general(model, board)
-    yield from program.solve(record, "CP-SAT", proving=True)
+    while (yield from program.solve(record, "CP-SAT", proving=True)) and not record.settled:
+        program.rule_out_the_last()
 
 
 def impose_symmetry(record: Record, board: Board) -> Steps:
@@ -56,10 +58,10 @@ def impose_symmetry(record: Record, board: Board) -> Steps:
         if group:
             program = _general(SilentModel(record.goal, board, symmetries, group), board)
             steps = program.solve(record, "CP-SAT, with symmetry imposed", 0.3 + attempt / 50)
-            for _ in steps:  # to its end at once, so that only one search runs in the background
-                if record.over:
-                    return steps.close()
-    return None
+            with closing(steps):  # no yielding, or it would use the others' time as well as its own
+                for _ in steps:
+                    if record.over:
+                        return
 
 
 class _Program:
@@ -68,14 +70,17 @@ class _Program:
         self.cp = cp_model.CpModel()
         self._variables = [self.cp.new_bool_var("") for _ in range(variables + 1)]
         self._score: Any = 0
-        # Huge odds are rounded up, so the bound still holds, though it may not be met.
+        self._scores: list[tuple[Any, int]] = []
+        self._solver = cp_model.CpSolver()
+        # Huge odds are rounded up, so that bounds still hold.
         self._unit = max(math.gcd(*board.odds), board.total * board.goal.top // _MOST_ODDS)
         self.odds = np.array([-(-odds // self._unit) for odds in board.odds])[board.ranks]
 
     def literals(self, numbers: Sequence[int]) -> list[Any]:
         return [self._variables[n] if n > 0 else ~self._variables[-n] for n in numbers]
 
-    def maximise(self, scores: list[Any], odds: list[int]) -> None:
+    def maximise(self, scores: list[Any], deals: Indices, odds: list[int]) -> None:
+        self._scores = list(zip(scores, self._board.ranks[deals].tolist(), strict=True))
         if self._board.goal.worst:
             self._score = self.cp.new_int_var(0, self._board.goal.top, "")
             for score in scores:
@@ -84,10 +89,18 @@ class _Program:
             self._score = cp_model.LinearExpr.weighted_sum(scores, odds)
         self.cp.maximize(self._score)
 
+    def rule_out_the_last(self) -> None:
+        """Rounded odds may hide a better strategy. It must score more on deals of some one odds."""
+        gains = [self.cp.new_bool_var("") for _ in self._board.odds]
+        for rank, gain in enumerate(gains):
+            total = cp_model.LinearExpr.sum([score for score, of in self._scores if of == rank])
+            self.cp.add(total > self._solver.value(total)).only_enforce_if(gain)
+        self.cp.add_bool_or(gains)
+
     def solve(
         self, record: Record, method: str, seconds: float = math.inf, proving: bool = False
-    ) -> Steps:
-        """Look for something better than the best so far, in a thread."""
+    ) -> Generator[None, None, bool]:
+        """Look, in a thread, for something better than the record. Say if it found the best."""
         board, program, known = self._board, self, record.best.value
         scale = Fraction(1) if board.goal.worst else Fraction(board.total, self._unit)
         self.cp.add(self._score >= math.floor(known * scale) + 1)
@@ -102,7 +115,7 @@ class _Program:
                 values = np.array(list(self.response_proto.solution), bool)
                 record.offer_playbook(program._read(values), method)
 
-        solver = cp_model.CpSolver()
+        solver = self._solver
         solver.best_bound_callback = prove
         settings = solver.parameters
         settings.max_time_in_seconds = max(0, min(seconds, record.seconds_left))
@@ -123,6 +136,7 @@ class _Program:
             prove(0)
         elif job.result() == cp_model.OPTIMAL:
             prove(solver.objective_value)
+        return bool(job.result() == cp_model.OPTIMAL)
 
 
 def _general(model: Model, board: Board) -> _Program:
@@ -155,14 +169,13 @@ def _general(model: Model, board: Board) -> _Program:
         elif goal.wrong_matters or counts[0] == game.players:
             for each, quiet in zip(right, passed, strict=True):
                 cp.add_bool_or([~won, each, quiet])
-    program.maximise(scores, odds.tolist())
+    program.maximise(scores, deals, odds.tolist())
     return program
 
 
 def _covering(board: Board) -> _Program:
     """Choose only which deals to lose: each other one must be one hat away from some of them."""
     players = board.game.players
-    words = (board.hats.astype(np.intp) << np.arange(players)[:, None]).sum(axis=0)
 
     def read(values: Flags) -> Playbook:
         return playbook_avoiding(players, np.flatnonzero(values[1 : board.size + 1]).tolist())
@@ -170,5 +183,6 @@ def _covering(board: Board) -> _Program:
     program = _Program(board, board.size, read)
     for ball in (neighbours(np.arange(board.size), players) + 1).tolist():
         program.cp.add_bool_or(program.literals(ball))
-    program.maximise(program.literals((-1 - words).tolist()), program.odds.tolist())
+    won = program.literals((-1 - as_words(board.hats)).tolist())
+    program.maximise(won, np.arange(board.size), program.odds.tolist())
     return program

@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 import numpy as np
-from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+from ortools.graph.python.min_cost_flow import SimpleMinCostFlow  # type: ignore[import-untyped]
 
+from hatgame.rounds import Flags
 from hatgame.solver.board import Board, classify_pairs
 from hatgame.solver.goal import Bound
 from hatgame.solver.record import Record, Steps
@@ -37,16 +38,15 @@ def share_out(record: Record, board: Board) -> Steps:
             table = np.zeros(len(sight), np.int16)
             table[sight.ids[right[seat]]] = board.hats[seat, right[seat]]
             calls[seat] = table[sight.ids]
-        rounds = board.play(lambda views, deals, calls=calls: calls[views.seat, deals])  # type: ignore[misc]
-        record.offer_rounds(rounds, "a maximum flow")
+        record.offer_rounds(board.replay(calls), "a maximum flow")
         if not goal.worst:
-            record.prove(Bound(Fraction(board.weigh(right.any(axis=0)), board.total), _WHY))
+            record.prove(Bound(Fraction(board.weigh(right.max(axis=0)), board.total), _WHY))
         elif right.sum() < needed * board.size:
             record.prove(Bound(Fraction(target - 1), _WHY))
         yield
 
 
-def _assign(board: Board, needed: int) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+def _assign(board: Board, needed: int) -> Flags:
     """Mark who is right in each deal: as many as can be, up to `needed`, likeliest deals first.
 
     The sets of deals that can all have a view form a matroid. So only the order of the odds

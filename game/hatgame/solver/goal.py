@@ -125,6 +125,14 @@ class Goal:
         weights = whole_weights(self.game)
         return {count: weights[:count] for count in set(self.game.seat_colours)}
 
+    @property
+    def totals(self) -> tuple[int, ...]:
+        """The sums that the hats can have, if the rules say so or the bag is emptied."""
+        game = self.game
+        if sum(game.supply) == game.players:
+            return (sum(colour * hats for colour, hats in enumerate(game.supply)),)
+        return game.total
+
     @cached_property
     def chances(self) -> list[Fraction]:
         """For each seat, the odds of its likeliest colour, if hats are independent."""
@@ -156,6 +164,39 @@ class Goal:
             max_wrong=min(game.max_wrong, len(seats)),
         )
         return replace(self, game=smaller)
+
+    @cached_property
+    def merged(self) -> Self | None:
+        """Find a smaller pass game, with full sight, that is at least as easy as this one.
+
+        Split the seats into sets that see nothing of each other. Deal hats, and then shift each
+        set's colours by a random step. A set can be all right for only one step, just like a seat.
+        """
+        game, sights = self.game, self.sights
+        alike = self.even and min(game.seat_colours) == game.colours
+        if not (alike and self.pass_game and self.divisible):
+            return None
+        sets: list[tuple[int, int]] = []  # each one's members, and the hats that they see
+        for seat in self.walk:
+            apart = (not (own & sights[seat] or seen >> seat & 1) for own, seen in sets)
+            place = next((place for place, fits in enumerate(apart) if fits), len(sets))
+            own, seen = sets[place] if place < len(sets) else (0, 0)
+            sets[place : place + 1] = [(own | 1 << seat, seen | sights[seat])]
+        if not 1 < len(sets) < game.players:
+            return None
+        smaller = self.among(tuple(range(len(sets)))).game
+        return replace(self, game=replace(smaller, sight="all", sight_lists=()))
+
+    @cached_property
+    def walk(self) -> list[int]:
+        """The seats in an order in which each, where it can be, is seen by one before it."""
+        seats: dict[int, None] = {}
+        waiting = list(reversed(range(self.game.players)))
+        while len(seats) < self.game.players:
+            if (seat := waiting.pop()) not in seats:
+                seats[seat] = None
+                waiting += self.game.schedule.sees(seat)
+        return list(seats)
 
     @cached_property
     def core(self) -> Seats:

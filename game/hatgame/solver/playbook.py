@@ -69,7 +69,11 @@ class Lookup:
         return np.array([look_up(column) for column in rows[:, firsts].T.tolist()])[ranks]
 
     def plan(self, game: Game) -> Iterator[str]:
-        yield f"Seat {self.seat}" + (f", looking at {_seats(self.sees)}:" if self.sees else ":")
+        speakers = [seat for group in game.schedule.groups for seat in group]
+        earshot = tuple(seat for seat in speakers if seat in game.schedule.hears(self.seat))
+        heard = earshot[: max((len(case.heard) for case in self.rules), default=0)]
+        sources = ("looking at", self.sees), ("hearing", heard)
+        yield f"Seat {self.seat}{''.join(f', {verb} {_seats(s)}' for verb, s in sources if s)}:"
         for case, call in sorted(self.rules.items()):
             yield f"  {self._case(game, case)}: {_says(game, call)}"
         if game.may_pass:

@@ -20,7 +20,7 @@ _MOST_WORK = 10**6
 
 class Prospects(NamedTuple):
     guarantee: int
-    """It holds however the hats fall, so under any conditions on the deals."""
+    """It is exact if the hats are independent. Otherwise the worst deal may be ruled out."""
     mean: Fraction | None
     """Known only if the hats are independent."""
 
@@ -66,10 +66,13 @@ class _Reckoner:
         totals = self._totals(
             part.seats, modulus, lambda total, place, hat: (total + hat * steps[place]) % modulus
         )
+        if size == self._game.players and max(steps) == 1 and self._goal.totals:
+            possible = {total % modulus for total in self._goal.totals}
+            totals = [int(total in possible) for total in range(modulus)]
         spread: Spread = Counter()
         for right, odds in zip(rights.tolist(), totals, strict=True):
             spread[right, size - right] += odds
-        return spread
+        return +spread
 
     def _code(self, part: Code) -> Spread:
         """The code must be perfect, as Hamming's is."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hatgame.rounds import Outcomes
-from hatgame.solver.board import Board, listable, scores_of
+from hatgame.solver.board import Board, following, listable, scores_of
 from hatgame.solver.counting import counting_bound
 from hatgame.solver.goal import Bound, Goal
 from hatgame.solver.playbook import Playbook
@@ -87,7 +87,7 @@ class Record:
     def offer_playbook(self, playbook: Playbook, method: str) -> None:
         """Score a strategy on the board, and keep it if it is the best."""
         assert self.board
-        rounds = self.board.play(lambda views, deals: playbook.guess_many(views))
+        rounds = self.board.play(following(playbook))
         figures = self.board.figures(scores_of(self.game, rounds))
         self.offer(Found(*figures, method, lambda: playbook, playbook.rules))
 
@@ -95,6 +95,6 @@ class Record:
         """Keep the strategy behind these calls on the board's deals, if it is the best."""
         board = self.board
         assert board
-        calls, askings = rounds.last_calls, None if self.goal.silent else rounds.last_askings
+        calls, askings = rounds.last_calls, rounds.last_askings
         figures = board.figures(scores_of(self.game, rounds))
         self.offer(Found(*figures, method, lambda: board.tabulate(calls, askings), board.rules))

@@ -1,4 +1,4 @@
-"""Guarantees by SAT: find a strategy that scores the target on every deal, or prove there is none."""
+"""Guarantees by SAT: find a strategy that scores enough on every deal, or prove that none does."""
 
 import time
 from collections.abc import Generator, Sequence

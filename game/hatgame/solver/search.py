@@ -13,9 +13,10 @@ from random import Random
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.schedule import Seats
 from hatgame.solver import annealing, covering, cpsat, flow
-from hatgame.solver.board import Board, play, scores_of
+from hatgame.solver.board import Board, following, play, scores_of
 from hatgame.solver.constructions import constructions
-from hatgame.solver.goal import Bound
+from hatgame.solver.counting import from_core, from_merged
+from hatgame.solver.goal import Bound, Goal
 from hatgame.solver.playbook import Code, Lookup, Playbook
 from hatgame.solver.prospects import prospects
 from hatgame.solver.record import MOST_RULES, Found, Record, Steps
@@ -95,6 +96,8 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
                 yield guarantees.impose_symmetry(), 1
     elif record.bound.value == goal.top:
         yield _for_a_sure_win(record), 1
+    if goal.merged:
+        yield _on_merged_seats(record, goal.merged), 0.5
     hopeless = codes and players > 9  # it would only take a core from the search for codes
     if board and cpsat.fits(board) and not hopeless and not (goal.worst and goal.divisible):
         yield cpsat.optimise(record, board), 0.1  # it only needs looking in on
@@ -131,7 +134,7 @@ def _construct(record: Record) -> None:
     samples = max(16, min(20_000, _SAMPLED_WORK // (game.players * game.askings) ** 2))
     hats = Dealer(game, deal_secret("constructions")).deal(range(samples)).hats
     for method, playbook, sure in unsure:
-        rounds = play(game, hats, lambda views, deals, book=playbook: book.guess_many(views))  # type: ignore[misc]
+        rounds = play(game, hats, following(playbook))
         estimate = Fraction(int(scores_of(game, rounds).sum()), samples)
         record.offer(Found(sure, estimate, method, partial(Playbook, playbook.parts), 0, True))
         if record.over:
@@ -151,10 +154,13 @@ def _for_a_sure_win(record: Record) -> Steps:
     with closing(search(inner)) as steps:
         for _ in steps:
             if inner.bound.value < inner.goal.top:
-                return
+                break
             yield
     if inner.best.value == inner.goal.top:
         record.offer(inner.best)
+    elif inner.bound.value < inner.goal.top and (board := record.board):
+        least_lost = Fraction(board.odds[0], board.total)
+        record.prove(Bound(inner.goal.top - least_lost, inner.bound.reason))
 
 
 def _on_the_core(record: Record) -> Steps:
@@ -162,8 +168,13 @@ def _on_the_core(record: Record) -> Steps:
     inner = record.nested(record.goal.among(seats))
     yield from search(inner)
     _adopt(record, inner.best, seats)
-    why = f"the seats that few others see cannot help, and without them {inner.bound.reason}"
-    record.prove(Bound(inner.bound.value, why))
+    record.prove(from_core(record.goal, inner.bound))
+
+
+def _on_merged_seats(record: Record, merged: Goal) -> Steps:
+    inner = record.nested(merged)
+    yield from search(inner)
+    record.prove(from_merged(merged, inner.bound))
 
 
 def _in_small_teams(record: Record) -> Steps:

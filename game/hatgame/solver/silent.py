@@ -15,7 +15,7 @@ from hatgame.solver.symmetry import Symmetries, Symmetry, orbits
 
 
 class SilentModel(Model):
-    """Without a board, the hats must be independent. Given a group, only strategies that it fixes."""
+    """It has only the strategies that `group` leaves alone. With no board, any hats can fall."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class SilentModel(Model):
             seats = (*self.game.schedule.sees(seat), seat)
             if board:
                 self._by_deal.append(classify(board.hats[list(seats)], self.game))
-                hats = board.hats[np.ix_(seats, self._by_deal[-1].firsts)]
+                hats = board.hats[:, self._by_deal[-1].firsts][list(seats)]
             else:
                 shape = [self.game.seat_colours[each] for each in seats]
                 hats = np.indices(shape, np.int16).reshape(len(seats), -1)

@@ -14,6 +14,7 @@ from hatgame.errors import GameError, HatgameError, InputError
 from hatgame.extras import needs_extra
 from hatgame.gamefile import Source, load_game
 from hatgame.rules import Game
+from hatgame.solver.board import following
 from hatgame.solver.goal import Goal
 from hatgame.solver.playbook import Playbook
 from hatgame.solver.record import Record
@@ -24,6 +25,7 @@ from hatgame.verifier.scoring import Method, score
 from hatgame.verifier.verdict import Verdict, spell
 
 MAX_TURNS = 2500
+_FEW_RULES = 32
 _WORK_PER_SECOND = 2 * 10**8  # values of views that the verifier gets through, with room to spare
 
 
@@ -140,7 +142,7 @@ def solve(
         run(record, watch)
     except KeyboardInterrupt:
         interrupted = True
-    playbook = record.best.playbook()
+    playbook = _plainest(record)
     strategy = playbook_strategy(game, playbook)
     verdict = score(game, strategy, check).verdict
     value, exact = _checked_value(record, verdict)
@@ -158,6 +160,17 @@ def solve(
         interrupted=interrupted,
         _playbook=playbook,
     )
+
+
+def _plainest(record: Record) -> Playbook:
+    """In a tiny game, a list of cases is easier to follow than the idea behind it."""
+    playbook = record.best.playbook()
+    ideas = any(len(part.seats) > 1 for part in playbook.parts)
+    if not ideas or deal_space(record.game).size > _FEW_RULES or not record.board:
+        return playbook
+    rounds = record.board.play(following(playbook))
+    cases = record.board.tabulate(rounds.last_calls, rounds.last_askings)
+    return cases if cases.rules <= _FEW_RULES else playbook
 
 
 def _plan_check(game: Game, time_limit: float) -> tuple[Method, float]:

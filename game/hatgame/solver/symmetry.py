@@ -63,7 +63,6 @@ class Symmetries:
         self._rng = Random(0)
         # Then each seat's colours can be shuffled on their own.
         self._free = goal.even or (goal.independent and goal.worst)
-        self._seats = self._walk()
 
     def move(
         self, symmetry: Symmetry, seats: Sequence[int], hats: Small
@@ -74,6 +73,10 @@ class Symmetries:
             int(grid[seat, 0]) // self._colours: (grid[seat] % self._colours).astype(np.int16)[row]
             for seat, row in zip(seats, hats, strict=True)
         }
+
+    def move_deals(self, symmetry: Symmetry, hats: Small) -> Small:
+        moved = self.move(symmetry, range(len(hats)), hats)
+        return np.array([moved[seat] for seat in range(len(hats))])
 
     def simple(self) -> Iterator[Symmetry]:
         """Yield swaps of two colours, and a few ways to move the seats."""
@@ -109,17 +112,6 @@ class Symmetries:
         periods = [each for each in range(2, 65) if period % each == 0]
         return power(drawn, period // self._rng.choice(periods)) if periods else None
 
-    def _walk(self) -> list[int]:
-        """List the seats so that each, where it can, sees one before it."""
-        seats: dict[int, None] = {}
-        for start in range(self._game.players):
-            waiting = [start]
-            while waiting:
-                if (seat := waiting.pop()) not in seats:
-                    seats[seat] = None
-                    waiting += self._game.schedule.sees(seat)
-        return list(seats)
-
     def _draw(self, pairs: list[tuple[list[int], list[int]]], recolour: bool) -> Symmetry | None:
         """Choose an image seat by seat, without going back. Dead ends are cheap and rare enough."""
         game, colours, rng = self._game, self._colours, self._rng
@@ -127,11 +119,11 @@ class Symmetries:
         if recolour and not self._free and rng.random() < 0.5:
             rng.shuffle(shared)
         images: dict[int, list[int]] = {}
-        for seat in self._seats:
+        for seat in self._goal.walk:
             if seat in images:
                 continue
             taken = {hats[0] // colours for hats in images.values()}
-            free = [s for s in self._seats if s not in taken] if self._goal.silent else [seat]
+            free = [s for s in self._goal.walk if s not in taken] if self._goal.silent else [seat]
             for target in rng.sample(free, len(free)) * 2:
                 own = game.seat_colours[seat]
                 shuffle = recolour and self._free
@@ -193,8 +185,7 @@ class Symmetries:
                 for hat, image in enumerate(symmetry.tolist())
             )
         assert board
-        moved = self.move(symmetry, range(self._game.players), board.hats)
-        places = find_columns(board.hats, np.array([moved[seat] for seat in sorted(moved)]), goal)
+        places = find_columns(board.hats, self.move_deals(symmetry, board.hats), goal)
         return places is not None and (
             goal.worst or bool((board.ranks[places] == board.ranks).all())
         )
