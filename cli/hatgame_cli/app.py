@@ -24,6 +24,7 @@ from hatgame_cli.commands import (
     replay,
     run,
     serve,
+    solve,
     strategies,
     tables,
     verify,
@@ -40,7 +41,7 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run, "practise": practise.practise},
-    "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
+    "Work it out": {"verify": verify.verify, "compare": compare.compare, "solve": solve.solve, "deduce": deduce.deduce},
     "Play on a server": {
         "serve": serve.serve,
         "open": open_table.open_table,
