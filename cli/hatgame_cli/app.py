@@ -12,6 +12,7 @@ from hatgame.errors import HatgameError, InputError
 from hatgame.text import printable
 from hatgame_cli.commands import (
     bot,
+    check,
     compare,
     deduce,
     demo,
@@ -24,6 +25,7 @@ from hatgame_cli.commands import (
     serve,
     strategies,
     tables,
+    tournament,
     verify,
 )
 
@@ -40,6 +42,7 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run},
     "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
     "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
+    "Compete": {"tournament": tournament.tournament, "check": check.check},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
 }
