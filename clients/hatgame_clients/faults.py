@@ -18,13 +18,16 @@ class Faults:
     def __init__(self) -> None:
         self._shown: set[object] = set()
         self._lock = threading.Lock()
+        self.latest = ""
+        """The cause of the last fault, in one line."""
 
     def report(self, kind: object, text: str) -> None:
+        self.latest = text
         if self._is_new(kind):
             _show(text)
 
     def failed(self, name: str, view: View, error: StrategyError) -> None:
-        cause = error.__cause__
+        self.latest, cause = str(error), error.__cause__
         lines = tuple(line for _, line in traceback.walk_tb((cause or error).__traceback__))
         if self._is_new((name, type(cause), lines)):
             trace = authors_traceback(cause) if cause else ""

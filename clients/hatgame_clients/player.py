@@ -1,7 +1,8 @@
 """A Python strategy in a seat: messages in, answers out. It has no I/O of its own."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import repeat
 
 from hatgame import Game, Strategy, StrategyError, View
@@ -52,17 +53,24 @@ class Player:
         return calls
 
     def _views(self, turn: Message) -> Iterator[View]:
-        game, seat, asking, rounds = self._game, self._seat, turn["asking"], len(turn["rounds"])
+        """Turn columns into views. No Python runs per view, which halves the cost of a batch."""
         visible = [column for column in turn["hats"] if column is not None]
-        all_seen = zip(*visible, strict=True) if visible else repeat((), rounds)
-        all_hats = zip(*(column or [None] * rounds for column in turn["hats"]), strict=True)
-        speakers = [speaker for speaker, _ in turn["heard"]]
-        columns = [column for _, column in turn["heard"]]
-        all_calls = zip(*columns, strict=True) if columns else repeat((), rounds)
-        for seen, hats, calls, coin in zip(
-            all_seen, all_hats, all_calls, turn["coin"], strict=True
-        ):
-            heard = tuple(zip(speakers, calls, strict=True))
-            if game.may_pass:
-                heard = tuple((s, None if c == PASS else c) for s, c in heard if c != NO_CALL)
-            yield View(game, seat, seen, hats, heard, asking, coin)
+        heard = [map(self._pairs(speaker).__getitem__, calls) for speaker, calls in turn["heard"]]
+        all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
+        if turn["asking"] > 1:  # a seat that has guessed is not heard again
+            all_heard = map(tuple, map(partial(filter, None), all_heard))
+        fields = zip(
+            repeat(self._game),
+            repeat(self._seat),
+            zip(*visible, strict=True) if visible else repeat(()),
+            zip(*(column or repeat(None) for column in turn["hats"]), strict=False),
+            all_heard,
+            repeat(turn["asking"]),
+            turn["coin"],
+            strict=False,
+        )
+        return map(tuple.__new__, repeat(View), fields)
+
+    def _pairs(self, speaker: int) -> list[tuple[int, int | None] | None]:
+        """List what may be heard, by call. NO_CALL and PASS index the list from its end."""
+        return [*zip(repeat(speaker), range(self._game.colours)), None, (speaker, None)]

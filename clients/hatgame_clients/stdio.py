@@ -5,10 +5,12 @@ import os
 import sys
 from typing import TextIO
 
-from hatgame import HatgameError, load_strategy
+from hatgame import Game, HatgameError, StrategyError, load_strategy
+from hatgame.strategy.program import Message
 from hatgame.text import printable
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
+from hatgame_protocol import MAX_BATCH
 
 
 def private_stdio() -> tuple[TextIO, TextIO]:
@@ -23,12 +25,23 @@ def private_stdio() -> tuple[TextIO, TextIO]:
 
 def play(spec: str) -> None:
     inbox, outbox = private_stdio()
-    strategy, faults, player = load_strategy(spec), Faults(), None
+    faults, player = Faults(), None
+
+    def send(message: Message) -> None:
+        outbox.write(json.dumps(message, separators=(",", ":")) + "\n")
+
+    strategy = load_strategy(spec)
     for message in map(json.loads, inbox):
         if message["type"] == "welcome":
+            if objection := strategy.objection(Game.from_json(message["game"])):
+                send({"type": "leave", "reason": objection})
+                raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
             player = Player(strategy, message, faults)
+            send({"type": "join", "batch": MAX_BATCH})  # only now, so that it also means "ready"
         elif message["type"] in TURNS and player:
-            print(json.dumps(player.answer(message)), file=outbox)
+            faults.latest = ""
+            answer = player.answer(message)
+            send(answer | {"reason": faults.latest} if faults.latest else answer)
 
 
 if __name__ == "__main__":

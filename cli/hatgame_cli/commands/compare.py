@@ -5,6 +5,7 @@ from typer import Argument
 from hatgame import load_game, load_strategy
 from hatgame.text import counted, printable
 from hatgame_cli import options
+from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
     from hatgame import Game
@@ -24,6 +25,7 @@ def compare(
     exact: options.Exact = False,
     seed: options.SampleSeed = "0",
     workers: options.Workers = None,
+    scheduler: Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Rank strategies that you trust, each as a whole team, beside the random baseline.
@@ -35,9 +37,9 @@ def compare(
     from hatgame_cli.output import print_json, prints_to_stderr, progress
 
     rules = load_game(game, **options.overrides(players, colours, changes))
-    with prints_to_stderr(), progress(rules.name) as show:
+    with prints_to_stderr(), cluster_at(scheduler, workers) as cluster, progress(rules.name) as show:
         loaded = {each.name: each for each in map(load_strategy, [*strategies, _BASELINE])}
-        method = Method(samples, exact, seed, workers, show)
+        method = Method(samples, exact, seed, workers, show, cluster)
         result = comparison.compare(rules, list(loaded.values()), method)
     if as_json:
         rows = [

@@ -8,6 +8,7 @@ from hatgame import load_game, load_strategy
 from hatgame.strategy.loading import installed_strategies, require_suited
 from hatgame.text import counted, printable
 from hatgame_cli import options
+from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
     from hatgame import Verdict
@@ -26,6 +27,7 @@ def verify(
     exact: options.Exact = False,
     seed: options.SampleSeed = "0",
     workers: options.Workers = None,
+    scheduler: Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a strategy on every deal, or on samples where there are too many.
@@ -37,10 +39,10 @@ def verify(
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
 
     rules = load_game(game, **options.overrides(players, colours, changes))
-    with prints_to_stderr(), progress(rules.name) as show:
+    with prints_to_stderr(), cluster_at(scheduler, workers) as cluster, progress(rules.name) as show:
         loaded = load_strategy(strategy)
         require_suited(loaded, rules)
-        verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show))
+        verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show, cluster))
         command = None
         if loss := tally.first_loss:
             rules_again = options.game_words(game, players, colours, changes)

@@ -1,6 +1,6 @@
 """Rank strategies on the same deals, and say which differences are real."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,7 +46,8 @@ def compare(game: Game, strategies: Sequence[Strategy], method: Method) -> Compa
             unranked.append((strategy.name, str(error)))
     results.sort(key=lambda result: result.verdict.score, reverse=True)
     leads = [*(really_differ(*pair) for pair in pairwise(results)), None]
-    rows = zip(_ranks(results), (result.verdict for result in results), leads, strict=False)
+    ranks = intervals.shared_ranks(results, really_differ)
+    rows = zip(ranks, (result.verdict for result in results), leads, strict=False)
     return Comparison([Standing(*row) for row in rows], unranked)
 
 
@@ -59,11 +60,3 @@ def really_differ(one: Scored, other: Scored) -> bool:
         if sampled.interval:
             return not sampled.interval[0] <= exact.score <= sampled.interval[1]
     return one.verdict.score != other.verdict.score
-
-
-def _ranks(best_first: Sequence[Scored]) -> Iterator[int]:
-    leader = 0
-    for index, result in enumerate(best_first):
-        if really_differ(best_first[leader], result):
-            leader = index
-        yield leader + 1

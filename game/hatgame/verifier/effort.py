@@ -6,6 +6,7 @@ from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
+from hatgame.verifier.remembering import MOST_IN_A_CHUNK
 from hatgame.verifier.tally import uneven
 
 # Work is counted in values of views made as arrays. One costs about a nanosecond.
@@ -13,7 +14,6 @@ _EXACT_WORK = 5 * 10**10
 _SAMPLED_WORK = 10**10
 _CHUNK_CELLS = 1 << 18  # stays in a core's cache
 _MOST_CELLS = 1 << 24
-MOST_IN_A_CHUNK = 1 << 15  # so that 16 bits can index one
 
 
 def chunk_size(game: Game) -> int:

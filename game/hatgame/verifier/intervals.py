@@ -1,21 +1,23 @@
 """What samples can and cannot show, at 95% confidence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import NormalDist
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Interval = tuple[float, float]
+T = TypeVar("T")
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 def for_share(hits: int, samples: int) -> Interval:
     """Wilson's interval, which stays honest when nearly all or hardly any samples are hits."""
-    centre = (hits + _Z**2 / 2) / (samples + _Z**2)
-    half = _Z * math.sqrt(hits * (samples - hits) / samples + _Z**2 / 4) / (samples + _Z**2)
+    centre = (hits + Z**2 / 2) / (samples + Z**2)
+    half = Z * math.sqrt(hits * (samples - hits) / samples + Z**2 / 4) / (samples + Z**2)
     return (centre - half if hits else 0.0), (centre + half if hits < samples else 1.0)
 
 
@@ -28,7 +30,7 @@ def for_mean(spread: Sequence[int]) -> Interval:
     samples, most = sum(spread), len(spread) - 1
     mean = sum(value * count for value, count in enumerate(spread)) / samples
     squares = sum((value - mean) ** 2 * count for value, count in enumerate(spread))
-    half, unseen = _Z * math.sqrt(squares) / samples, min(1, 3 / samples)
+    half, unseen = Z * math.sqrt(squares) / samples, min(1, 3 / samples)
     below, above = math.hypot(half, unseen * mean), math.hypot(half, unseen * (most - mean))
     return max(0.0, mean - below), min(float(most), mean + above)
 
@@ -40,4 +42,13 @@ def differ(one: NDArray[np.integer], other: NDArray[np.integer]) -> bool:
     is McNemar's test, with its correction for continuity.
     """
     gaps = one.astype(np.int64) - other
-    return bool(abs(gaps.sum()) - 1 > _Z * math.sqrt(gaps @ gaps))
+    return bool(abs(gaps.sum()) - 1 > Z * math.sqrt(gaps @ gaps))
+
+
+def shared_ranks(best_first: Sequence[T], really_differ: Callable[[T, T], bool]) -> Iterator[int]:
+    """Rank from 1. Those that cannot be told from the best among them share its rank."""
+    leader = 0
+    for index, each in enumerate(best_first):
+        if really_differ(best_first[leader], each):
+            leader = index
+        yield leader + 1

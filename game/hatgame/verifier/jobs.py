@@ -1,9 +1,10 @@
-"""Play a range of deals in chunks: here, or on every core if that will pay."""
+"""Play a range of deals in chunks: here, on every core if that will pay, or on a cluster."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import load_strategy
 from hatgame.verifier.effort import chunk_size
-from hatgame.verifier.pool import cores, in_parallel
+from hatgame.verifier.parcel import Parcel
+from hatgame.verifier.pool import Workers, cores, in_parallel
 from hatgame.verifier.remembering import Remembering
 from hatgame.verifier.steadiness import WatchedTeam
 from hatgame.verifier.tally import Tally, uneven
@@ -37,7 +39,10 @@ class Job:
     keep_scores: bool = False
 
 
-def run(job: Job, strategy: Strategy, progress: Progress, workers: int | None = None) -> Tally:
+def run(
+    job: Job, strategy: Strategy, progress: Progress, workers: Workers | int | None = None
+) -> Tally:
+    """`workers` are a cluster's, or the number to start here if that will pay."""
     # One memory must hold all of a plain function's answers, and a program has processes already.
     shareable = strategy.spec and (strategy.guess_many or (job.secret and not strategy.command))
     player = _Player(job, strategy)
@@ -54,12 +59,22 @@ def run(job: Job, strategy: Strategy, progress: Progress, workers: int | None = 
                 step *= 2
                 continue
             seconds_left = seconds * (job.size - done) / step
-            if shareable and seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
+            if shareable:
                 tasks = (range(n, min(n + step, job.size)) for n in range(done, job.size, step))
-                for tally in in_parallel(partial(_work, job, strategy.spec), tasks, cores(workers)):
+                for tally in _share(job, strategy.spec, tasks, workers, seconds_left):
                     player.tally.merge(tally)
                     progress(done := min(done + step, job.size), job.size)
         return player.tally
+
+
+def _share(
+    job: Job, spec: str, tasks: Iterable[range], workers: Workers | int | None, seconds_left: float
+) -> Iterator[Tally]:
+    """Yield each task's tally, or none if the work is better done here."""
+    if isinstance(workers, Workers):
+        yield from workers.map(partial(_work, job, Parcel.of(spec)), tasks)
+    elif seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
+        yield from in_parallel(partial(_work, job, Parcel(spec)), tasks, cores(workers))
 
 
 class _Player:
@@ -107,13 +122,13 @@ class _Player:
         return Deals(hats, np.zeros(hats.shape[1], np.uint32))
 
 
-@lru_cache(maxsize=1)
-def _workers_player(job: Job, spec: str) -> _Player:
-    return _Player(job, load_strategy(spec))
+_worker = threading.local()  # a cluster's worker may have several threads
 
 
-def _work(job: Job, spec: str, numbers: range) -> Tally:
-    player = _workers_player(job, spec)
+def _work(job: Job, parcel: Parcel, numbers: range) -> Tally:
+    if getattr(_worker, "order", None) != (job, parcel):
+        _worker.player, _worker.order = _Player(job, load_strategy(parcel.open())), (job, parcel)
+    player: _Player = _worker.player
     player.tally = Tally(job.game.players)
     player.play(numbers)
     return player.tally

@@ -1,21 +1,44 @@
-"""Run tasks on several cores.
+"""Run tasks on several cores, or on a cluster.
 
 It uses loky because the standard library's pool runs the caller's script again in each worker,
 which breaks any script that calls `verify` outside `if __name__ == "__main__"`.
 """
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from hatgame.errors import HatgameError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_IDLE_SECONDS = 10  # so that workers do not outlive a parent that was killed
+# On Windows, only being idle tells a worker that its parent was killed.
+_IDLE_SECONDS = 10 if os.name == "nt" else None
+
+
+class Workers(NamedTuple):
+    """Processes that take tasks, wherever they are."""
+
+    submit: Callable[..., Future[Any]]
+    size: int
+    """How many tasks they can run at once."""
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Yield the results in order, with only a few tasks under way at a time."""
+        pending: deque[Future[Result]] = deque()
+        for task in tasks:
+            pending.append(self.submit(work, task))
+            if len(pending) > 2 * self.size:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def cores(wanted: int | None) -> int:
@@ -24,26 +47,38 @@ def cores(wanted: int | None) -> int:
     return wanted or int(cpu_count())
 
 
-def in_parallel(
-    work: Callable[[Task], Result], tasks: Iterable[Task], workers: int
-) -> Iterator[Result]:
-    """Yield the results in order, with only a few tasks under way at a time."""
+@contextmanager
+def local_workers(size: int) -> Iterator[Workers]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_leave_ctrl_c_to_parent)
-    pending: deque[Future[Result]] = deque()
+    pool = ProcessPoolExecutor(
+        size, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=[os.getpid()]
+    )
+    finished = False
     try:
-        for task in tasks:
-            pending.append(pool.submit(work, task))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield Workers(pool.submit, size)
+        finished = True
     except BrokenProcessPool:
         raise HatgameError("a worker process died: it crashed, or ran out of memory") from None
     finally:
-        pool.shutdown(kill_workers=bool(pending))
+        pool.shutdown(kill_workers=not finished)
 
 
-def _leave_ctrl_c_to_parent() -> None:
+def in_parallel(
+    work: Callable[[Task], Result], tasks: Iterable[Task], workers: int
+) -> Iterator[Result]:
+    with local_workers(workers) as pool:
+        yield from pool.map(work, tasks)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if _IDLE_SECONDS is None:
+        threading.Thread(target=watch, daemon=True).start()

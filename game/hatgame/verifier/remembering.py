@@ -5,17 +5,21 @@ code remembers or shares between seats, its answers then form one table from vie
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
-from hatgame.verifier.effort import MOST_IN_A_CHUNK
-from hatgame.verifier.team import Answer
 from hatgame.view import NO_CALL
 from hatgame.views import Small, Views
 
+Answer = Callable[[Views], Small]
+"""Makes a call for each view, with PASS for a pass and NO_CALL for a forfeit."""
+
+MOST_IN_A_CHUNK = 1 << 15  # so that 16 bits can index one
+_UNASKED = NO_CALL - 1
 _MOST_CELLS = 1 << 26  # for one seat at one asking; pages that are never touched cost nothing
 
 
@@ -54,9 +58,9 @@ class Remembering:
             gaps, marks = cells.take(unasked), ~unasked.astype(np.int16)
             table[gaps] = marks
             new = unasked.compress(table.take(gaps) == marks)
-            table[cells.take(new)] = self._answer(views.take(new)) - NO_CALL
+            table[cells.take(new)] = self._answer(views.take(new)) - _UNASKED
             calls = table.take(cells)
-        return calls + NO_CALL
+        return calls + _UNASKED
 
     def _from_dict(self, views: Views) -> Small:
         known = self._dicts.setdefault((views.seat, views.asking), {})

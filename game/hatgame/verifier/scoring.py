@@ -14,6 +14,7 @@ from hatgame.scoring import Outcome
 from hatgame.strategy.base import Strategy
 from hatgame.verifier import effort
 from hatgame.verifier.jobs import Job, Progress, run
+from hatgame.verifier.pool import Workers
 from hatgame.verifier.steadiness import UnsteadyError, ask_again, cross_check
 from hatgame.verifier.tally import Tally
 from hatgame.verifier.team import Team, play
@@ -33,6 +34,8 @@ class Method(NamedTuple):
     seed: str = "0"
     workers: int | None = None
     progress: Progress = lambda done, total: None
+    cluster: Workers | None = None
+    """Takes the place of local workers."""
 
     def check(self) -> None:
         if self.exact and self.samples is not None:
@@ -67,7 +70,7 @@ def score(game: Game, strategy: Strategy, method: Method, paired: int | None = N
             why = str(error)
     samples = method.samples or paired or effort.usual_samples(game, strategy)
     job = Job(game, samples, deal_secret(method.seed), keep_scores=bool(paired))
-    tally = run(job, strategy, method.progress, method.workers)
+    tally = run(job, strategy, method.progress, method.cluster or method.workers)
     if strategy.guess_many:
         with suppress(UnsteadyError):
             cross_check(game, strategy, Outcomes.join(tally.kept))
@@ -83,7 +86,7 @@ def _every_deal(game: Game, strategy: Strategy, method: Method) -> Tally:
         pilot = run(Job(game, _PILOT), strategy, lambda done, total: None)
         if pilot.kept:
             ask_again(game, strategy, Outcomes.join(pilot.kept), repeat=False)
-    tally = run(Job(game, size), strategy, method.progress, method.workers)
+    tally = run(Job(game, size), strategy, method.progress, method.cluster or method.workers)
     played = Outcomes.join(tally.kept)
     ask_again(game, strategy, played)
     if strategy.guess_many:

@@ -1,6 +1,5 @@
 """A copy of a strategy in every seat, asked about many views at a time."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
@@ -17,11 +16,9 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import load_strategy
+from hatgame.verifier.remembering import Answer
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
-
-Answer = Callable[[Views], Small]
-"""Makes a legal call for each view, with PASS for a pass."""
 
 _FIELDS = attrgetter(*(field.name for field in fields(Views)))
 

@@ -1,29 +1,18 @@
 """The one writer. It works off the event loop, and commits all that is waiting in one go."""
 
 import asyncio
-import json
-import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hatgame.views import Small
-from hatgame_server.executioner.effects import Played, Record
+from hatgame_server.executioner.effects import Record
 from hatgame_server.executioner.table import Table
 from hatgame_server.log.database import LogError, open_for_writing
-from hatgame_server.log.packing import pack
+from hatgame_server.log.rows import Opening, insert
 
-_NUMBER = "(SELECT number FROM tables WHERE id = ?)"
-
-
-class Opening(NamedTuple):
-    code: str
-    host_token_hash: str
-    secret: bytes
-    chosen_hats: Small | None
+__all__ = ["LogWriter", "Opening"]
 
 
 class _Entry(NamedTuple):
@@ -82,35 +71,4 @@ class LogWriter:
             self._db.execute("BEGIN IMMEDIATE")
             for entry in entries:
                 for record in entry.records:
-                    _insert(self._db, entry, record, now)
-
-
-def _insert(db: sqlite3.Connection, entry: _Entry, record: Opening | Record, now: float) -> None:
-    table = entry.table
-    if isinstance(record, Played):
-        block = record.outcomes
-        totals = (block.rounds, int(block.won.sum()), int(block.right.sum()), block.faults)
-        db.execute(
-            f"INSERT INTO blocks VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                table.id,
-                record.first_round,
-                record.first_deal,
-                now,
-                *totals,
-                pack(table.game, block),
-            ),
-        )
-    elif isinstance(record, Opening):
-        rules = (json.dumps(table.game.to_json()), json.dumps(asdict(table.settings)))
-        chosen = None if record.chosen_hats is None else json.dumps(record.chosen_hats.T.tolist())
-        db.execute(
-            "INSERT INTO tables VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (table.id, record.code, now, *rules, record.host_token_hash, record.secret, chosen),
-        )
-    else:
-        kind, data = type(record).__name__.lower(), json.dumps(record._asdict())
-        db.execute(
-            f"INSERT INTO events VALUES (NULL, {_NUMBER}, ?, ?, ?, ?)",
-            (table.id, now, entry.next_round, kind, data),
-        )
+                    insert(self._db, entry.table, entry.next_round, record, now)
