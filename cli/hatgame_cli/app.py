@@ -23,6 +23,7 @@ from hatgame_cli.commands import (
     replay,
     run,
     serve,
+    solve,
     strategies,
     tables,
     tournament,
@@ -40,7 +41,12 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run},
-    "Work it out": {"verify": verify.verify, "compare": compare.compare, "deduce": deduce.deduce},
+    "Work it out": {
+        "verify": verify.verify,
+        "compare": compare.compare,
+        "solve": solve.solve,
+        "deduce": deduce.deduce,
+    },
     "Play on a server": {"serve": serve.serve, "open": open_table.open_table, "bot": bot.bot},
     "Compete": {"tournament": tournament.tournament, "check": check.check},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
