@@ -37,7 +37,11 @@ def compare(
     from hatgame_cli.output import print_json, prints_to_stderr, progress
 
     rules = load_game(game, **options.overrides(players, colours, changes))
-    with prints_to_stderr(), cluster_at(scheduler, workers) as cluster, progress(rules.name) as show:
+    with (
+        prints_to_stderr(),
+        cluster_at(scheduler, workers) as cluster,
+        progress(rules.name) as show,
+    ):
         loaded = {each.name: each for each in map(load_strategy, [*strategies, _BASELINE])}
         method = Method(samples, exact, seed, workers, show, cluster)
         result = comparison.compare(rules, list(loaded.values()), method)

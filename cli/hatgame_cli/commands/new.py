@@ -13,22 +13,25 @@ from hatgame_cli import options
 class Kind(StrEnum):
     BOT = "bot"
     GAME = "game"
+    TOURNAMENT = "tournament"
 
 
 _STARTERS = {
     Kind.BOT: ("bot.py", "hatgame verify rainbow --strategy {}"),
     Kind.GAME: ("game.toml", "hatgame run {} --strategy random --rounds 1000"),
+    Kind.TOURNAMENT: ("tournament.toml", "hatgame tournament {} --out results"),
 }
 
 
 def new(
     kind: Annotated[Kind, Argument(case_sensitive=False, help="What to write.")],
     path: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="By default, bot.py or game.toml.")
+        Path | None,
+        Argument(metavar="[FILE]", help="By default, bot.py, game.toml or tournament.toml."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a commented starter bot or game file."""
+    """Write a commented starter bot, game or tournament file."""
     from hatgame_cli.output import print_json, say
 
     name, next_step = _STARTERS[kind]

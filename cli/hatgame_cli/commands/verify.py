@@ -39,7 +39,11 @@ def verify(
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
 
     rules = load_game(game, **options.overrides(players, colours, changes))
-    with prints_to_stderr(), cluster_at(scheduler, workers) as cluster, progress(rules.name) as show:
+    with (
+        prints_to_stderr(),
+        cluster_at(scheduler, workers) as cluster,
+        progress(rules.name) as show,
+    ):
         loaded = load_strategy(strategy)
         require_suited(loaded, rules)
         verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show, cluster))

@@ -38,7 +38,9 @@ class Parcel(NamedTuple):
             return self.spec
         with _lock:
             if self.bundle not in _unpacked:
-                _unpacked[self.bundle] = folder = Path(tempfile.mkdtemp(prefix="hatgame-")).resolve()
+                _unpacked[self.bundle] = folder = Path(
+                    tempfile.mkdtemp(prefix="hatgame-")
+                ).resolve()
                 atexit.register(shutil.rmtree, folder, ignore_errors=True)
                 self.bundle.unpack(folder)
             # A cluster outlives a job, and must not answer with an earlier job's modules.

@@ -29,7 +29,9 @@ class Logged(Protocol):
     settings: Settings
 
 
-def insert(db: sqlite3.Connection, table: Logged, next_round: int, record: NamedTuple, now: float) -> None:
+def insert(
+    db: sqlite3.Connection, table: Logged, next_round: int, record: NamedTuple, now: float
+) -> None:
     """Any record but an opening or a block of rounds is an event, named after its class."""
     if isinstance(record, Played):
         block = record.outcomes

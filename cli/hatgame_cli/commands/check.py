@@ -1,0 +1,117 @@
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from hatgame.errors import InputError
+from hatgame.text import counted, printable
+from hatgame_cli import options
+
+if TYPE_CHECKING:
+    from hatgame.verifier.pool import Workers
+    from hatgame_server.tournament.plan import Plan
+
+RUNNER = "hatgame_clients.stdio"
+Trust = Annotated[
+    bool, Option("--trust", help="Use no sandbox: run every entry's code as you, with your files.")
+]
+
+_USUAL_GAMES = ("rainbow", "ebert", {"game": "line", "players": 10}, "badges")
+
+
+def check(
+    entry: Annotated[
+        str, Argument(metavar="ENTRY", help="A bot's file or folder, a name, or `exec:COMMAND`.")
+    ],
+    game: Annotated[
+        list[str] | None,
+        Option("--game", "-g", metavar="GAME", help="Repeatable. By default, the built-ins."),
+    ] = None,
+    command: Annotated[
+        str | None, Option(metavar="WORDS", help='How to run the file or folder: `"ruby bot.rb"`.')
+    ] = None,
+    players: options.Players = None,
+    colours: options.Colours = None,
+    changes: options.Set = None,
+    seconds: options.Seconds = 2,
+    trust: Trust = False,
+    as_json: options.Json = False,
+) -> None:
+    """Test whether a bot would play in a tournament without a fault.
+
+    For example: `hatgame check bot.py --game rainbow`
+    """
+    from hatgame.verifier.pool import cores, local_workers
+    from hatgame_server.tournament.entries import read_entries
+    from hatgame_server.tournament.plan import Plan, read_games
+    from hatgame_server.tournament.terms import Terms
+
+    overrides = options.overrides(players, colours, changes)
+    if overrides and not game:
+        raise InputError("say which game to change, with --game")
+    games = [{"game": name, **overrides} for name in game] if game else _USUAL_GAMES
+    written = {"path": entry, "command": command} if command else entry
+    plan = Plan(
+        name=entry,
+        games=read_games(games, Path()),
+        entries=tuple(read_entries(written, Path())),
+        terms=Terms(seconds=seconds, sandbox=not trust),
+    )
+    with local_workers(min(cores(None), len(plan.games))) as workers:
+        rehearse(plan, workers, as_json)
+
+
+def rehearse(plan: "Plan", workers: "Workers", as_json: bool) -> None:
+    """Try the plan's entries, and exit with 1 unless all conform."""
+    from hatgame_cli.output import print_json, progress, say
+    from hatgame_server.tournament.checking import trials
+    from hatgame_server.tournament.run import require_ready
+
+    require_ready(plan, workers, RUNNER)
+    by_entry: dict[str, list[dict[str, Any]]] = {e.name: [] for e in plan.entries if not e.remote}
+    with progress("Checking") as show:
+        for done, trial in enumerate(trials(plan, workers, RUNNER), 1):
+            by_entry[trial.pop("entry")].append(trial)
+            show(done, len(by_entry) * len(plan.games))
+    rows = [{"entry": name, "ok": _conforms(own), "games": own} for name, own in by_entry.items()]
+    remote = [entry.name for entry in plan.entries if entry.remote]
+    all_ok = all(row["ok"] for row in rows)
+    if as_json:
+        print_json({"ok": all_ok, "entries": rows, "unchecked": remote})
+    else:
+        for name, own in by_entry.items():
+            _show(name, own)
+        for name in remote:
+            say(printable(f"{name} is remote, so only its author can check it."), "dim")
+    if not all_ok:
+        raise Exit(1)
+
+
+def _conforms(trials: Sequence[dict[str, Any]]) -> bool:
+    return all(trial["ok"] for trial in trials) and any(trial["suited"] for trial in trials)
+
+
+def _show(name: str, trials: Sequence[dict[str, Any]]) -> None:
+    from hatgame_cli.output import say, share
+
+    if _conforms(trials):
+        say(printable(f"{name} conforms ({trials[0]['trust']})."), "bold green")
+    else:
+        suited = any(trial["suited"] for trial in trials)
+        verdict = "does not conform" if suited else "suits none of these games"
+        say(printable(f"{name} {verdict}."), "bold red")
+    shown = set()
+    for trial in trials:
+        if not trial["suited"]:
+            say(printable(f"  {trial['game']}: not suited: {trial['why']}"), "dim")
+            continue
+        record = f"won {share(trial['wins'], trial['rounds'])} in {trial['seconds']:.1f} s"
+        say(printable(f"  {trial['game']}: {record}, {counted(trial['faults'], 'forfeit')}"))
+        for cause in trial["causes"]:
+            say(f"    {cause}", "red")
+        for stderr in trial["stderr"][: bool(trial["causes"])]:
+            if stderr not in shown:
+                shown.add(stderr)
+                say(indent("\n".join(stderr.splitlines()[-20:]), "    | "), "dim")

@@ -1,0 +1,102 @@
+"""A tournament's results as one page, which needs no other file and runs no script."""
+
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hatgame_cli import figures
+
+Row = dict[str, Any]
+
+_PAINTS = {
+    **{"red": "#d64545", "orange": "#e8871e", "yellow": "#e9c716", "green": "#3a9d5d"},
+    **{"blue": "#3b7dd8", "indigo": "#4b4ba8", "violet": "#9b59c7", "purple": "#8347b5"},
+    **{"white": "#ffffff", "black": "#222222", "grey": "#909090", "pink": "#ee8fb8"},
+}
+
+
+class Axis(NamedTuple):
+    """The scale of one plot: just wide enough for what is on it."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, rows: list[Row]) -> "Axis":
+        values = [value for row in rows for value in row.get("interval") or [row["score"]]]
+        return cls(min(values), max(values))
+
+    def place(self, value: float) -> str:
+        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return f"{3 + 94 * share:.2f}%"
+
+
+class Matrix(NamedTuple):
+    pattern: str
+    seats: str
+    names: list[str]
+    cells: dict[tuple[str, str], Row]
+
+
+def render_report(results: Row) -> str:
+    pages = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"percent": figures.percent, "grouped": "{:,}".format}
+    helpers = (Axis, written_score, rounded_score, matrices, heat, paint, last_calls, weakest)
+    pages.globals |= {helper.__name__: helper for helper in helpers}
+    return pages.get_template("report.html").render(results)
+
+
+def rounded_score(game: Row, value: float) -> str:
+    return figures.percent(value) if game["score"] == "win" else figures.decimal(value)
+
+
+def written_score(game: Row, row: Row) -> str:
+    """Write a score in little room, with ~ before one that is sampled."""
+    return "~" * bool(row.get("interval")) + rounded_score(game, row["score"])
+
+
+def matrices(
+    game: Row, results: list[Row], cross_play: list[Row], order: list[str]
+) -> list[Matrix]:
+    """Arrange a game's mixed teams by pattern, with each entry's own score on the diagonal."""
+    found: dict[str, Matrix] = {}
+    mixed = [row for row in cross_play if row["game"] == game["game"]]
+    names = [name for name in order if any(row["a"] == name for row in mixed)]
+    own = {(row["entry"],) * 2: row for row in results if row["entry"] in names}
+    for row in mixed:
+        matrix = Matrix(row["pattern"], row["seats"], names, dict(own))
+        found.setdefault(row["pattern"], matrix).cells[row["a"], row["b"]] = row
+    return list(found.values())
+
+
+def heat(game: Row, score: float) -> str:
+    """Shade a score: blue above the random baseline, and orange below."""
+    baseline = game["baseline"]["score"]
+    above = score >= baseline
+    reach = game["bound"]["score"] - baseline if above else baseline
+    strength = min(1, abs(score - baseline) / reach) if reach > 0 else 0
+    return f"rgb({'47 125 216' if above else '232 120 24'} / {0.62 * strength:.2f})"
+
+
+def paint(game: Row, colour: int) -> str:
+    name = game["colour_names"][colour].lower()
+    return _PAINTS.get(name, f"hsl({colour * 137 % 360} 55% 55%)")
+
+
+def last_calls(losing_round: Row) -> list[Row]:
+    by_seat = {call["seat"]: call for call in losing_round["calls"]}
+    return [by_seat[seat] for seat in sorted(by_seat)]
+
+
+def weakest(games: list[Row], own: list[Row]) -> tuple[Row, Row] | tuple[None, None]:
+    """Pick the game in which an entry lost a round and fell furthest short of the bound."""
+    lost = [(game, row) for game, row in zip(games, own, strict=True) if row["losing_round"]]
+    if not lost:
+        return None, None
+    return min(lost, key=lambda pair: pair[1]["score"] / (pair[0]["bound"]["score"] or 1))

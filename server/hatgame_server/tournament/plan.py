@@ -1,0 +1,197 @@
+"""A tournament file, read into a plan."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hatgame.dealing.space import deal_space
+from hatgame.errors import InputError
+from hatgame.gamefile import MAX_BYTES, built_in_games, load_game, values
+from hatgame.gamefile.keys import read_key
+from hatgame.gamefile.syntax import parse_file
+from hatgame.rules import Game
+from hatgame.text import brief, fold, printable
+from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
+from hatgame_server.tournament.entries import Entry, locate, read_entries
+from hatgame_server.tournament.keys import known_keys
+from hatgame_server.tournament.terms import Terms
+
+_KEYS = (
+    *("name", "games", "entries", "rounds", "mode", "objective", "cross_play", "seed"),
+    *("seconds", "batch", "startup", "memory", "wait"),
+)
+# Every deal is played in one worker's memory. These count the calls: 7^7 deals have 5.8 million.
+_MOST_EXACT_CALLS = {"auto": 6_000_000, "exact": 50_000_000, "sampled": 0}
+_MOST_CALLS_PER_ROUND = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    name: str
+    games: tuple[Game, ...]
+    entries: tuple[Entry, ...]
+    rounds: int = 10_000
+    mode: str = "auto"
+    objective: str = "average"
+    cross_play: int = 0
+    """How many of the best local entries play in mixed teams."""
+    seed: str | None = None
+    wait: float = 600
+    """How long a remote entry may take to turn up."""
+    terms: Terms = Terms()  # noqa: RUF009 (frozen)
+
+    def may_be_exact(self, game: Game) -> bool:
+        most = _MOST_EXACT_CALLS[self.mode]
+        return bool(most) and deal_space(game).size * game.players * game.askings <= most
+
+    def fingerprints(self) -> dict[str, Any]:
+        """Describe all that results depend on, each part under the words that name it."""
+        settings = {"rounds", "mode", "objective", "cross_play", "seed"}
+        parts = {key: value for key, value in vars(self).items() if key in settings}
+        parts |= asdict(self.terms)
+        parts |= {f"the game {game.name}": game.fingerprint for game in self.games}
+        return parts | {f"the entry {entry.name}": entry.fingerprint for entry in self.entries}
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            hint = "`hatgame new tournament` writes a starter"
+            raise InputError(f"cannot read it: {error.strerror}; {hint}") from None
+        if len(data) > MAX_BYTES:
+            raise InputError(f"a tournament file may hold at most {MAX_BYTES:,} bytes")
+        plan = _build(known_keys(parse_file(data), _KEYS), path)
+        _require_possible(plan)
+        _require_apart(plan, path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return plan
+
+
+def _build(keys: dict[str, Any], path: Path) -> Plan:
+    def read(key: str, reader: Any, default: Any) -> Any:
+        return read_key(keys, key, default, reader)
+
+    games = read_games(_listed(keys, "games", '"rainbow"'), path.parent)
+    listed = _listed(keys, "entries", '"sum-mod-k", "bots/*.py"')
+    entries = tuple(entry for item in listed for entry in read_entries(item, path.parent))
+    _require_distinct("entries", (entry.name for entry in entries))
+    title = partial(values.text, longest=200)
+    return Plan(
+        name=read("name", title, printable(path.stem)),
+        games=games,
+        entries=entries,
+        rounds=read("rounds", partial(_count, most=MAX_ROUNDS), Plan.rounds),
+        mode=read("mode", partial(values.choice, words=_MOST_EXACT_CALLS), Plan.mode),
+        objective=read("objective", partial(values.choice, words=("average", "worst")), "average"),
+        cross_play=read("cross_play", partial(_cross_play, entries=len(entries)), 0),
+        seed=read("seed", title, None),
+        wait=read("wait", _seconds, Plan.wait),
+        terms=Terms(
+            seconds=read("seconds", _seconds, Terms.seconds),
+            startup=read("startup", _seconds, Terms.startup),
+            batch=read("batch", partial(_count, most=MAX_BATCH), Terms.batch),
+            memory=read("memory", partial(values.whole, low=64, high=1 << 20), Terms.memory),
+        ),
+    )
+
+
+def _listed(keys: dict[str, Any], key: str, example: str) -> list[object]:
+    if not keys.get(key):
+        raise InputError(f"it has no {key}; add a line such as {key} = [{example}]")
+    return values.items(keys[key], lambda item: item)
+
+
+def read_games(listed: Iterable[object], home: Path) -> tuple[Game, ...]:
+    """Load games. Those that would share a name have their changes added to it."""
+    loaded = [_read_game(item, home) for item in listed]
+    names = Counter(game.name for game, _ in loaded)
+    games = tuple(
+        replace(game, name=f"{game.name} ({changes})") if changes and names[game.name] > 1 else game
+        for game, changes in loaded
+    )
+    _require_distinct("games", (game.name for game in games))
+    return games
+
+
+def _read_game(item: object, home: Path) -> tuple[Game, str]:
+    changes = dict(item) if isinstance(item, Mapping) else {"game": item}
+    source = changes.pop(next((key for key in changes if values.word(key) == "game"), ""), None)
+    if source is None:
+        game = load_game(changes)
+    elif isinstance(source, str):
+        built_in = values.word(source) in built_in_games()
+        game = load_game(source if built_in else locate(source, home), **changes)
+    else:
+        raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
+    if game.players * game.askings > _MOST_CALLS_PER_ROUND:
+        most = f"{_MOST_CALLS_PER_ROUND:,}"
+        raise InputError(f"{game.name}: players times askings may be at most {most}")
+    spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in changes.items())
+    return game, ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
+
+
+def _count(value: object, most: int) -> int:
+    grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([, _]\d{3})+", value.strip())
+    return values.whole(re.sub(r"\D", "", str(value)) if grouped else value, 1, most)
+
+
+def _seconds(value: object) -> float:
+    try:
+        if MIN_SECONDS <= (seconds := float(values.weight(value))) <= MAX_SECONDS:
+            return seconds
+    except InputError:
+        pass
+    raise values.invalid(value, f"a number of seconds from {MIN_SECONDS} to {MAX_SECONDS}")
+
+
+def _cross_play(value: object, entries: int) -> int:
+    if isinstance(value, Mapping):
+        top = partial(values.whole, low=2, high=1000)
+        return read_key(known_keys(value, ["top"]), "top", entries, top)
+    try:
+        return entries if values.flag(value) else 0
+    except InputError:
+        raise values.invalid(value, "true, false, or { top = 8 }") from None
+
+
+def _require_distinct(kind: str, names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if fold(name) in seen:
+            raise InputError(f'two {kind} are named {name}; give one a name = "..." of its own')
+        seen.add(fold(name))
+
+
+def _require_possible(plan: Plan) -> None:
+    remote = [entry.name for entry in plan.entries if entry.remote]
+    if plan.objective == "worst" and (remote or plan.mode == "sampled"):
+        culprit = f"the remote entry {remote[0]}" if remote else 'mode = "sampled"'
+        raise InputError(f"a worst case is known only where scores are exact; remove {culprit}")
+    for game in plan.games:
+        if (plan.mode == "exact" or plan.objective == "worst") and not plan.may_be_exact(game):
+            raise InputError(
+                f"{game.name} is too big to score exactly: with mode = {plan.mode!r}, deals times "
+                f"players times askings may be at most {_MOST_EXACT_CALLS[plan.mode]:,}"
+            )
+
+
+def _require_apart(plan: Plan, path: Path) -> None:
+    """An entry sees its whole folder, so that must hold nothing of anyone else's."""
+    others = {f"the entry {entry.name}": entry.path for entry in plan.entries if entry.path}
+    for entry in plan.entries:
+        for what, other in (others | {"the tournament file": path}).items():
+            if holds(entry, other):
+                raise InputError(f"{entry.path} holds {what}, which {entry.name} must not see")
+
+
+def holds(entry: Entry, path: Path) -> bool:
+    return entry.path is not None and entry.path.resolve() in path.resolve().parents

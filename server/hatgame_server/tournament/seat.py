@@ -1,0 +1,193 @@
+"""Ask one seat about many views. Whatever goes wrong becomes a forfeit, and a cause.
+
+A seat that stops is started again, but only so often: a dead bot must cost little time.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatgame.rules import Game
+from hatgame.text import brief
+from hatgame.view import NO_CALL, PASS, View
+from hatgame.views import Small, Views
+from hatgame_server.tournament.link import LateError, Link, Message, StoppedError, UnsuitedError
+from hatgame_server.tournament.terms import Terms
+from hatgame_server.tournament.troubles import Troubles
+
+MOST_STOPS = 3
+"""Of one seat, in a chunk."""
+MOST_LATE = 5
+"""Of all of an entry's seats, in a chunk."""
+_MOST_STRAYS = 1000
+
+Numbers = NDArray[np.intp]
+
+
+@dataclass
+class Conduct:
+    """How one entry's seats have behaved so far."""
+
+    troubles: Troubles = field(default_factory=Troubles)
+    late: int = 0
+
+
+class Seat:
+    def __init__(
+        self, game: Game, number: int, terms: Terms, connect: Callable[[], Link], conduct: Conduct
+    ) -> None:
+        self.stops = 0
+        self._game = game
+        self._number = number
+        self._seconds = terms.seconds
+        self._batch = terms.batch_for(game)
+        self._connect = connect
+        self._conduct = conduct
+        self._link: Link | None = None
+        self._retired = False
+
+    def start(self) -> None:
+        try:
+            self._link = self._connect()
+        except StoppedError as error:
+            self._stop(error, for_good=True)
+
+    def wait_until_ready(self, may_decline: bool = False) -> None:
+        try:
+            if self._link:
+                self._link.wait_until_ready()
+        except UnsuitedError:
+            if may_decline:
+                raise
+            self._stop(StoppedError("declined a game that it had accepted"), for_good=True)
+        except StoppedError as error:
+            self._stop(error, for_good=True)
+
+    def close(self, *, gently: bool) -> None:
+        if self._link:
+            self._conduct.troubles.keep(self._link.close(gently=gently))
+            self._link = None
+
+    def answer(self, views: Views, rounds: Numbers) -> Small:
+        """Get a call, or NO_CALL, for each view. `rounds` are their numbers."""
+        calls = np.full(views.rounds, NO_CALL, np.int16)
+        done = 0
+        while done < views.rounds and (link := self._working_link()):
+            size = min(self._batch, link.batch if link.batch > 1 else link.ahead)
+            some = np.arange(done, min(done + size, views.rounds))
+            asked = views if len(some) == views.rounds else views.take(some)
+            try:
+                if link.batch > 1:
+                    calls[some] = self._ask_at_once(link, asked, rounds[some])
+                    done += len(some)
+                else:
+                    for call in self._ask_singly(link, asked, rounds[some]):
+                        calls[done] = call
+                        done += 1
+            except StoppedError as error:
+                done += len(some) if link.batch > 1 else 1  # only the message in hand is lost
+                self._stop(error)
+        return calls
+
+    def _working_link(self) -> Link | None:
+        if self._conduct.late >= MOST_LATE:
+            self.close(gently=False)
+        elif not (self._link or self._retired):
+            self.start()
+            self.wait_until_ready()
+        return self._link
+
+    def _stop(self, error: StoppedError, for_good: bool = False) -> None:
+        self.stops += 1
+        self._conduct.late += isinstance(error, LateError)
+        self._retired = for_good or self.stops == MOST_STOPS
+        self._blame(f"It {error}")
+        self.close(gently=False)
+
+    def _blame(self, cause: str) -> None:
+        self._conduct.troubles.blame(cause)
+
+    def _ask_at_once(self, link: Link, views: Views, rounds: Numbers) -> Small | int:
+        turn = {
+            "type": "turns",
+            "id": next(link.ids),
+            "rounds": rounds.tolist(),
+            "asking": views.asking,
+            "hats": [None if column is None else column.tolist() for column in views.hats],
+            "heard": [(speaker, calls.tolist()) for speaker, calls in views.heard],
+            "coin": views.coin.tolist(),
+            "seconds": self._seconds,
+        }
+        link.send([turn], views.rounds)
+        reply = self._reply(link, turn)
+        if reply is None:
+            return NO_CALL
+        calls = reply.get("calls")
+        if not isinstance(calls, list) or len(calls) != views.rounds:
+            self._blame(f"It answered a batch with {brief(reply)}, not with a call for each round")
+            return NO_CALL
+        lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[self._number]
+        if set(map(type, calls)) != {int} or min(calls) < lowest or max(calls) >= colours:
+            # Each kind of call is judged once. Its repr tells 1 from 1.0 and from true.
+            kinds = dict(zip(spelled := list(map(repr, calls)), calls, strict=True))
+            verdicts = {kind: self._judge(call, PASS, reply) for kind, call in kinds.items()}
+            calls = [verdicts[kind] for kind in spelled]
+        return np.array(calls, np.int16)
+
+    def _ask_singly(self, link: Link, views: Views, rounds: Numbers) -> Iterator[int]:
+        each = zip(views.each(), rounds.tolist(), strict=True)
+        turns = [single_turn(next(link.ids), view, number, self._seconds) for view, number in each]
+        link.send(turns, len(turns))
+        for turn in turns:
+            if (reply := self._reply(link, turn)) is None:
+                yield NO_CALL
+            elif "call" in reply:
+                yield self._judge(reply["call"], None, reply)
+            else:
+                self._blame('It answered a turn without a "call"')
+                yield NO_CALL
+
+    def _reply(self, link: Link, turn: Message) -> Message | None:
+        """Wait for the answer to a turn. Return None if the turn is forfeited."""
+        deadline, spoiled = time.monotonic() + self._seconds, False
+        for _ in range(_MOST_STRAYS):
+            message = link.receive(deadline)
+            if message is None:
+                raise LateError(f"gave no answer within {self._seconds:g} seconds")
+            if isinstance(message, str) or message["type"] not in ("call", "calls", "forfeit"):
+                if isinstance(message, str) or message["type"] != "join":
+                    self._blame(f"It wrote {brief(message)} to stdout; log to stderr instead")
+                    spoiled = True
+            elif type(message.get("id")) is not int or message["id"] > turn["id"]:
+                raise StoppedError("answered with the wrong id; repeat each turn's, in order")
+            elif message["id"] == turn["id"]:  # else it repeats an answer, or is too late with one
+                if message["type"] == "forfeit":
+                    self._blame(_reason(message))
+                return None if spoiled or message["type"] == "forfeit" else message
+        raise StoppedError("wrote line after line that was no answer")
+
+    def _judge(self, call: object, passing: int | None, reply: Message) -> int:
+        if call is None or type(call) is int:
+            if call == passing and self._game.may_pass:
+                return PASS
+            if call is not None and self._game.allows(self._number, call):
+                return call
+            if call == NO_CALL and passing == PASS:
+                self._blame(_reason(reply))
+                return NO_CALL
+        legal = self._game.legal_calls(self._number, "null" if passing is None else str(passing))
+        self._blame(f"It called {'null' if call is None else brief(call)}; a legal call is {legal}")
+        return NO_CALL
+
+
+def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
+    known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
+    return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}
+
+
+def _reason(reply: Message) -> str:
+    reason = reply.get("reason")
+    return reason if reason and isinstance(reason, str) else "It gave up a turn"
