@@ -52,7 +52,7 @@ def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except OSError:
         raise HatgameError(f"no Dask scheduler answers at {address}") from None
     except ValueError as error:

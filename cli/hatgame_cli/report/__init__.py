@@ -1,5 +1,6 @@
 """A tournament's results as one page, which needs no other file and runs no script."""
 
+import math
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,6 +9,8 @@ from hatgame_cli import figures
 
 Row = dict[str, Any]
 
+_MOST_STEPS = 5
+_NARROWEST = 1e-6
 _PAINTS = {
     **{"red": "#d64545", "orange": "#e8871e", "yellow": "#e9c716", "green": "#3a9d5d"},
     **{"blue": "#3b7dd8", "indigo": "#4b4ba8", "violet": "#9b59c7", "purple": "#8347b5"},
@@ -15,20 +18,21 @@ _PAINTS = {
 }
 
 
-class Axis(NamedTuple):
-    """The scale of one plot: just wide enough for what is on it."""
+class Axis:
+    """The scale of one plot: round numbers, just wide enough for the rows' scores."""
 
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, rows: list[Row]) -> "Axis":
+    def __init__(self, rows: list[Row]) -> None:
         values = [value for row in rows for value in row.get("interval") or [row["score"]]]
-        return cls(min(values), max(values))
+        low, high = min(values), max(values)
+        if high - low < _NARROWEST:
+            low, high = 0, high or 1
+        unit = 10 ** math.floor(math.log10((high - low) / _MOST_STEPS))
+        step = next(n * unit for n in (1, 2, 5, 10) if n * unit * _MOST_STEPS >= high - low)
+        steps = range(math.floor(round(low / step, 6)), math.ceil(round(high / step, 6)) + 1)
+        self.ticks = [round(each * step, 12) for each in steps]
 
     def place(self, value: float) -> str:
-        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
-        return f"{3 + 94 * share:.2f}%"
+        return f"{6 + 88 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
 
 
 class Matrix(NamedTuple):

@@ -17,7 +17,9 @@ _MOST_FROM_ONE = 200
 
 
 class Generators:
-    def __init__(self) -> None:
+    def __init__(self, *, alone: bool = True) -> None:
+        """Unless the strategy is `alone` in its process, a draw from `random` proves nothing."""
+        self._alone = alone
         self._states: list[tuple[Callable[[], object], object]] = []
         self._stateless = False
         self._watch(random.getstate)
@@ -46,7 +48,8 @@ class Generators:
         return self._stateless or any(read() != state for read, state in self._states)
 
     def _watch(self, read: Callable[[], object]) -> None:
-        self._states.append((read, read()))
+        if self._alone or read != random.getstate:
+            self._states.append((read, read()))
 
 
 def _parts(value: object, homes: set[str | None]) -> Iterable[object]:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -37,6 +37,8 @@ class Job:
     secret: bytes | None = None
     """Where the samples come from. Without it, the job is the first `size` of all deals."""
     keep_scores: bool = False
+    on_cluster: bool = False
+    """There, other threads draw random numbers too."""
 
 
 def run(
@@ -72,7 +74,9 @@ def _share(
 ) -> Iterator[Tally]:
     """Yield each task's tally, or none if the work is better done here."""
     if isinstance(workers, Workers):
-        yield from workers.map(partial(_work, job, Parcel.of(spec)), tasks)
+        yield from workers.map(
+            partial(_work, replace(job, on_cluster=True), Parcel.of(spec)), tasks
+        )
     elif seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
         yield from in_parallel(partial(_work, job, Parcel(spec)), tasks, cores(workers))
 
@@ -86,7 +90,8 @@ class _Player:
         self.chunk = chunk_size(job.game)
         self._job = job
         self._dealer = Dealer(job.game, job.secret) if job.secret else None
-        self.team = (Team if job.secret else WatchedTeam)(job.game, strategy)
+        kind = Team if job.secret else partial(WatchedTeam, alone=not job.on_cluster)
+        self.team = kind(job.game, strategy)
         remember = not job.secret and not strategy.guess_many
         self._answer = Remembering(self.team.answer) if remember else self.team.answer
         self._keep = (_KEPT_OF_A_PROGRAM if strategy.command and remember else _KEPT) / job.size

@@ -33,7 +33,7 @@ class UnsteadyError(Exception):
 
 
 class WatchedTeam(Team):
-    def __init__(self, game: Game, strategy: Strategy) -> None:
+    def __init__(self, game: Game, strategy: Strategy, *, alone: bool = True) -> None:
         super().__init__(game, strategy)
         self._read_coin = False
 
@@ -59,7 +59,7 @@ class WatchedTeam(Team):
 
         if not strategy.command:  # a program is sent the coin whether it wants it or not
             self.view_kind, self.views_kind = WatchedView, WatchedViews
-        self._generators = Generators()  # before any seat loads, which may draw
+        self._generators = Generators(alone=alone)  # before any seat loads, which may draw
         seats = range(game.players)
         self._generators.add([*map(self.guess, seats), *(self.copy(s).guess_many for s in seats)])
         self.require_no_draws()

@@ -18,6 +18,8 @@ class Pairing(NamedTuple):
     b: Entry
     seconds: float
     """About how long one worker will take, going by each entry's own match."""
+    exact: bool
+    """Whether both have shown that they are deterministic."""
 
     @property
     def line_up(self) -> tuple[Entry, ...]:
@@ -34,5 +36,8 @@ def pairings(game: Game, results: Sequence[Result]) -> Iterator[Pairing]:
     played = [result for result in results if result.match.game == game and result.verdict]
     for pattern, seats in patterns(game.players).items():
         for a, b in permutations(played, 2):
-            seconds = (a.notes.seconds + b.notes.seconds) / 2
-            yield Pairing(game, pattern, seats, a.match.entries[0], b.match.entries[0], seconds)
+            exact = not (a.sampled or b.sampled)
+            # An exact match of its own is played twice, to prove that it repeats itself.
+            own = [each.notes.seconds / (1 if each.sampled else 2) for each in (a, b)]
+            entries = a.match.entries[0], b.match.entries[0]
+            yield Pairing(game, pattern, seats, *entries, sum(own) / 2, exact)

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
@@ -79,7 +80,7 @@ def locate(text: str, home: Path) -> Path:
 def _from_table(keys: dict[str, Any], home: Path) -> Entry:
     name = read_key(keys, "name", "", _name)
     path = read_key(keys, "path", "", _string)
-    command = read_key(keys, "command", (), _words)
+    command: tuple[str, ...] = read_key(keys, "command", (), _words)
     if read_key(keys, "remote", False, values.flag):
         if path or command or not name:
             raise InputError("a remote entry has a name, and no path or command")
@@ -187,10 +188,10 @@ def _string(value: object) -> str:
 
 
 def _words(value: object) -> tuple[str, ...]:
-    try:
-        words = shlex.split(value.replace("\\", "/")) if isinstance(value, str) else value
-    except ValueError:
-        words = None
+    words = value
+    if isinstance(value, str):
+        with suppress(ValueError):  # on Windows a backslash is part of a path, not an escape
+            words = shlex.split(_slashed(value) if os.name == "nt" else value)
     if not isinstance(words, list) or not words:
         raise values.invalid(value, 'a list of words, such as ["node", "bot.js"]')
     return tuple(_string(str(word) if type(word) is int else word) for word in words)

@@ -43,10 +43,14 @@ def play_every_deal(
             # 0 is the coin likeliest to set off a rare branch, which other coins then show up.
             deals = Deals(hats.take(some, axis=1), np.zeros(len(some), np.uint32))
             blocks.append(play(game, deals, 1, lambda views, rounds: remembering(views)))
-            if index == 0 and starts:  # most that leave things to chance show it at once
+            if index == 0:  # most that leave things to chance show it at once
                 examiner.ask_again(team)
-    with new_team() as team:
-        examiner.ask_again(team)
+        # Entries in a mixed team have shown in their own matches that fresh copies agree.
+        if len(match.entries) > 1 and starts:
+            examiner.ask_again(team)
+    if len(match.entries) == 1:
+        with new_team() as team:
+            examiner.ask_again(team)
     return blocks
 
 

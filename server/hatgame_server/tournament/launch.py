@@ -39,7 +39,7 @@ def launcher(entry: Entry, terms: Terms, runner: str) -> Iterator[Start]:
             sandbox = Sandbox(folder, [runner.partition(".")[0], entry.package], terms.memory)
             yield partial(sandbox.start, command, _ENV)
         else:
-            yield partial(subprocess.Popen, command, cwd=folder, env=os.environ | _ENV)
+            yield partial(subprocess.Popen[bytes], command, cwd=folder, env=os.environ | _ENV)
 
 
 def require_runnable(entry: Entry, terms: Terms, runner: str) -> None:

@@ -1,6 +1,7 @@
 """A tournament file, read into a plan."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hatgame.dealing.space import deal_space
-from hatgame.errors import InputError
+from hatgame.errors import InputError, did_you_mean
 from hatgame.gamefile import MAX_BYTES, built_in_games, load_game, values
 from hatgame.gamefile.keys import read_key
 from hatgame.gamefile.syntax import parse_file
@@ -128,8 +129,7 @@ def _read_game(item: object, home: Path) -> tuple[Game, str]:
     if source is None:
         game = load_game(changes)
     elif isinstance(source, str):
-        built_in = values.word(source) in built_in_games()
-        game = load_game(source if built_in else locate(source, home), **changes)
+        game = load_game(_find_game(source, home), **changes)
     else:
         raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
     if game.players * game.askings > _MOST_CALLS_PER_ROUND:
@@ -137,6 +137,16 @@ def _read_game(item: object, home: Path) -> tuple[Game, str]:
         raise InputError(f"{game.name}: players times askings may be at most {most}")
     spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in changes.items())
     return game, ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
+
+
+def _find_game(source: str, home: Path) -> str | Path:
+    if values.word(source) in built_in_games():
+        return source
+    if not os.path.lexists(path := locate(source, home)):
+        hint = did_you_mean(source, built_in_games())
+        problem = f"is neither a built-in game nor a path from {home.resolve()}"
+        raise InputError(f"{brief(source)} {problem}{hint}")
+    return path
 
 
 def _count(value: object, most: int) -> int:

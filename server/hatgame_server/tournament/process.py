@@ -1,5 +1,6 @@
 """A seat's process. Threads do its I/O, so that nothing which it does can block the worker."""
 
+import errno
 import os
 import queue
 import signal
@@ -15,6 +16,7 @@ from typing import IO
 
 from pydantic_core import to_json
 
+from hatgame.errors import HatgameError
 from hatgame_server.tournament.link import (
     LateError,
     Message,
@@ -29,6 +31,8 @@ OUTPUT_BYTES = 1 << 20
 OUTPUT_BYTES_PER_ROUND = 8 << 10
 _KEPT_BYTES = 4 << 10  # of each end of its stderr
 _EXIT_SECONDS = 0.5
+_GRACE_SECONDS = 0.02
+_ITS_OWN_FAULT = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
 
 Start = Callable[..., subprocess.Popen[bytes]]
 
@@ -54,7 +58,9 @@ class Process:
         try:
             self._process = start(stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
         except OSError as error:
-            raise StoppedError(f"could not be started: {error.strerror}") from None
+            if error.errno in _ITS_OWN_FAULT:
+                raise StoppedError(f"could not be started: {error.strerror}") from None
+            raise HatgameError(f"this machine cannot start a seat: {error.strerror}") from None
         _in_thread(self._write, self._process.stdin)
         _in_thread(self._read, self._process.stdout, self._outbox.put)
         self._stderr_reader = _in_thread(self._read, self._process.stderr, self._keep)
@@ -78,11 +84,16 @@ class Process:
         self._inbox.put(b"".join(to_json(turn) + b"\n" for turn in turns))
 
     def receive(self, deadline: float) -> Message | str | None:
+        spare = time.monotonic() < deadline
         while not self._lines:
             try:
                 data = self._outbox.get(timeout=max(0, deadline - time.monotonic()))
             except queue.Empty:
-                return None
+                if not spare:
+                    return None
+                # If it was we who were held up, the answer is in the pipe and needs a moment.
+                spare, deadline = False, time.monotonic() + _GRACE_SECONDS
+                continue
             if not data or self._flooded:
                 raise StoppedError(self._epitaph())
             self._partial += data

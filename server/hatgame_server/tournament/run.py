@@ -81,7 +81,9 @@ class Tournament:
         for game in plan.games:
             for pairing in pairings(game, best):
                 label = f"{pairing.a.name}+{pairing.b.name}/{pairing.pattern}"
-                self._pairings.append((pairing, self._match(game, pairing.line_up, label)))
+                self._pairings.append(
+                    (pairing, self._match(game, pairing.line_up, label, pairing.exact))
+                )
         return self._summary
 
     def cross_play_ahead(self) -> tuple[int, float]:
@@ -107,10 +109,12 @@ class Tournament:
         write_results(self.folder, self._summary)
         return self._summary
 
-    def _match(self, game: Game, line_up: tuple[Entry, ...], who: str) -> Match:
+    def _match(
+        self, game: Game, line_up: tuple[Entry, ...], who: str, steady: bool = True
+    ) -> Match:
         plan, secret = self._plan, self.folder.secret
         names = [entry.name for entry in line_up]
-        why_sampled = None
+        why_sampled = None if steady else "one of its entries is"
         if line_up[0].remote:
             purpose, why_sampled = ["remote", names[0]], "it is remote"
         else:

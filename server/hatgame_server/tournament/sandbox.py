@@ -47,7 +47,7 @@ class NoSandboxError(InputError):
 
 def visible_paths(packages: Iterable[str] = ()) -> list[Path]:
     """List all that a seat can read, apart from its own entry."""
-    prefixes = {sys.prefix, sys.base_prefix}
+    prefixes = {sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)}
     python = [Path(prefix, part) for prefix in prefixes for part in (*_PARTS, "pyvenv.cfg")]
     java = Path("/etc").glob("java*")
     paths = {*map(Path, _SYSTEM), *python, *java, *_user_site(), *_package_paths(packages)}
@@ -62,7 +62,7 @@ def _user_site() -> list[Path]:
 def _package_paths(packages: Iterable[str]) -> list[Path]:
     """Find packages, which an editable install keeps anywhere. None of them is imported."""
     specs = filter(None, map(find_spec, filter(None, [*_OWN_PACKAGES, *packages])))
-    places = (spec.submodule_search_locations or [spec.origin] for spec in specs)
+    places = (spec.submodule_search_locations or [spec.origin or ""] for spec in specs)
     return [Path(place) for each in places for place in each if place]
 
 
@@ -81,9 +81,10 @@ class Sandbox:
     ) -> subprocess.Popen[bytes]:
         env = env | {"PATH": ":".join(_SEARCH_PATH), "PYTHONPATH": ":".join(self._import_path)}
         env |= {"HOME": "/tmp", "LANG": "C.UTF-8"}
-        visible, program = self._visible, command[0]
-        if Path(program).is_absolute() and not any(map(Path(program).is_relative_to, visible)):
-            visible = [*visible, Path(program)]  # such as a node in someone's home
+        visible, program = list(self._visible), Path(command[0])
+        for path in (program, program.resolve()) if program.is_absolute() else ():
+            if not any(map(path.is_relative_to, visible)):
+                visible.append(path)  # such as a node in someone's home: that one file
         rules, writing = os.pipe()
         try:
             os.write(writing, seccomp_filter(platform.machine()))
