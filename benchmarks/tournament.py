@@ -16,7 +16,7 @@ BOT = "def guess(view):\n    return (view.seat + {} - sum(view.seen)) % view.gam
 
 
 def hold(entries, games, rounds):
-    """Return the wall and CPU seconds, and the peak MiB of the largest process."""
+    """Return the seconds taken, and the peak MiB of the largest process."""
     with tempfile.TemporaryDirectory() as folder:
         for number in range(entries):
             Path(folder, f"bot{number}.py").write_text(BOT.format(number))
@@ -36,27 +36,19 @@ def hold(entries, games, rounds):
         assert {(r["rounds"], r["faults"], r["trust"]) for r in results} == {
             (rounds, 0, "sandboxed")
         }
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return seconds, usage.ru_maxrss / 1024
 
 
 def main():
-    wall, cpu, peak = hold(20, GAMES, 100_000)
-    print(f"20 entries, 3 games, 100,000 rounds each: {wall:.0f} s, {peak:.0f} MiB", end=". ")
-    print(
-        f"That is {wall / 180:.2f} of the 3 minutes allowed, and {cpu / 6:.0f} µs of CPU a round."
-    )
+    seconds, peak = hold(20, GAMES, 100_000)
+    print(f"20 entries, 3 games, 100,000 rounds each: {seconds:.0f} s and {peak:.0f} MiB.")
+    print(f"  {seconds / 180:.2f} times 3 minutes; target under 1.")
 
-    small, large = (hold(2, GAMES, rounds)[2] for rounds in (100_000, 1_000_000))
-    print(
-        f"2 entries, 3 games: {small:.0f} MiB at 100,000 rounds and {large:.0f} at 1,000,000",
-        end=". ",
-    )
-    print(f"That is {large / small:.2f} times; target 1.5 at most.")
+    small, large = (hold(2, GAMES, rounds)[1] for rounds in (100_000, 1_000_000))
+    print(f"2 entries, 3 games: {small:.0f} MiB at 100,000 rounds, and {large:.0f} at 1,000,000.")
+    print(f"  {large / small:.2f} times; target 1.5 at most.")
 
-    wall, cpu, _ = hold(1, ["line"], 10_000)
-    print(
-        f"One entry, 10,000 rounds of the line of 100: {wall:.0f} s, of which {cpu:.0f} s is CPU."
-    )
+    print(f"One entry, 10,000 rounds of the line of 100: {hold(1, ['line'], 10_000)[0]:.0f} s.")
 
 
 if __name__ == "__main__":

@@ -77,9 +77,9 @@ def test_a_seat_gets_only_its_turns_and_may_resume(cup):
 
 
 def test_an_entry_that_never_comes_forfeits(cup):
-    with in_play(cup, remote("far"), rounds=60_000, wait=0.1) as (_, _, playing):
+    with in_play(cup, remote("far"), rounds=110_000, wait=0.1) as (_, _, playing):
         (result,) = playing.result()["results"]
     assert (result["faults"], result["causes"]) == (
-        120_000,
+        220_000,
         ["It did not take all its seats in time"],
     )

@@ -35,7 +35,7 @@ class Link(Protocol):
     def receive(self, deadline: float) -> Message | str | None:
         """Return its next message, or stray text, or None once the deadline has passed."""
 
-    def close(self, *, gently: bool) -> str:
+    def close(self) -> str:
         """Let go of the seat, and return what it wrote to stderr."""
 
 

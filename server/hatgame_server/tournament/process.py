@@ -30,7 +30,7 @@ from hatgame_server.tournament.link import (
 OUTPUT_BYTES = 1 << 20
 OUTPUT_BYTES_PER_ROUND = 8 << 10
 _KEPT_BYTES = 4 << 10  # of each end of its stderr
-_EXIT_SECONDS = 0.5
+_EXIT_SECONDS = 2
 _GRACE_SECONDS = 0.02
 _ITS_OWN_FAULT = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
 
@@ -103,12 +103,9 @@ class Process:
                 self._partial = bytearray(rest)
         return parse(self._lines.popleft())
 
-    def close(self, *, gently: bool) -> str:
-        self._inbox.put(b'{"type":"end","reason":"finished"}\n')
+    def close(self) -> str:
+        self._kill()  # it has nothing to save, and what it wrote stays in the pipe
         self._inbox.put(b"")
-        if gently:  # its stderr closes when it exits, and may have more to say until then
-            self._stderr_reader.join(_EXIT_SECONDS)
-        self._kill()
         self._process.wait()
         self._stderr_reader.join(_EXIT_SECONDS)
         return self._stderr()
@@ -124,10 +121,10 @@ class Process:
         if self._flooded:
             return "wrote too much to stdout or stderr"
         try:
-            status = self._process.wait(timeout=2)
+            status = self._process.wait(timeout=_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
             return "closed its stdout"
-        self._stderr_reader.join(2)
+        self._stderr_reader.join(_EXIT_SECONDS)
         last_words = self._stderr().strip().rpartition("\n")[2]
         # bubblewrap reports a signal as a shell would.
         return f"ended with status {128 - status if status < 0 else status}" + (

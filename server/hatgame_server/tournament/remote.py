@@ -67,7 +67,7 @@ class RemoteSeat:
             self.turn = None
             return None
 
-    def close(self, *, gently: bool) -> str:
+    def close(self) -> str:
         return ""  # the connection is kept for the next chunk
 
 

@@ -66,9 +66,9 @@ class Seat:
         except StoppedError as error:
             self._stop(error, for_good=True)
 
-    def close(self, *, gently: bool) -> None:
+    def close(self) -> None:
         if self._link:
-            self._conduct.troubles.keep(self._link.close(gently=gently))
+            self._conduct.troubles.keep(self._link.close())
             self._link = None
 
     def answer(self, views: Views, rounds: Numbers) -> Small:
@@ -94,7 +94,7 @@ class Seat:
 
     def _working_link(self) -> Link | None:
         if self._conduct.late >= MOST_LATE:
-            self.close(gently=False)
+            self.close()
         elif not (self._link or self._retired):
             self.start()
             self.wait_until_ready()
@@ -105,7 +105,7 @@ class Seat:
         self._conduct.late += isinstance(error, LateError)
         self._retired = for_good or self.stops == MOST_STOPS
         self._blame(f"It {error}")
-        self.close(gently=False)
+        self.close()
 
     def _blame(self, cause: str) -> None:
         self._conduct.troubles.blame(cause)

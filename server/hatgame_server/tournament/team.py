@@ -1,6 +1,5 @@
 """The seats of one line-up, for the length of one chunk."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -18,8 +17,6 @@ from hatgame_server.tournament.process import Process
 from hatgame_server.tournament.seat import Conduct, Numbers, Seat, single_turn
 
 Ask = Callable[[Views, Numbers], Small]
-
-_PARTING_SECONDS = 1
 
 
 def play(game: Game, deals: Deals, first_round: int, ask: Ask) -> Outcomes:
@@ -56,16 +53,13 @@ class Team:
         first, *rest = self._seats
         with ExitStack() as stack:
             for seat in reversed(self._seats):
-                stack.callback(seat.close, gently=False)
+                stack.callback(seat.close)
             for group in [first], rest:  # an entry that declines is spared most of the work
                 for seat in group:
                     seat.start()
                 for seat in group:
                     seat.wait_until_ready(may_decline)
             yield self
-            give_up = time.monotonic() + _PARTING_SECONDS
-            for seat in self._seats:
-                seat.close(gently=time.monotonic() < give_up)
 
 
 @contextmanager

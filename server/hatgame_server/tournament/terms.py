@@ -9,7 +9,7 @@ from hatgame_server.tournament.entries import Entry
 
 _VALUES_PER_MESSAGE = 100_000  # keeps a batch within the protocol's 512 KiB
 _CALLS_PER_CHUNK = 1_000_000
-_ROUNDS_PER_CHUNK = 50_000  # enough that starting the seats is a small part of the work
+_ROUNDS_PER_CHUNK = 100_000  # enough that starting the seats is a small part of the work
 
 
 @dataclass(frozen=True, kw_only=True)
