@@ -5,7 +5,9 @@ which breaks any script that calls `verify` outside `if __name__ == "__main__"`.
 """
 
 import os
+import shutil
 import signal
+import tempfile
 import threading
 import time
 from collections import deque
@@ -51,8 +53,9 @@ def cores(wanted: int | None) -> int:
 def local_workers(size: int) -> Iterator[Workers]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
+    scratch = tempfile.mkdtemp(prefix="hatgame-")  # a killed worker cannot clear up after itself
     pool = ProcessPoolExecutor(
-        size, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=[os.getpid()]
+        size, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=[os.getpid(), scratch]
     )
     finished = False
     try:
@@ -62,6 +65,7 @@ def local_workers(size: int) -> Iterator[Workers]:
         raise HatgameError("a worker process died: it crashed, or ran out of memory") from None
     finally:
         pool.shutdown(kill_workers=not finished)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def in_parallel(
@@ -71,13 +75,15 @@ def in_parallel(
         yield from pool.map(work, tasks)
 
 
-def _follow_parent(parent: int) -> None:
+def _follow_parent(parent: int, scratch: str) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = scratch
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
     if _IDLE_SECONDS is None:

@@ -39,6 +39,8 @@ def launcher(entry: Entry, terms: Terms, runner: str) -> Iterator[Start]:
             sandbox = Sandbox(folder, [runner.partition(".")[0], entry.package], terms.memory)
             yield partial(sandbox.start, command, _ENV)
         else:
+            if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
+                command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
             yield partial(subprocess.Popen[bytes], command, cwd=folder, env=os.environ | _ENV)
 
 

@@ -87,7 +87,7 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
     _require_distinct("entries", (entry.name for entry in entries))
     title = partial(values.text, longest=200)
     return Plan(
-        name=read("name", title, printable(path.stem)),
+        name=read("name", title, "") or printable(path.stem),
         games=games,
         entries=entries,
         rounds=read("rounds", partial(_count, most=MAX_ROUNDS), Plan.rounds),

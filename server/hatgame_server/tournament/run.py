@@ -29,7 +29,7 @@ from hatgame_server.tournament.results import Result, result_of
 from hatgame_server.tournament.sandbox import visible_paths
 from hatgame_server.tournament.standings import standings
 
-_BOUND_SECONDS = 5
+_BOUND_SECONDS = 3
 
 
 class Tournament:
