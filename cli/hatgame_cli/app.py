@@ -12,6 +12,7 @@ from hatgame.errors import HatgameError, InputError
 from hatgame.text import printable
 from hatgame_cli.commands import (
     bot,
+    check,
     compare,
     deduce,
     demo,
@@ -27,6 +28,7 @@ from hatgame_cli.commands import (
     solve,
     strategies,
     tables,
+    tournament,
     verify,
 )
 
@@ -41,13 +43,19 @@ app = typer.Typer(
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Play here": {"demo": demo.demo, "run": run.run, "practise": practise.practise},
-    "Work it out": {"verify": verify.verify, "compare": compare.compare, "solve": solve.solve, "deduce": deduce.deduce},
+    "Work it out": {
+        "verify": verify.verify,
+        "compare": compare.compare,
+        "solve": solve.solve,
+        "deduce": deduce.deduce,
+    },
     "Play on a server": {
         "serve": serve.serve,
         "open": open_table.open_table,
         "bot": bot.bot,
         "play": play.play,
     },
+    "Compete": {"tournament": tournament.tournament, "check": check.check},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
 }
