@@ -3,6 +3,8 @@ PYTHON ?= $(shell for p in python3 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+# As an install would, even where Python is told to write no bytecode: tests start many processes.
+COMPILE := $(BIN)/python -m compileall -q game protocol clients server cli
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: demo test bench lint format schema lock
@@ -12,10 +14,13 @@ demo: .venv/run.stamp
 
 test: .venv/dev.stamp
 	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
+	@$(COMPILE)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-bench: .venv/run.stamp
-	$(BIN)/python benchmarks/verify.py
+bench: .venv/dev.stamp
+	@$(COMPILE)
+	$(BIN)/python benchmarks/load
+	for part in verify rl tournament solve; do $(BIN)/python benchmarks/$$part.py || exit; done
 
 lint: .venv/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings

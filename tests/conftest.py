@@ -3,9 +3,9 @@ from contextlib import AsyncExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hatgame_cli.wiring import PAGE, house_command
-from hatgame_server.server import Config, run_server, serve
+from hatgame_server.server import serve
 from tests.support.command import Command
+from tests.support.venues import STAFF, open_venue
 from tests.support.wire import KEY, Venue
 
 settings.register_profile(
@@ -33,9 +33,8 @@ async def venue(db):
 @pytest.fixture
 async def staffed(db):
     """A venue with house bots and the web page, as `hatgame serve` has."""
-    config = Config(db=db, key=KEY, port=0, page=PAGE, house=house_command())
-    async with run_server(config) as server, AsyncExitStack() as stack:
-        yield Venue(server.url, stack, server)
+    async with open_venue(db, **STAFF) as venue:
+        yield venue
 
 
 @pytest.fixture

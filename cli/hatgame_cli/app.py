@@ -4,9 +4,10 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from hatgame.errors import HatgameError, InputError
 from hatgame.text import printable
@@ -32,7 +33,23 @@ from hatgame_cli.commands import (
     verify,
 )
 
+
+class _Commands(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """List the commands as plain text. Loading Rich would take longer than all the rest."""
+        self.format_usage(ctx, formatter)
+        formatter.write_paragraph()
+        formatter.write_text(self.help)
+        for panel, commands in _PANELS.items():
+            with formatter.section(panel):
+                ideas = ((name, command.__doc__ or "") for name, command in commands.items())
+                formatter.write_dl([(name.ljust(10), idea.split("\n")[0]) for name, idea in ideas])
+        formatter.write_paragraph()
+        formatter.write_text("hatgame COMMAND --help lists a command's options. Also: --version.")
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Hat puzzles, played over websockets, logged, scored and verified. Try: hatgame demo",
     no_args_is_help=True,
     add_completion=False,

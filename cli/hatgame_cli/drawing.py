@@ -108,11 +108,11 @@ def round_in_full(game: Game, names: list[str | None] | None, outcome: Outcome) 
     return table
 
 
-def seat_view(view: View) -> Table:
+def seat_view(view: View, own: str = "? (its own)") -> Table:
     """Draw what a seat knew at one of its turns."""
     game, table = view.game, grid(">Seat", "Hat", "Heard")
     for seat, worn in enumerate(view.hats):
-        unseen = Text("? (its own)" if seat == view.seat else "unseen", "dim")
+        unseen = Text(own if seat == view.seat else "unseen", "dim")
         heard = Text(", ").join(call(game, said) for who, said in view.heard if who == seat)
         table.add_row(str(seat), unseen if worn is None else hat(game, worn), heard)
     return table

@@ -15,7 +15,7 @@ from hatgame_cli.output import progress
 from hatgame_cli.wiring import module_command
 from hatgame_protocol.requests import Open
 from hatgame_server.lobby.plan import plan_table
-from hatgame_server.server import Server, serve
+from hatgame_server.server import Config, Server, run_server
 
 
 class LocalPlay:
@@ -55,7 +55,8 @@ class LocalPlay:
 @asynccontextmanager
 async def local_play(db: Path) -> AsyncIterator[LocalPlay]:
     configure_logging(logging.WARNING)
-    async with _bots() as bots, serve(db=db, key=secrets.token_urlsafe(), port=0) as server:
+    config = Config(db=db, key=secrets.token_urlsafe(), port=0, private=True)
+    async with _bots() as bots, run_server(config) as server:
         yield LocalPlay(server, bots)
 
 

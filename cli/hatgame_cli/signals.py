@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -26,9 +27,18 @@ def run_until_signalled(work: Coroutine[Any, Any, T]) -> T:
 
     previous = [signal.getsignal(number) for number in signals]
     try:
-        return asyncio.run(guarded())
+        with asyncio.Runner(loop_factory=_fastest_loop) as runner:
+            return runner.run(guarded())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
     finally:
         for number, handler in zip(signals, previous, strict=True):
             signal.signal(number, handler)
+
+
+def _fastest_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()

@@ -1,15 +1,18 @@
 """What a server sends."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired, TypeVar
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
 from hatgame_protocol.base import FromServer
 
 Trust = Literal["remote", "trusted", "sandboxed"]
-Column = list[int]
+T = TypeVar("T")
+Trusted = Annotated[T, SkipValidation]
+"""It comes straight from the engine, and checking every number would cost more than sending it."""
+Column = Trusted[list[int]]
 
 
 class Score(FromServer):
@@ -52,6 +55,8 @@ class _Introduction(FromServer):
     """Whether the deals come from a seed or were chosen, so that someone may know them."""
     score: Score
     code: str = ""
+    place: int = 0
+    """Which of its room's tables this is."""
     rules: tuple[str, ...] = ()
     """The rules in words, for people."""
     sees: tuple[tuple[int, ...], ...] = ()
@@ -93,9 +98,9 @@ class Turn(FromServer):
     id: int
     round: int
     asking: int
-    hats: tuple[int | None, ...]
+    hats: Trusted[tuple[int | None, ...]]
     """One entry per seat; null where unseen."""
-    heard: tuple[tuple[int, int | None], ...]
+    heard: Trusted[tuple[tuple[int, int | None], ...]]
     """[seat, call] for each earlier call that this seat hears, oldest first."""
     coin: int
     seconds: float
@@ -128,7 +133,7 @@ class Result(FromServer):
     type: Literal["result"] = "result"
     round: int
     hats: tuple[int, ...]
-    calls: list[CallMade]
+    calls: Trusted[list[CallMade]]
     right: int
     wrong: int
     won: bool

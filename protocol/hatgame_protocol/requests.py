@@ -177,8 +177,8 @@ class Ping(FromClient):
 
 Answer = Call | Calls | Forfeit
 Arrival = Open | Start | Host | Watch | Join | Practise
-FromSeat = Answer | Leave | Say | Ready | Hint
-Request = Annotated[Arrival | FromSeat | Order | Ping, Field(discriminator="type")]
+NoAnswer = Arrival | Leave | Say | Ready | Hint | Order | Ping
+Request = Annotated[Answer | NoAnswer, Field(discriminator="type")]
 
 _requests: TypeAdapter[Request] = TypeAdapter(Request)
 

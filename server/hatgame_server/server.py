@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
@@ -24,6 +25,8 @@ from hatgame_server import addresses
 from hatgame_server.http import make_app
 from hatgame_server.http.page import Site
 from hatgame_server.lobby.lobby import Lobby
+from hatgame_server.log.database import claim
+from hatgame_server.transports.doorway import Doorway
 from hatgame_server.transports.websocket import CLOSE_SECONDS, WebSocketPeer
 
 __all__ = ["serve"]
@@ -40,6 +43,10 @@ class Config:
     """The folder of the web page."""
     house: Sequence[str] = ()
     """The command that runs house bots."""
+    check_house: bool = False
+    """Start it at once, so that a broken strategy is refused before any room is reopened."""
+    private: bool = False
+    """It is for one command's own use, so its rooms do not outlive it."""
     broker: Broker | None = None
     mqtt_seats: bool = False
 
@@ -79,32 +86,48 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
     if config.key is not None and not config.key.strip():
         raise InputError("the server key cannot be blank")
     public_url = addresses.read_public_url(config.public_url) if config.public_url else None
-    with (
-        addresses.listen(config.host, config.port) as listener,
-        closing(Lobby(config.db, config.key, config.house)) as lobby,
-    ):
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(addresses.listen(config.host, config.port))
+        lobby = Lobby(config.db, config.key, config.house, keeps_rooms=not config.private)
+        stack.enter_context(closing(lobby))
+        if not config.private:
+            stack.enter_context(closing(claim(config.db)))
+        stack.callback(_raise_any_failure, lobby)
+        stack.push_async_callback(lobby.house.close)
+        if config.broker:
+            from hatgame_server.transports.mqtt.bridge import bridge  # it needs an extra
+
+            await stack.enter_async_context(bridge(lobby, config.broker, seats=config.mqtt_seats))
+        if config.check_house:
+            await lobby.house.strategies()
+        if not config.private:
+            await lobby.reopen_rooms()
+
         host, port, *_ = listener.getsockname()
         own, lan_urls = addresses.own_address(host, port), addresses.lan_urls(host, port)
-        web = _web_server(lobby, Site(config.page, public_url, next(iter(lan_urls), None)))
-        serving, bridges = asyncio.create_task(web.serve([listener])), AsyncExitStack()
-        try:
-            if config.broker:
-                from hatgame_server.transports.mqtt.bridge import bridge  # it needs an extra
+        site = Site(config.page, public_url, next(iter(lan_urls), None))
+        await stack.enter_async_context(_serving(_web_server(lobby, site), listener))
+        stack.push_async_callback(lobby.stop)  # first, so that everyone is told
+        yield Server(
+            lobby, f"ws://{own}/ws", f"http://{own}/", [public_url] if public_url else lan_urls
+        )
 
-                await bridges.enter_async_context(
-                    bridge(lobby, config.broker, seats=config.mqtt_seats)
-                )
-            while not (web.started or serving.done()):  # noqa: ASYNC110 (uvicorn has no event)
-                await asyncio.sleep(0)
-            join_urls = [public_url] if public_url else lan_urls
-            yield Server(lobby, f"ws://{own}/ws", f"http://{own}/", join_urls)
-        finally:
-            await lobby.stop()
-            await bridges.aclose()
-            web.should_exit = True
-            await serving
-            if lobby.failure.done():  # the cause of whatever else went wrong
-                raise lobby.failure.result()
+
+def _raise_any_failure(lobby: Lobby) -> None:
+    if lobby.failure.done():  # the cause of whatever else went wrong
+        raise lobby.failure.result()
+
+
+@asynccontextmanager
+async def _serving(web: uvicorn.Server, listener: socket.socket) -> AsyncIterator[None]:
+    serving = asyncio.create_task(web.serve([listener]))
+    try:
+        while not (web.started or serving.done()):  # noqa: ASYNC110 (uvicorn has no event)
+            await asyncio.sleep(0)
+        yield
+    finally:
+        web.should_exit = True
+        await serving
 
 
 class _Uvicorn(uvicorn.Server):
@@ -119,6 +142,8 @@ def _web_server(lobby: Lobby, site: Site) -> uvicorn.Server:
         uvicorn.Config(
             make_app(lobby, site),
             ws=cast(type[asyncio.Protocol], partial(WebSocketPeer, lobby, site.public_url)),
+            http=Doorway,
+            proxy_headers=False,
             lifespan="off",
             log_config=None,
             access_log=False,

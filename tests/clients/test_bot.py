@@ -15,7 +15,7 @@ from hatgame_clients.link import LinkError, websocket_url
 from hatgame_protocol.backoff import retry_delays
 from hatgame_server.executioner import plays
 from hatgame_server.log.reader import read_log
-from tests.support.wire import PATIENCE, Venue, call_all
+from tests.support.wire import Venue, call_all, until
 
 PAIR = {"players": 2}
 PROGRAM = """
@@ -34,12 +34,6 @@ def program(write, on_turn):
 async def play(venue, game, strategy, **fields):
     code = (await venue.open(game, **fields))["code"]
     return await run_bots(venue.url, code, str(strategy), seats=None)
-
-
-async def until(condition):
-    async with asyncio.timeout(PATIENCE):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
 
 
 def cut(venue, code):

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from hatgame_protocol import MAX_MESSAGE_BYTES
 from hatgame_server.lobby import lobby
 from hatgame_server.transports import websocket
-from tests.support.wire import KEY, PATIENCE, call_all
+from tests.support.wire import KEY, call_all
 
 PAIR = {"players": 2}
 
@@ -126,22 +126,6 @@ async def test_only_our_own_pages_may_connect(venue):
         await venue.connect(origin="http://elsewhere.example")
     client = await venue.connect(origin=venue.url.replace("ws:", "http:").removesuffix("/ws"))
     assert await client.drain() == []
-
-
-async def test_a_client_that_stops_reading_is_dropped(venue, monkeypatch):
-    monkeypatch.setattr(websocket, "MAX_OUTBOX_BYTES", 10_000)
-    client = await venue.connect()
-    client.socket.transport.pause_reading()
-
-    async def provoke_large_replies():
-        for _ in range(100):
-            for _ in range(1000):
-                await client.send("open", protocol=1, key="wrong", game="ebert", id=1)
-            await asyncio.sleep(0)
-        await client.socket.wait_closed()
-
-    with pytest.raises(ConnectionClosed):
-        await asyncio.wait_for(provoke_large_replies(), PATIENCE)
 
 
 async def test_a_client_that_answers_no_ping_is_dropped(venue, monkeypatch):

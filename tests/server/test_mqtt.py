@@ -1,7 +1,7 @@
 import asyncio
 import json
 import subprocess
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 import pytest
 
@@ -11,12 +11,12 @@ from hatgame_clients import seat
 from hatgame_clients.bot import run_bots
 from hatgame_protocol.mqtt import Broker, level
 from hatgame_server.log.reader import read_log
-from hatgame_server.server import Config, run_server
 from hatgame_server.transports.mqtt import spool
 from hatgame_server.transports.mqtt.audit import weakness
 from tests.support.broker import DEPLOY, Mosquitto
 from tests.support.programs import need
-from tests.support.wire import KEY, PATIENCE, Venue, call_all
+from tests.support.venues import open_venue
+from tests.support.wire import PATIENCE, call_all
 
 PAIR = {"players": 2, "order": "in-turn", "colours": 5}
 
@@ -27,11 +27,8 @@ def broker(tmp_path):
     mosquitto.stop()
 
 
-@asynccontextmanager
-async def bridged(db, url, seats=True):
-    config = Config(db=db, key=KEY, port=0, broker=Broker.at(url), mqtt_seats=seats)
-    async with run_server(config) as server, AsyncExitStack() as stack:
-        yield Venue(server.url, stack, server)
+def bridged(db, url, seats=True):
+    return open_venue(db, broker=Broker.at(url), mqtt_seats=seats)
 
 
 @asynccontextmanager

@@ -61,10 +61,34 @@ async def test_the_game_resizes_where_its_rules_allow(venue):
     await host.order("arrange", order=[2, 0])
     welcomes = [await guest.expect("welcome") for guest in guests]
     assert [(w["seat"], w["game"]["colours"]) for w in welcomes] == [(1, 3), (2, 3), (0, 3)]
-    refusal = await host.order("arrange", game={"players": 2, "sight": [[1], [0]]})
+    refusal = await host.order("arrange", game={"players": 4, "sight": [[1], [0], [], []]})
     assert "do not stretch to 3" in refusal["message"]
     assert (await host.order("arrange", order=[0, 0]))["code"] == "bad_message"
     assert [m["type"] for m in await guests[0].drain()] == ["seats"], "a refusal changed something"
+    board = await host.order("arrange", game={"players": 2, "sight": [[1], [0]]})
+    assert (names(board), board["waiting"]) == ([["g0", "g1"]], ["g2"])
+    await guests[2].until("waiting")
+
+
+async def test_tables_of_two_sizes_agree_on_the_colours_numbers(venue):
+    _, host, _ = await venue.room("rainbow", 13)
+    seven, six = (table["colour_names"] for table in (await host.order("arrange"))["tables"])
+    assert seven[:6] == six
+
+
+async def test_a_round_is_credited_to_whoever_made_the_call(staffed, db):
+    code, host, guests = await staffed.room(PAIR, 2)
+    await host.order("arrange")
+    await host.order("deal")
+    await guests[0].send("call", id=(await guests[0].until("turn"))["id"], call=0)
+    await guests[0].until("receipt")
+    await host.order("hand_over", guest=0, strategy="constant")
+    for _ in range(2):
+        await play_round(guests[1:])
+        await host.order("deal")
+    with read_log(db) as log:
+        [table] = log.tables_named(code)
+    assert [table.names_in(number)[0] for number in (1, 2)] == ["g0", "constant"]
 
 
 async def test_only_the_host_gives_orders(venue):

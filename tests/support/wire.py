@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sqlite3
+from contextlib import closing
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -138,3 +140,16 @@ async def call_all(seats, *calls):
         turns.append(await seat.expect("turn"))
         await seat.send("call", id=turns[-1]["id"], call=call)
     return turns
+
+
+async def until(condition):
+    async with asyncio.timeout(PATIENCE):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+
+
+def as_if_killed(db, copy):
+    """Copy what is committed, which is all that a kill at this moment would leave."""
+    with closing(sqlite3.connect(db)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    return copy

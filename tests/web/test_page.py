@@ -198,7 +198,7 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
 
     with host.page.expect_download() as download:
         host.press("Download CSV")
-    assert f",1,1,{MARKUP},{MARKUP},{MARKUP},1,true,true" in download.value.path().read_text(
+    assert f",1,1,{MARKUP},{MARKUP},{MARKUP},1,true,true,true" in download.value.path().read_text(
         "utf-8"
     )
     host.press(f"Remove {MARKUP}")

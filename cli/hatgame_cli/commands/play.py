@@ -1,6 +1,7 @@
+import sys
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, prompt
 
 from hatgame.text import printable
 from hatgame_cli import options
@@ -19,6 +20,8 @@ def play(
     from hatgame_cli.terminal.conversation import Conversation
     from hatgame_clients.person import Visit
 
+    if not (name or token) and sys.stdin.isatty():
+        name = prompt("Your name")
     visit = Visit(url, "join", code=code, name=name, seat=seat, token=token, live=True)
     conversation = Conversation(visit)
     try:

@@ -48,13 +48,19 @@ def practise(
     if strategy and word(strategy) not in installed_strategies():
         offers, strategy = [f"bot={strategy}"], "bot"
     key = secrets.token_urlsafe()
-    config = Config(db=options.log_path(db), key=key, port=0, house=house_command(offers))
+    config = Config(
+        db=options.log_path(db),
+        key=key,
+        port=0,
+        house=house_command(offers),
+        check_house=True,
+        private=True,
+    )
     manner = {"seat": seat, "seconds": seconds or NO_CLOCK, "vary": vary}
     configure_logging(logging.WARNING)
 
     async def run() -> None:
         async with run_server(config) as server:
-            await server.lobby.house.strategies()
             plan = strategy and word(strategy)
             visit = Visit(server.url, "practise", key=key, game=keys, strategy=plan, **manner)
             await Conversation(visit, coached=True, rounds=rounds).run()

@@ -96,6 +96,7 @@ def serve(
         public_url=public_url,
         page=PAGE,
         house=house_command(offer or ()),
+        check_house=bool(offer),
         broker=Broker.at(mqtt) if mqtt else None,
         mqtt_seats=mqtt_seats,
     )
@@ -104,8 +105,6 @@ def serve(
 
     async def run() -> None:
         async with run_server(config) as server:
-            if offer:
-                await server.lobby.house.strategies()  # so that a broken one is refused now
             logger.info("listening", url=server.url, db=str(config.db))
             if as_json:
                 links = {"host_url": _host_url(server, made_up), "join_urls": server.join_urls}

@@ -42,6 +42,8 @@ class Conversation:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            if self._turn or self._between_rounds:  # off the prompt's line
+                say("")
             self._narrator.farewell()
 
     async def _listen(self) -> None:
@@ -74,7 +76,6 @@ class Conversation:
             if self._scripted:
                 await self._asking.wait()
             if line is None or not await self._obey(line.strip()):
-                say("" if line is None else "Goodbye.")
                 return
 
     async def _obey(self, line: str) -> bool:
@@ -117,9 +118,19 @@ class Conversation:
         if turn is None:
             self._asking.clear()
             return
+        if first and not self._scripted:
+            _discard_half_typed_text()
         clock = f" ({turn['seconds']:.0f} s)" if first and turn["seconds"] <= _NO_CLOCK else ""
         print(f"Your hat?{clock} ", end="\n" * self._scripted, flush=True)
         self._asking.set()
+
+
+def _discard_half_typed_text() -> None:
+    """What was typed for a turn that ran out must not answer the next."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(0, termios.TCIFLUSH)
 
 
 def _lines_of_stdin() -> "asyncio.Queue[str | None]":

@@ -10,9 +10,14 @@ from hatgame.strategy.program import Message
 from hatgame.text import counted, printable
 from hatgame.view import NO_CALL, PASS, View, build_view
 from hatgame_cli import drawing
-from hatgame_cli.output import out, say, share
+from hatgame_cli.output import out, share
 
 _MOST_ROWS = 16
+
+
+def say(text: str, style: str = "") -> None:
+    """Print prose, which wraps between words."""
+    out.print(text, style=style)
 
 
 class Narrator:
@@ -109,7 +114,7 @@ class Narrator:
         number = self._review["rounds"] + 1 if self._review else turn["round"]
         say(f"\nRound {number}{asking}", "bold")
         if self.game.players <= _MOST_ROWS:
-            out.print(drawing.seat_view(view))
+            out.print(drawing.seat_view(view, "? (yours)"))
         else:
             self._crowd(view)
         out.print("Calls:", drawing.legend(self.game), "or pass" * self.game.may_pass)

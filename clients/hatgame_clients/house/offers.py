@@ -39,6 +39,8 @@ class Offers:
         self.choose = lru_cache(maxsize=256)(self._choose)
 
     def load(self, name: str) -> Strategy:
+        if name not in self.specs:  # a room from before a restart
+            raise StrategyError(f"{name} is no longer on offer")
         # Under the name on offer, since a path or a command is not for the players' eyes.
         return replace(load_strategy(self.specs[name]), name=name)
 

@@ -19,7 +19,11 @@ _MOST_DRAWN = 24
 def scene(game: Game) -> dict[str, Any]:
     """What a page needs to show a game without working out any rule."""
     drawn = range(game.players if game.players <= _MOST_DRAWN else 0)
-    return {"rules": rules_in_words(game), "sees": [game.schedule.sees(seat) for seat in drawn]}
+    complete = max(game.players, game.colours, len(game.deals)) <= _MOST_DRAWN
+    return {
+        "rules": rules_in_words(game, complete=complete),
+        "sees": [game.schedule.sees(seat) for seat in drawn],
+    }
 
 
 def dealt(play: Single, to: Address) -> Dealt:

@@ -6,6 +6,7 @@ from hatgame.dealing import Deals
 from hatgame.round import Round
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
+from hatgame.scoring import Outcome
 from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small
 from hatgame_protocol import requests
@@ -45,9 +46,9 @@ class Single:
         self.engine.advance(self._sealed)
         self._sealed = {}
 
-    def finish(self) -> tuple[Outcomes, Result]:
+    def finish(self) -> tuple[Outcome, Result]:
         outcome = self.engine.outcome()
-        return Outcomes.of(outcome), Result.model_validate(
+        return outcome, Result.model_validate(
             {"round": self.number, **outcome.to_json(self.engine.game)}
         )
 

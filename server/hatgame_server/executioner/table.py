@@ -22,18 +22,26 @@ from hatgame_server.executioner import effects, live
 from hatgame_server.executioner.batching import BatchSize
 from hatgame_server.executioner.clock import Clock
 from hatgame_server.executioner.effects import Address, Audience, Effects
+from hatgame_server.executioner.past import Past
 from hatgame_server.executioner.plays import Batch, Single
 from hatgame_server.executioner.seating import Occupant, Seating
 from hatgame_server.executioner.settings import Settings
+
+RETURN_SECONDS = 30
+"""After a restart, the longest that a table waits for its seats to resume."""
 
 _RESERVE = 10_000
 _CHAT_KEPT = 50
 
 
 class Table:
-    def __init__(self, table_id: str, code: str, game: Game, settings: Settings) -> None:
+    def __init__(
+        self, table_id: str, code: str, place: int, game: Game, settings: Settings
+    ) -> None:
         self.id = table_id
         self.code = code
+        self.place = place
+        """Which of its room's tables it is."""
         self.game = game
         self.settings = settings
         self.seating = Seating(game.players)
@@ -49,6 +57,7 @@ class Table:
 
         self._waiting_for_host = settings.wait or settings.manual
         self._resting = self._watched = False
+        self._awaited: set[int] = set()
         self._chat: deque[notices.Said] = deque(maxlen=_CHAT_KEPT)
         self._batch_size = BatchSize(game, settings.seconds)
         self._next_deal = self._reserved = 0
@@ -73,12 +82,32 @@ class Table:
             return "playing"
         return "ready" if self.seating.full else "filling"
 
+    def recover(self, past: Past, now: float) -> Effects:
+        """Go on from where a killed server left this table."""
+        self.score, self.seating.occupants = past.score, past.occupants
+        self._next_deal = self._reserved = past.reserved_deals
+        self._turn = [past.reserved_turns] * self.game.players
+        self.started = past.reserved_deals > 0
+        if past.status != "open":
+            self._close(effects.Ended("finished" if past.status == "finished" else "stopped"))
+            return Effects()
+        self._waiting_for_host &= not past.released
+        if self.started:
+            self._waiting_for_host = self.settings.manual
+            self._resting = not self.settings.manual
+            self._awaited = set(past.occupants)
+            self.clock.set(RETURN_SECONDS if self._resting else None, now)
+        out = Effects([effects.Voided(past.next_deal, self._next_deal)])
+        self._proceed(out)
+        return out
+
     # Coming and going
 
     def sit(self, seat: int, occupant: Occupant) -> Effects:
         """Give a seat to someone who has seen this round from no other."""
         self.seating.take(seat, occupant)
-        out = Effects([effects.Seated(seat, occupant.name, occupant.token_hash)])
+        late = self.hats_on and self._has_had_its_say(seat)
+        out = Effects([effects.Seated(seat, occupant.name, occupant.token_hash, late)])
         self._announce_seats(out)
         self._proceed(out)
         return out
@@ -96,6 +125,10 @@ class Table:
             out.send(seat, self._play.turn(seat, self._turn[seat], self.clock.seconds_left(now)))
         if self.end:
             out.send(seat, self.end)
+        elif seat in self._awaited:
+            self._awaited.remove(seat)
+            if self._resting and not self._awaited:
+                self._stop_waiting(now, out)
         return out
 
     def leave(self, seat: int) -> Effects:
@@ -125,7 +158,7 @@ class Table:
     def start(self) -> Effects:
         self._refuse_if_started()
         self._waiting_for_host = False
-        out = Effects()
+        out = Effects([effects.Released()])
         self._proceed(out)
         return out
 
@@ -136,9 +169,7 @@ class Table:
             self._chosen = chosen
             self.settings = replace(self.settings, practice=True)
             out.records.append(effects.Chosen())
-        self._waiting_for_host = self._resting = False
-        self.clock.set(None, now)
-        self._proceed(out)
+        self._stop_waiting(now, out)
         return out
 
     def pause(self, paused: bool, now: float) -> Effects:
@@ -161,7 +192,7 @@ class Table:
         """Close the table. A round in play is void: it is neither logged nor revealed."""
         out = Effects()
         if not self.end:
-            self._close(effects.Ended("stopped"), out)
+            self._announce_the_end(effects.Ended("stopped"), out)
         return out
 
     # Playing
@@ -205,7 +236,7 @@ class Table:
     def tick(self, now: float) -> Effects:
         out = Effects()
         if self._resting and self.clock.due(now):
-            return self.next_round(None, now)
+            self._stop_waiting(now, out)
         self._move_on(now, out)
         return out
 
@@ -248,24 +279,31 @@ class Table:
 
     def _finish(self, play: Single | Batch, now: float, out: Effects) -> None:
         outcomes, result = play.finish()
-        out.records.append(effects.Played(play.number, self._next_deal, outcomes))
+        out.records.append(played := effects.Played(play.number, self._next_deal, outcomes))
         out.send(Audience.EVERYONE, result)
         self._play = None
         self.last = result if isinstance(result, notices.Result) else None
-        self._next_deal += outcomes.rounds
-        self._batch_size.learn(outcomes.rounds, self._slowest_step)
+        (rounds, wins, right, faults), score = played.totals(), self.score
+        self._next_deal += rounds
+        self._batch_size.learn(rounds, self._slowest_step)
         self.score = notices.Score(
-            rounds=self.score.rounds + outcomes.rounds,
-            wins=self.score.wins + int(outcomes.won.sum()),
-            right=self.score.right + int(outcomes.right.sum()),
-            faults=self.score.faults + outcomes.faults,
+            rounds=score.rounds + rounds,
+            wins=score.wins + wins,
+            right=score.right + right,
+            faults=score.faults + faults,
         )
         if self.score.rounds == self.settings.rounds:
-            self._close(effects.Ended("finished"), out)
+            self._announce_the_end(effects.Ended("finished"), out)
             return
         self._waiting_for_host = self.settings.manual
         self._resting = self.settings.rest > 0 and not self.settings.manual
         self.clock.set(self.settings.rest if self._resting else None, now)
+        self._proceed(out)
+
+    def _stop_waiting(self, now: float, out: Effects) -> None:
+        self._waiting_for_host = self._resting = False
+        self._awaited.clear()
+        self.clock.set(None, now)
         self._proceed(out)
 
     def _proceed(self, out: Effects) -> None:
@@ -283,7 +321,7 @@ class Table:
             turns = self._reserved * self.game.askings + 1
             out.records.append(effects.Reserved(self._reserved, turns))
 
-    def _close(self, ended: effects.Ended, out: Effects) -> None:
+    def _close(self, ended: effects.Ended) -> notices.End:
         self._play = self.wanted = None
         self.clock.set(None, 0)
         self.end = notices.End(
@@ -292,15 +330,26 @@ class Table:
             trust=self.settings.trust,
             **self.score.model_dump(),
         )
-        out.records.append(ended)
-        out.send(Audience.EVERYONE, self.end)
+        return self.end
+
+    def _has_had_its_say(self, seat: int) -> bool:
+        if seat not in self._own_calls:
+            return False
+        answer, asking = self._own_calls[seat]
+        passed = isinstance(answer, requests.Call) and answer.call is None
+        return asking == self.game.askings or not passed
 
     # Telling
+
+    def _announce_the_end(self, ended: effects.Ended, out: Effects) -> None:
+        out.records.append(ended)
+        out.send(Audience.EVERYONE, self._close(ended))
 
     def _introduction(self) -> dict[str, Any]:
         return {
             "table": self.id,
             "code": self.code,
+            "place": self.place,
             "game": self.game,
             "rounds": self.settings.rounds,
             "pace": self.settings.pace,

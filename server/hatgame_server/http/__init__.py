@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatgame.errors import InputError
 from hatgame_protocol import VERSION
+from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.http import history, page
 from hatgame_server.http.reading import lobby_of
 from hatgame_server.lobby.lobby import Lobby
@@ -53,7 +54,8 @@ def make_app(lobby: Lobby, site: page.Site) -> Starlette:
 def _refusal(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    return JSONResponse({"error": str(error)}, 400)
+    too_fast = isinstance(error, RefusalError) and error.code == Code.TOO_FAST
+    return JSONResponse({"error": str(error)}, 429 if too_fast else 400)
 
 
 def _strict_headers(app: ASGIApp) -> ASGIApp:

@@ -1,5 +1,6 @@
 """Finished rounds, read from the log. Starlette runs these functions off the event loop."""
 
+import asyncio
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -15,7 +16,7 @@ from hatgame.round import replay_steps
 from hatgame.scoring import Outcome
 from hatgame_protocol import MAX_ROUNDS
 from hatgame_server.executioner.live import scene
-from hatgame_server.http.reading import bearer, lobby_of, unauthorised, whole
+from hatgame_server.http.reading import lobby_of, require_key, whole
 from hatgame_server.log import export
 from hatgame_server.log.reader import LoggedTable, read_log
 
@@ -25,12 +26,16 @@ _CALLS_PER_PAGE = 100_000
 Rows = Callable[[LoggedTable, int, Outcome], Iterable[export.Row]]
 
 
-def list_tables(request: Request) -> Response:
-    lobby = lobby_of(request)
-    if not lobby.is_key(bearer(request)):
-        raise unauthorised("the server's key")
+async def list_tables(request: Request) -> Response:
+    if not lobby_of(request).has_key:
+        raise HTTPException(403, "a server with no key lists its tables to nobody")
+    require_key(request)
+    return await asyncio.to_thread(_list_tables, request)
+
+
+def _list_tables(request: Request) -> Response:
     start = whole(request, "from", 1, 2**53) or 1
-    with read_log(lobby.db) as log:
+    with read_log(lobby_of(request).db) as log:
         tables = list(islice(log.tables(start), whole(request, "limit", 1, MAX_PAGE) or MAX_PAGE))
     more = tables[-1].number + 1 if tables else None
     return JSONResponse({"tables": [table.to_json() for table in tables], "next": more})

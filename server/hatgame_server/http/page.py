@@ -5,6 +5,7 @@ import io
 import json
 import mimetypes
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,9 +23,10 @@ from hatgame.gamefile import MAX_BYTES, built_in_games, built_in_keys, load_game
 from hatgame.gamefile.syntax import parse_file
 from hatgame.words import rules_in_words
 from hatgame_protocol.addresses import is_loopback
+from hatgame_protocol.errors import RefusalError
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.http.history import csv_response, csv_text
-from hatgame_server.http.reading import bearer, lobby_of, unauthorised
+from hatgame_server.http.reading import bearer, lobby_of, require_key, unauthorised
 from hatgame_server.lobby import practice
 from hatgame_server.log import export
 from hatgame_server.log.reader import read_log
@@ -57,7 +59,7 @@ async def setup(request: Request) -> Response:
         {
             "games": [_built_in(name) for name in built_in_games()],
             "strategies": await lobby.house.strategies(),
-            "needs_key": not lobby.fits_key(None),
+            "needs_key": lobby.has_key,
             "join_url": _join_url(request),
             "practice": {"players": practice.MAX_PLAYERS, "colours": practice.MAX_COLOURS},
         }
@@ -67,8 +69,7 @@ async def setup(request: Request) -> Response:
 async def read_game(request: Request) -> Response:
     """Turn a pasted game file into the keys that `open` takes, and say what they mean."""
     lobby = lobby_of(request)
-    if not lobby.fits_key(bearer(request)):
-        raise unauthorised("the server's key")
+    require_key(request)
     text = b""
     async for chunk in request.stream():
         if len(text := text + chunk) > MAX_BYTES:
@@ -90,9 +91,11 @@ def qr_code(request: Request) -> Response:
 
 async def room_as_csv(request: Request) -> Response:
     lobby = lobby_of(request)
-    room = lobby.room(request.path_params["code"], even_closed=True)
-    if token_hash(bearer(request) or "") != room.host_token_hash:
-        raise unauthorised("the room's host token")
+    room = None
+    with suppress(RefusalError):  # one answer for both, or this would tell which codes are in use
+        room = lobby.room(request.path_params["code"], even_closed=True)
+    if room is None or token_hash(bearer(request) or "") != room.host_token_hash:
+        raise unauthorised("an open room's host token")
 
     def rows(ids: list[str]) -> Iterator[str]:
         with read_log(lobby.db) as log:

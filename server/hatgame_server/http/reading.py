@@ -3,6 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from hatgame_server.lobby.allowance import address_of
 from hatgame_server.lobby.lobby import Lobby
 
 
@@ -15,6 +16,16 @@ def bearer(request: Request) -> str | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     # Starlette reads headers as Latin-1, and a key may be any text.
     return secret.encode("latin-1").decode(errors="replace") if scheme.lower() == "bearer" else None
+
+
+def address(request: Request) -> str:
+    forwarded_for = ",".join(request.headers.getlist("X-Forwarded-For"))
+    return address_of(request.client.host if request.client else "", forwarded_for)
+
+
+def require_key(request: Request) -> None:
+    if not lobby_of(request).fits_key(bearer(request), address(request)):
+        raise unauthorised("the server's key")
 
 
 def unauthorised(needed: str) -> HTTPException:

@@ -56,7 +56,7 @@ class Board:
         guests = [
             notices.BoardGuest(
                 id=guest.id,
-                name=guest.name or f"guest {guest.id}",
+                name=guest.name or (f"seat {guest.seat}" if guest.sitting else f"guest {guest.id}"),
                 table=places[guest.sitting] if guest.sitting else None,
                 seat=guest.seat if guest.sitting else None,
                 bot=guest.strategy is not None,

@@ -1,5 +1,6 @@
 """Someone in a room, seated or not. A guest is a token, and outlives any connection."""
 
+import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -30,8 +31,10 @@ class Guest:
     coach: Peer | None = None
     """It is sent all that the seat is, and no more."""
     ears: list[Peer] = field(default_factory=list)
+    away_since: float | None = field(default_factory=time.monotonic)
     shown_present: bool = False
 
     def connect(self, peer: Peer | None, join: Join | None = None) -> None:
         self.peer, self.join = peer, join
+        self.away_since = None if peer else time.monotonic()
         self.ears = [ear for ear in (peer, self.coach) if ear]

@@ -1,6 +1,7 @@
 """What a host can do to a room."""
 
 import asyncio
+from collections.abc import Sequence, Sized
 
 from hatgame.dealing.legal import read_deals
 from hatgame.errors import GameError
@@ -11,7 +12,7 @@ from hatgame_server.lobby.arranging import line_up, spread
 from hatgame_server.lobby.bots import admit_bot
 from hatgame_server.lobby.guest import Guest
 from hatgame_server.lobby.house import House
-from hatgame_server.lobby.plan import Plan, plan_table
+from hatgame_server.lobby.plan import Plan, plan_table, resized
 from hatgame_server.lobby.room import MAX_GUESTS, Room
 
 
@@ -34,6 +35,7 @@ async def obey(order: orders.Order, room: Room, house: House) -> None:
         case orders.Close():
             room.close("the host has closed the room")
             return
+    room.keeper.keep_room()
     room.board.show()
 
 
@@ -50,16 +52,20 @@ async def _arrange(order: orders.Arrange, room: Room, house: House) -> None:
         raise RefusalError(Code.BAD_MESSAGE, "order: it names a guest twice")
     wanted = [None if guest is None else guests.get(guest) for guest in order.order]
     line = line_up(list(guests.values()), wanted)
-    groups = spread(line, order.size or base.game.players, fill=order.fill)
     if len(line) < 2 and not order.fill:
         raise RefusalError(Code.NOT_NOW, "one player is not a table; wait, or fill it with bots")
+    size, first = order.size or base.game.players, len(room.tables_so_far)
+    groups = spread(line, size, fill=order.fill)
     if sum(map(len, groups)) > MAX_GUESTS:
         raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
-
-    first = len(room.tables_so_far)
-    plans = await asyncio.to_thread(
-        lambda: [_resized(base, len(group), number) for number, group in enumerate(groups, first)]
-    )
+    try:
+        plans = await asyncio.to_thread(_plan_each, base, groups, first)
+    except GameError:
+        if order.fill or len(line) < size:
+            raise
+        # The rules allow no smaller table, so those left over wait.
+        groups = spread(line[: len(line) - len(line) % size], size, fill=False)
+        plans = await asyncio.to_thread(_plan_each, base, groups, first)
     with_bots = {plan.game for plan, group in zip(plans, groups, strict=True) if None in group}
     offers = {game: await house.choose(game, order.strategy) for game in with_bots}
 
@@ -76,16 +82,19 @@ async def _arrange(order: orders.Arrange, room: Room, house: House) -> None:
     room.reseat(tables)
 
 
-def _resized(base: Plan, players: int, number: int) -> Plan:
+def _plan_each(base: Plan, groups: Sequence[Sized], first: int) -> list[Plan]:
+    return [_plan_one(base, len(group), number) for number, group in enumerate(groups, first)]
+
+
+def _plan_one(base: Plan, players: int, number: int) -> Plan:
     # With one seed for all, each table's results would give away another's deals.
     seed = None if base.request.seed is None else f"{base.request.seed}/{number}"
-    request = base.request.model_copy(update={"seed": seed})
     try:
-        return plan_table(request, base.settings.trust, {"players": players})
-    except GameError as error:
+        return resized(base, players, seed=seed)
+    except GameError:
         raise GameError(
             f"{base.game.name} is for {base.game.players} players, and its rules do not stretch to "
-            f"{players}; keep its size and fill the seats with bots ({error})"
+            f"{players}; keep its size and fill the seats with bots"
         ) from None
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import secrets
+import time
 from collections.abc import Coroutine, Sequence
 from pathlib import Path
 
@@ -11,43 +12,57 @@ from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Error, Opened
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.executioner.table import Table
+from hatgame_server.lobby.allowance import Addresses
 from hatgame_server.lobby.house import House
 from hatgame_server.lobby.metrics import Metrics
 from hatgame_server.lobby.peer import Peer
 from hatgame_server.lobby.plan import Plan
-from hatgame_server.lobby.practice import Practice
+from hatgame_server.lobby.reopening import reopen
 from hatgame_server.lobby.room import Room
 from hatgame_server.lobby.services import Services
+from hatgame_server.lobby.tidying import tidy
 from hatgame_server.log.database import LogError
+from hatgame_server.log.recovery import kept_rooms
 from hatgame_server.log.writer import LogWriter
 
 MAX_ROOMS = 10_000
 MAX_PRACTICE_ROOMS = 300
 LINGER_SECONDS = 300
+HOSTED_LINGER_SECONDS = 12 * 3600
+TIDY_SECONDS = 60
 
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words, and no O or I to misread
 
 
 class Lobby:
-    def __init__(self, db: Path, key: str | None, house: Sequence[str] = ()) -> None:
-        self.failure: asyncio.Future[LogError] = asyncio.get_running_loop().create_future()
+    def __init__(self, db: Path, key: str | None, house: Sequence[str], keeps_rooms: bool) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.failure: asyncio.Future[LogError] = self._loop.create_future()
         self.db = db
         self.house = House(house)
-        self.practices: dict[Room, Practice] = {}
+        self.addresses = Addresses()
         self.planning = asyncio.Lock()
         """Finding how to deal can take seconds of CPU, so it is done for one table at a time."""
         self._log = LogWriter(db, self._fail)
-        self.services = Services(self._log, Metrics(self._count_tables, self._count_seats))
+        metrics = Metrics(self._count_tables, self._count_seats)
+        self.services = Services(self._log, metrics, keeps_rooms)
+        self._tidying = self._loop.call_later(TIDY_SECONDS, self.tidy)
         self._key = key
         self._rooms: dict[str, Room] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._closing = False
 
-    def is_key(self, key: str | None) -> bool:
-        return self._key is not None and self.fits_key(key)
+    @property
+    def has_key(self) -> bool:
+        return self._key is not None
 
-    def fits_key(self, key: str | None) -> bool:
-        return not self._key or hmac.compare_digest(token_hash(key or ""), token_hash(self._key))
+    def fits_key(self, key: str | None, address: str) -> bool:
+        if self._key is None or not key:
+            return self._key is None
+        self.addresses.require_a_guess_left(address)
+        if not (fits := hmac.compare_digest(token_hash(key), token_hash(self._key))):
+            self.addresses.guessed_wrong(address)
+        return fits
 
     def room(self, code: str, *, even_closed: bool = False) -> Room:
         """Find an open room. Those who were away at its end may still come for the score."""
@@ -63,7 +78,8 @@ class Lobby:
             raise RefusalError(Code.SERVER_FULL, "this server is shutting down")
         if len(self._rooms) >= MAX_ROOMS:
             raise RefusalError(Code.SERVER_FULL, f"this server holds at most {MAX_ROOMS:,} rooms")
-        if practice and len(self.practices) >= MAX_PRACTICE_ROOMS:
+        practising = (room.practice and not room.closed for room in self._rooms.values())
+        if practice and sum(map(bool, practising)) >= MAX_PRACTICE_ROOMS:
             problem = f"{MAX_PRACTICE_ROOMS} people are practising here, which is the most"
             raise RefusalError(Code.SERVER_FULL, problem)
 
@@ -73,12 +89,29 @@ class Lobby:
         while code is None or code in self._rooms:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
         host_token = secrets.token_urlsafe(24)
-        self._rooms[code] = room = Room(code, token_hash(host_token), plan, self.services)
+        room = Room(secrets.token_hex(16), code, token_hash(host_token), plan, self.services)
+        self._add(room)
+        room.open()
         table = room.table.id if room.sittings else ""
         if host:
             room.outbox.tell(host, Opened(table=table, code=code, host_token=host_token))
-        room.ended.add_done_callback(lambda _: self._retire(room))
         return room
+
+    async def reopen_rooms(self) -> None:
+        """Bring back what a killed server left open. Call it before any client can connect."""
+        kept = kept_rooms(self.db)
+        if any(guest["strategy"] for room in kept for guest in room.guests.values()):
+            await self.house.strategies()
+        for room in kept:
+            self._add(reopen(room, self.services, self.house))
+
+    def tidy(self, now: float | None = None) -> None:
+        self._tidying.cancel()
+        self._tidying = self._loop.call_later(TIDY_SECONDS, self.tidy)
+        self.addresses.forget_the_innocent()
+        for room in self._rooms.values():
+            if not room.closed:
+                tidy(room, now or time.monotonic())
 
     def run(self, work: Coroutine[None, None, None]) -> None:
         """Do a client's slow request in the background. It is dropped if the server stops."""
@@ -91,9 +124,9 @@ class Lobby:
         self._stop_opening()
         for room in self._rooms.values():
             room.close("the server has shut down")
+            room.keeper.forget_room()
         await self._log.drain()
         await asyncio.sleep(0)  # the writer's callbacks
-        await self.house.close()
 
     def close(self) -> None:
         self._log.close()
@@ -108,9 +141,20 @@ class Lobby:
     def _count_seats(self) -> int:
         return sum(len(table.seating.occupants) for table in self._open_tables())
 
-    def _retire(self, room: Room) -> None:
-        self.practices.pop(room, None)
-        asyncio.get_running_loop().call_later(LINGER_SECONDS, self._rooms.pop, room.code)
+    def _add(self, room: Room) -> None:
+        self._rooms[room.code] = room
+        room.ended.add_done_callback(lambda _: self._linger(room))
+
+    def _linger(self, room: Room) -> None:
+        """Keep a closed room for those who come back for the score, or a host for the CSV."""
+        hosted = room.plan.request.gather and not room.practice
+        self._loop.call_later(
+            HOSTED_LINGER_SECONDS if hosted else LINGER_SECONDS, self._forget, room
+        )
+
+    def _forget(self, room: Room) -> None:
+        if self._rooms.pop(room.code, None):
+            room.keeper.forget_room()
 
     def _fail(self, error: LogError) -> None:
         self._stop_opening()
@@ -121,5 +165,6 @@ class Lobby:
 
     def _stop_opening(self) -> None:
         self._closing = True
+        self._tidying.cancel()
         for task in self._tasks:
             task.cancel()

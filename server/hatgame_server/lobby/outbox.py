@@ -8,7 +8,8 @@ from hatgame_protocol.notices import Notice
 from hatgame_server.executioner.effects import Record
 from hatgame_server.executioner.table import Table
 from hatgame_server.lobby.peer import Peer, encode
-from hatgame_server.log.writer import LogWriter, Opening
+from hatgame_server.log.rows import Kept, Opening
+from hatgame_server.log.writer import LogWriter
 
 Deliveries = Sequence[tuple[Peer, bytes]]
 
@@ -31,9 +32,10 @@ class Outbox:
 
     def commit(self, table: Table, records: Sequence[Opening | Record]) -> None:
         """Hold back all that follows until these records are on disk."""
-        held = _Held(False, (), None)
-        self._held.append(held)
-        self._log.append(table, records, partial(self._committed, held))
+        self._log.append(table, records, self._barrier())
+
+    def keep(self, kept: Kept) -> None:
+        self._log.keep(kept, self._barrier())
 
     def send(self, deliveries: Deliveries, then: Callable[[], object] | None = None) -> None:
         self._held.append(_Held(True, deliveries, then))
@@ -45,6 +47,10 @@ class Outbox:
     def seal(self) -> None:
         """Never release anything more."""
         self._held.appendleft(_Held(False, (), None))
+
+    def _barrier(self) -> Callable[[], None]:
+        self._held.append(held := _Held(False, (), None))
+        return partial(self._committed, held)
 
     def _committed(self, held: _Held) -> None:
         held.on_disk = True

@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from hatgame.errors import GameError
 from hatgame.rules import Game
@@ -12,9 +11,10 @@ from hatgame.text import brief
 from hatgame_protocol import MAX_ROUNDS, VERSION, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.lobby.bots import admit_bot
+from hatgame_server.lobby.guest import Guest
 from hatgame_server.lobby.house import House, Offer
 from hatgame_server.lobby.peer import Peer
-from hatgame_server.lobby.plan import Plan, plan_table
+from hatgame_server.lobby.plan import Plan, plan_table, resized
 from hatgame_server.lobby.room import Room
 
 MAX_PLAYERS = 100
@@ -58,25 +58,32 @@ async def plan_practice(
     return plan, await house.choose(game, request.strategy)
 
 
+def start_practice(
+    room: Room, house: House, peer: Peer, request: requests.Practise, offer: Offer
+) -> None:
+    room.locked = True
+    person, token = room.admit(request.name.strip() or "you")
+    room.practice = Practice(room, house, person, request, offer.strategy)
+    join = requests.Join(type="join", protocol=VERSION, code=room.code, token=token, live=True)
+    room.connect(person, peer, join)
+    room.practice.begin(room.plan, offer)
+
+
 class Practice:
-    def __init__(self, room: Room, house: House, peer: Peer, request: requests.Practise) -> None:
+    def __init__(
+        self, room: Room, house: House, person: Guest, request: requests.Practise, plan: str | None
+    ) -> None:
+        self.request = request
         self._room = room
         self._house = house
-        self._request = request
-        room.locked = True
-        name = request.name.strip() or "you"
-        join = requests.Join(type="join", protocol=VERSION, code=room.code, name=name, live=True)
-        self._guest = guest = room.admit(peer, join)
-        guest.coach = self._coach = house.connect(room.id, None, coach=True)
-        guest.connect(guest.peer, guest.join)
-        self._coach.on_message = lambda data: room.outbox.send(
-            [(guest.peer, data)] if guest.peer else []
-        )
-        self._coach.on_restart = lambda: room.greet(guest)
+        self._guest = person
+        person.coach = self._coach = house.connect(room.id, plan, coach=True)
+        self._coach.on_message = self._pass_on
+        self._coach.on_restart = lambda: room.greet(person)
 
     def begin(self, plan: Plan, offer: Offer) -> None:
         """Seat everyone at a new table, and deal."""
-        players, seat = plan.game.players, self._request.seat
+        players, seat = plan.game.players, self.request.seat
         seat = random.randrange(players) if seat is None else min(seat, players - 1)
         seats = [admit_bot(self._room, self._house, offer) for _ in range(players - 1)]
         seats.insert(seat, self._guest)
@@ -85,7 +92,7 @@ class Practice:
         self._deal()
 
     async def next_round(self) -> None:
-        variation = await self._variation() if self._ready() and self._request.vary else None
+        variation = await self._variation() if self._ready() and self.request.vary else None
         if not self._ready():
             raise RefusalError(Code.NOT_NOW, "there is no next round to deal just now")
         if variation:
@@ -95,6 +102,10 @@ class Practice:
 
     def hint(self) -> None:
         self._coach.send(b'{"type":"hint"}')
+
+    def _pass_on(self, message: bytes) -> None:
+        if peer := self._guest.peer:
+            self._room.outbox.send([(peer, message)])
 
     def _ready(self) -> bool:
         return self._room.table.state == "ready"
@@ -106,20 +117,17 @@ class Practice:
     async def _variation(self) -> tuple[Plan, Offer] | None:
         """Find another size at which there is still a clever plan to follow."""
         base, now = self._room.plan, self._room.table.game
-        for size in _sizes(base, now):
+        for size in _sizes(now):
             with suppress(GameError, RefusalError):
-                plan = await asyncio.to_thread(plan_table, base.request, overrides=size)
-                offer = await self._house.choose(plan.game, self._request.strategy)
+                plan = await asyncio.to_thread(resized, base, *size)
+                offer = await self._house.choose(plan.game, self.request.strategy)
                 if offer.clever:
                     return plan, offer
         return None
 
 
-def _sizes(base: Plan, now: Game) -> Iterator[dict[str, int]]:
-    keys: Any = base.request.game
-    tied = keys.get("colours") == "players"
+def _sizes(now: Game) -> Iterator[tuple[int, int | None]]:
     for players in random.sample(_VARIED_PLAYERS, len(_VARIED_PLAYERS)):
         if players != now.players:
-            if not tied:
-                yield {"players": players, "colours": random.choice(_VARIED_COLOURS)}
-            yield {"players": players}
+            yield players, random.choice(_VARIED_COLOURS)
+            yield players, None

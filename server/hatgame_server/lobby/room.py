@@ -6,12 +6,14 @@ the host arranges them at as many tables as it takes.
 
 import asyncio
 import secrets
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from typing import TYPE_CHECKING
 
 import structlog
 
+from hatgame.dealing import Dealer
 from hatgame.text import brief
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
@@ -20,12 +22,16 @@ from hatgame_server.executioner.seating import token_hash
 from hatgame_server.executioner.table import Table
 from hatgame_server.lobby.board import Board
 from hatgame_server.lobby.guest import Guest
+from hatgame_server.lobby.keeper import Keeper
 from hatgame_server.lobby.outbox import Outbox
 from hatgame_server.lobby.peer import Peer, encode
 from hatgame_server.lobby.plan import Plan
 from hatgame_server.lobby.services import Services
 from hatgame_server.lobby.sitting import Sitting
-from hatgame_server.log.writer import Opening
+from hatgame_server.log.rows import Opening
+
+if TYPE_CHECKING:
+    from hatgame_server.lobby.practice import Practice
 
 MAX_GUESTS = 2000
 
@@ -33,8 +39,10 @@ logger = structlog.get_logger()
 
 
 class Room:
-    def __init__(self, code: str, host_token_hash: str, plan: Plan, services: Services) -> None:
-        self.id = secrets.token_hex(16)
+    def __init__(
+        self, room_id: str, code: str, host_token_hash: str, plan: Plan, services: Services
+    ) -> None:
+        self.id = room_id
         self.code = code
         self.host_token_hash = host_token_hash
         self.plan = plan
@@ -47,18 +55,24 @@ class Room:
         self.outbox = Outbox(services.log)
         self._services = services
         self.board = Board(self)
+        self.keeper = Keeper(self, services.keeps_rooms)
+        self.practice: Practice | None = None
+        self.last_visited = time.monotonic()
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done once the room has closed, and that is on disk and announced."""
         self._present: dict[Peer, Guest] = {}
         self._watchers: dict[Peer, int] = {}
-        self._guest_ids = count()
-        if not plan.request.gather:
-            self.sittings.append(self._set_table(plan))
+        self.next_guest_id = 0
 
     @property
     def table(self) -> Table:
         """The first table, which is most rooms' only one."""
         return self.sittings[0].table
+
+    def open(self) -> None:
+        if not self.plan.request.gather:
+            self._set_table(self.plan)
+        self.keeper.keep_room()
 
     # Guests
 
@@ -68,19 +82,20 @@ class Room:
         if self.locked:
             raise RefusalError(Code.LOCKED, "the host has locked this room")
         place = self._free_place(join.seat)
-        guest = self.admit(peer, join)
+        guest, token = self.admit(join.name, join.plan)
+        self.connect(guest, peer, join.model_copy(update={"token": token}))
         if place:
             place[0].sit(guest, place[1])
         self.greet(guest)
         return guest
 
-    def admit(self, peer: Peer, join: requests.Join) -> Guest:
-        """Let someone in, who has no seat yet and has been told nothing."""
+    def admit(self, name: str, plan: str = "") -> tuple[Guest, str]:
+        """Let someone in, with no seat or connection yet. Return the token too."""
         token = secrets.token_urlsafe(24)
-        guest = Guest(next(self._guest_ids), join.name.strip(), token_hash(token), join.plan)
+        guest = Guest(self.next_guest_id, name.strip(), token_hash(token), plan)
         self.guests[guest.token_hash] = guest
-        self.connect(guest, peer, join.model_copy(update={"token": token}))
-        return guest
+        self.next_guest_id += 1
+        return guest, token
 
     def connect(self, guest: Guest, peer: Peer, join: requests.Join) -> None:
         self._present[peer] = guest
@@ -88,7 +103,8 @@ class Room:
         self.board.note_presence(guest)
 
     def greet(self, guest: Guest) -> None:
-        """Tell a guest where it stands, if it is connected."""
+        """Tell a guest where it stands, if it is connected. Either way, that is now on record."""
+        self.keeper.keep_guest(guest)
         if guest.sitting and not guest.stand_in:
             guest.sitting.greet(guest)
         elif guest.peer and guest.join and guest.join.token:
@@ -123,6 +139,7 @@ class Room:
     def dismiss(self, guest: Guest, why: str = "") -> None:
         """Make a guest's token worthless, and drop its connection. Its seat is left as it is."""
         del self.guests[guest.token_hash]
+        self.keeper.forget_guest(guest)
         self._drop(guest, Code.REMOVED, why)
         if guest.coach:
             guest.coach.close()
@@ -176,19 +193,24 @@ class Room:
 
     def forget(self, peer: Peer) -> None:
         """Let a connection go. Its seat stays, and no player is told."""
-        self.board.readers.pop(peer, None)
+        if self.board.readers.pop(peer, None):
+            self.last_visited = time.monotonic()
         if self._watchers.pop(peer, None) is not None:
             for sitting in self.sittings:
                 sitting.watchers.discard(peer)
         if guest := self._present.pop(peer, None):
             guest.connect(None)
+            self.last_visited = time.monotonic()
             self.board.note_presence(guest)
 
     # Tables
 
     def reseat(self, tables: Sequence[tuple[Plan, Sequence[Guest]]]) -> None:
         """End the tables so far, and seat guests at new ones. House bots not among them go."""
-        old, self.sittings = self.sittings, [self._set_table(plan) for plan, _ in tables]
+        old, self.sittings = self.sittings, []
+        for plan, _ in tables:
+            self._set_table(plan)
+        self.keeper.keep_room()
         for sitting in old:
             sitting.guests.clear()  # an `end` would stop the bots
             sitting.watchers -= self._watchers.keys()
@@ -202,7 +224,7 @@ class Room:
         for sitting, (_, guests) in zip(self.sittings, tables, strict=True):
             for seat, each in enumerate(guests):
                 sitting.sit(each, seat)
-        for each in seated:
+        for each in self.guests.values():
             self.greet(each)
         for peer, index in self._watchers.items():
             if index < len(self.sittings):
@@ -212,6 +234,7 @@ class Room:
         if self.closed:
             return
         self.closed = True
+        self.keeper.keep_room()
         for sitting in self.sittings:
             sitting.apply(sitting.table.stop())
         for guest in list(self.guests.values()):
@@ -229,18 +252,20 @@ class Room:
             peer.send(encode(error))
         self.close(error.message)
 
-    def _set_table(self, plan: Plan) -> Sitting:
-        settings = replace(plan.settings, spoilers=self.spoilers)
-        table = Table(secrets.token_hex(16), self.code, plan.game, settings)
+    def add_sitting(self, table: Table, dealer: Dealer) -> Sitting:
         table.clock.paused = self.paused
+        sitting = Sitting(table, dealer, self.outbox, self._services.metrics, self._on_news)
+        self.sittings.append(sitting)
+        return sitting
+
+    def _set_table(self, plan: Plan) -> None:
+        settings = replace(plan.settings, spoilers=self.spoilers)
+        table = Table(secrets.token_hex(16), self.code, len(self.sittings), plan.game, settings)
         self.tables_so_far.append(table.id)
         opening = Opening(self.code, self.host_token_hash, plan.secret, plan.chosen_hats)
         self.outbox.commit(table, [opening])
         logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
-        sitting = Sitting(table, plan.dealer, self.outbox, self._services.metrics, self._on_news)
-        for observe in self._services.observers:
-            observe(sitting)
-        return sitting
+        self._services.announce(self.add_sitting(table, plan.dealer))
 
     def _on_news(self, sitting: Sitting) -> None:
         self.board.note_news(sitting)

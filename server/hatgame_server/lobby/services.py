@@ -15,5 +15,11 @@ if TYPE_CHECKING:
 class Services:
     log: LogWriter
     metrics: Metrics
+    keeps_rooms: bool
+    """Whether rooms are to come back after a restart."""
     observers: list[Callable[["Sitting"], None]] = field(default_factory=list)
     """Each is shown every new table."""
+
+    def announce(self, sitting: "Sitting") -> None:
+        for observe in self.observers:
+            observe(sitting)

@@ -1,7 +1,8 @@
 """One client's conversation, whatever carries it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from hatgame.errors import GameError
@@ -9,13 +10,19 @@ from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.lobby import hosting
+from hatgame_server.lobby.allowance import Allowance
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.lobby.peer import Peer, encode, error_notice
 from hatgame_server.lobby.plan import plan_table
-from hatgame_server.lobby.practice import Practice, plan_practice
+from hatgame_server.lobby.practice import Practice, plan_practice, start_practice
 from hatgame_server.lobby.room import Room
 
 MAX_UNANSWERED = 1000
+BURST, PER_SECOND = 2000, 100
+"""What a connection may spend. An accepted answer is free, and anything else costs 1, 1 more for
+each KiB, and this:"""
+_COSTS = {"say": 50, "join": 20, "watch": 20, "host": 20, "ready": 20, "practise": 100}
+_GUESSED = (Code.NO_TABLE, Code.WRONG_TOKEN)
 
 
 class Session:
@@ -24,36 +31,57 @@ class Session:
         self._lobby = lobby
         self._peer = peer
         self._room: Room | None = None
-        self._connected = True
+        self.connected = True
+        self._allowance = Allowance(BURST, PER_SECOND)
         self._unanswered = 0
         self._in_order: asyncio.Lock | None = None
 
+    @property
+    def busy(self) -> bool:
+        """Whether it is in an open room, or is waiting for an answer."""
+        return self._unanswered > 0 or self._in_a_room()
+
     def receive(self, text: bytes) -> None:
+        if not self.connected:
+            return
         try:
-            self._handle(requests.parse_request(text))
+            request = requests.parse_request(text)
+            if isinstance(request, requests.Answer):
+                sitting, seat = self._own_room(request.id).place_of(self._peer, request.id)
+                sitting.answer(seat, request)
+            elif self.charge(len(text), _COSTS.get(request.type, 0)):
+                self._handle(request)
         except RefusalError as refusal:
-            self.refuse(refusal)
+            if self.charge(len(text)):
+                self.refuse(refusal)
+
+    def charge(self, size: int, extra: int = 0) -> bool:
+        """Return whether the client can afford a message. If not, it is sent away."""
+        if self.connected and not self._allowance.spend(1 + size // 1024 + extra):
+            self._peer.send(encode(error_notice(RefusalError(Code.TOO_FAST, "too many messages"))))
+            self.disconnect()
+            self._peer.close()
+        return self.connected
 
     def refuse(self, refusal: RefusalError) -> None:
         # Never logged: an error in mid-round would tell who has tried to answer.
         self._tell(error_notice(refusal))
 
     def disconnect(self) -> None:
-        self._connected = False
+        self.connected = False
         self._move_to(None)
 
-    def _handle(self, request: requests.Request) -> None:
+    def _handle(self, request: requests.NoAnswer) -> None:
         peer = self._peer
         match request:
-            case requests.Call() | requests.Calls() | requests.Forfeit():
-                sitting, seat = self._own_room(request.id).place_of(peer, request.id)
-                sitting.answer(seat, request)
             case requests.Ping():
                 self._tell(notices.Pong())
             case requests.Join():
-                self._enter(request.code, request.token).join(peer, request)
+                with self._guessing(request.token):
+                    self._enter(request.code, request.token).join(peer, request)
             case requests.Watch():
-                self._enter(request.code).watch(peer, request)
+                with self._guessing():
+                    self._enter(request.code).watch(peer, request)
             case requests.Host():
                 self._hosted(request)
                 self._enter(request.code, request.host_token).board.show_to(peer, host=True)
@@ -87,13 +115,14 @@ class Session:
     async def _practise(self, request: requests.Practise) -> None:
         lobby = self._lobby
         lobby.require_space(practice=True)
-        plan, offer = await plan_practice(request, lobby.house, lobby.fits_key(request.key))
+        self._require_free()
+        keyed = lobby.fits_key(request.key, self._address)
+        plan, offer = await plan_practice(request, lobby.house, keyed)
         lobby.require_space(practice=True)
         self._require_free()
-        if self._connected:
+        if self.connected:
             self._move_to(room := lobby.open(plan))
-            lobby.practices[room] = Practice(room, lobby.house, self._peer, request)
-            lobby.practices[room].begin(plan, offer)
+            start_practice(room, lobby.house, self._peer, request, offer)
 
     def _start(self, room: Room) -> None:
         if room.closed or not room.sittings:
@@ -103,7 +132,7 @@ class Session:
         room.outbox.tell(self._peer, notices.Starting())
 
     def _leave(self, room: Room) -> None:
-        if room in self._lobby.practices:
+        if room.practice:
             room.guest_at(self._peer)
             room.close("the practice is over")
         else:
@@ -136,16 +165,29 @@ class Session:
             self._peer.send(encode(notice))
 
     def _require_key(self, key: str | None) -> None:
-        if not self._lobby.fits_key(key):
+        if not self._lobby.fits_key(key, self._address):
             given = "that is not it" if key else "none was given"
             problem = f"opening a table needs this server's key, and {given}"
             raise RefusalError(Code.WRONG_KEY, problem)
 
     def _hosted(self, request: requests.Host | requests.Start) -> Room:
-        room = self._lobby.room(request.code, even_closed=True)
-        if token_hash(request.host_token) != room.host_token_hash:
-            raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
+        with self._guessing(request.host_token):
+            room = self._lobby.room(request.code, even_closed=True)
+            if token_hash(request.host_token) != room.host_token_hash:
+                raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
         return room
+
+    @contextmanager
+    def _guessing(self, token: str | None = None) -> Iterator[None]:
+        """Count a wrong code. A token cannot be guessed, so whoever has one is never locked out."""
+        if token is None:
+            self._lobby.addresses.require_a_guess_left(self._address)
+        try:
+            yield
+        except RefusalError as refusal:
+            if refusal.code in _GUESSED:
+                self._lobby.addresses.guessed_wrong(self._address)
+            raise
 
     def _own_room(self, turn: int | None = None) -> Room:
         if self._room is None:
@@ -155,12 +197,15 @@ class Session:
     def _own_practice(self) -> Practice:
         room = self._own_room()
         room.guest_at(self._peer)
-        if room not in self._lobby.practices:
+        if room.practice is None:
             raise RefusalError(Code.NOT_NOW, "that is only for practice")
-        return self._lobby.practices[room]
+        return room.practice
+
+    def _in_a_room(self) -> bool:
+        return self._room is not None and self._room.has(self._peer) and not self._room.closed
 
     def _require_free(self) -> None:
-        if self._room and self._room.has(self._peer) and not self._room.closed:
+        if self._in_a_room():
             problem = "this connection is at a table already; use one connection for each seat"
             raise RefusalError(Code.ALREADY_JOINED, problem)
 

@@ -8,6 +8,7 @@ import structlog
 
 from hatgame.dealing import Dealer, Deals
 from hatgame_protocol import requests
+from hatgame_protocol.errors import RefusalError
 from hatgame_server.executioner.effects import Address, Audience, Effects, Ended, Played
 from hatgame_server.executioner.seating import Occupant
 from hatgame_server.executioner.table import Table
@@ -63,15 +64,23 @@ class Sitting:
 
     def answer(self, seat: int, answer: requests.Answer) -> None:
         now, began = self.now(), self.table.step_began
-        effects = self.table.answer(seat, answer, now)
-        self._moves.append(now - began)
-        self.apply(effects)
+        try:
+            effects = self.table.answer(seat, answer, now)
+            self._moves.append(now - began)
+            self.apply(effects)
+        except RefusalError:
+            raise
+        except Exception:
+            self._give_up()
 
     def tick(self, deadline: float) -> None:
         # A loop may wake a little early, within its clock's resolution.
-        self.apply(self.table.tick(max(deadline, self.now())))
+        self._attempt(lambda: self.apply(self.table.tick(max(deadline, self.now()))))
 
     def apply(self, effects: Effects, sender: Peer | None = None) -> None:
+        unchanged = self.table.clock.deadline == self._timer_deadline and not self.table.wanted
+        if unchanged and not (effects.messages or effects.records):  # as for most calls
+            return
         deliveries = []
         for address, notice in effects.messages:
             if peers := self._recipients(address, sender):
@@ -92,7 +101,7 @@ class Sitting:
             self._on_news(self)
 
     def _count(self, played: Played, moves: list[float], finished: float) -> None:
-        rounds, forfeits = played.outcomes.rounds, played.outcomes.faults
+        rounds, _, _, forfeits = played.totals()
         self._metrics.count(rounds, forfeits, moves, self.now() - finished)
 
     def _log_the_end(self) -> None:
@@ -116,16 +125,29 @@ class Sitting:
         if (numbers := self.table.wanted) is None:  # it was stopped meanwhile
             return
         if self._dealer.instant:
-            self._put_hats_on(self._dealer.deal(numbers))
+            self._attempt(lambda: self._put_hats_on(self._dealer.deal(numbers)))
         else:
             dealing = self._loop.run_in_executor(None, self._dealer.deal, numbers)
-            dealing.add_done_callback(lambda done: self._put_hats_on(done.result()))
+            dealing.add_done_callback(
+                lambda done: self._attempt(lambda: self._put_hats_on(done.result()))
+            )
 
     def _put_hats_on(self, deals: Deals) -> None:
         self._dealing = False
         if self.table.wanted:
             self.apply(self.table.deal(deals, self.now()))
             self._on_news(self)
+
+    def _attempt(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        """A bug must end its table, and not leave the players waiting for ever."""
+        logger.exception("table failed", table=self.table.id)
+        self.apply(self.table.stop())
 
     def _set_timer(self) -> None:
         deadline = self.table.clock.deadline

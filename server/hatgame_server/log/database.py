@@ -5,15 +5,15 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from hatgame.errors import HatgameError, InputError
 
 APPLICATION_ID = int.from_bytes(b"HATS")
-SCHEMA_VERSION = 1
 BUSY_SECONDS = 10
 
-_SCHEMA = (
+_TABLES_AND_ROUNDS = (
     """CREATE TABLE tables (
         number INTEGER PRIMARY KEY,
         id TEXT NOT NULL UNIQUE,
@@ -46,9 +46,18 @@ _SCHEMA = (
         packed BLOB NOT NULL,
         PRIMARY KEY (table_number, first_round)
     )""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
+_ROOMS = (
+    """CREATE TABLE kept (      -- what a restart needs; a room's rows go when it does
+        room TEXT NOT NULL,
+        guest TEXT NOT NULL,     -- the hash of its token, or empty for the room itself
+        state TEXT NOT NULL,     -- JSON
+        PRIMARY KEY (room, guest)
+    )""",
+)
+_MIGRATIONS = (_TABLES_AND_ROUNDS, _ROOMS)
+"""Each takes a log to the next version. Add to them; never change one."""
+SCHEMA_VERSION = len(_MIGRATIONS)
 
 
 class LogError(HatgameError):
@@ -65,16 +74,35 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
             path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         with _closed_on_error(db):
-            _is_blank(db, path)  # refuse a foreign file before changing anything in it
+            _version(db, path)  # refuse a foreign file before changing anything in it
             _use_wal(db)
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops short of the disk
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                # The last statement is harmless, and proves that the file can be written.
-                for statement in _SCHEMA if _is_blank(db, path) else _SCHEMA[-1:]:
+                for statement in chain(*_MIGRATIONS[_version(db, path) :]):
                     db.execute(statement)
+                # Even with nothing to change, these prove that the file can be written.
+                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
         return db
+
+
+def claim(path: Path) -> sqlite3.Connection:
+    """Become the one server that keeps rooms in this log, until the result is closed."""
+    # SQLite's own lock, since it works on every system and dies with its process.
+    with _explained(path, "write"):
+        lock = sqlite3.connect(f"{path.resolve()}-lock", timeout=0, isolation_level=None)
+        with _closed_on_error(lock):
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                problem = f"another server is using the log {path}; stop it, or use another --db"
+                raise InputError(problem) from None
+        return lock
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
@@ -86,20 +114,20 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if frozen else ''}"
         db = sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True)
         with _closed_on_error(db):
-            if _is_blank(db, path):
+            if not _version(db, path):
                 raise InputError(f"{path} is empty: no game has been logged in it")
         return db
 
 
-def _is_blank(db: sqlite3.Connection, path: Path) -> bool:
-    """Tell a blank file from a log, and refuse anything else."""
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    """Return a log's version, or 0 for a blank file, and refuse anything else."""
     application, version, objects = db.execute(
         """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
            FROM pragma_application_id, pragma_user_version"""
     ).fetchone()
     # SQLite takes a file of one byte for an empty database.
     if not (application or version or objects) and path.stat().st_size != 1:
-        return True
+        return 0
     if application != APPLICATION_ID:
         raise InputError(
             f"{path} is not a hatgame log, so it was left alone; name another with --db"
@@ -108,7 +136,7 @@ def _is_blank(db: sqlite3.Connection, path: Path) -> bool:
         raise InputError(
             f"{path} is a log of a newer hatgame (schema {version}); upgrade to use it"
         )
-    return False
+    return int(version)
 
 
 def _use_wal(db: sqlite3.Connection) -> None:

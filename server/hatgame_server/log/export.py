@@ -17,7 +17,19 @@ COLUMNS = (
     *("table", "round", "hats", "calls", "right", "wrong", "won"),
     *("faults", "coin", "game", "names", "practice", "trust"),
 )
-SEAT_COLUMNS = ("table", "game", "round", "seat", "name", "hat", "call", "asking", "right", "won")
+SEAT_COLUMNS = (
+    "table",
+    "game",
+    "round",
+    "seat",
+    "name",
+    "hat",
+    "call",
+    "asking",
+    "right",
+    "won",
+    "practice",
+)
 
 # What a spreadsheet would run as a formula, even one that splits cells at semicolons.
 _FORMULA = re.compile(r"(^|;)([\s\"]*[=+@-])")
@@ -45,6 +57,7 @@ def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row
         values = (
             *(table.id, table.game.name, number, seat, names[seat] or ""),
             *(colours[hat], said, outcome.last_askings[seat], call == hat, outcome.won),
+            table.settings.practice,
         )
         yield dict(zip(SEAT_COLUMNS, values, strict=True))
 
@@ -53,8 +66,8 @@ def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
     out.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
-def write_csv(rows: Iterable[Row], out: TextIO) -> None:
-    out.write(",".join(COLUMNS) + "\n")
+def write_csv(rows: Iterable[Row], out: TextIO, columns: Iterable[str] = COLUMNS) -> None:
+    out.write(",".join(columns) + "\n")
     write_csv_rows(rows, out)
 
 

@@ -34,6 +34,8 @@ class LoggedTable(NamedTuple):
     status: str
     """`finished`, `stopped`, or `open`: in play, or left so by a server that was killed."""
     score: Score
+    restarts: int
+    """How often it came back after its server was killed, voiding any round in play."""
     earlier_names: list[tuple[int, list[str | None]]]
     """Where seats changed hands: the names before each round in which one did."""
 
@@ -53,6 +55,7 @@ class LoggedTable(NamedTuple):
             "names": self.names,
             "status": self.status,
             **self.score.model_dump(),
+            "restarts": self.restarts,
             "practice": self.settings.practice,
             "trust": self.settings.trust,
         }
@@ -87,8 +90,16 @@ class LogReader:
         if not rows:
             raise InputError(f"the log has no table {brief(name)}; `hatgame tables` lists them")
         if len(rows) > 1 and wanted != "last":
-            raise InputError(f"{brief(name)} fits several tables; give more of the id")
+            raise InputError(
+                f"{brief(name)} fits several tables; name one by its id, from `hatgame tables`"
+            )
         return self._table(rows[0])
+
+    def tables_named(self, name: str) -> list[LoggedTable]:
+        """Find a table as `table` does, or all that a room's code has stood for."""
+        code = name.strip().upper().encode(errors="replace").decode()
+        rows = self._db.execute(f"{_TABLES} WHERE code = ? ORDER BY number", [code]).fetchall()
+        return list(map(self._table, rows)) or [self.table(name)]
 
     def table_with_id(self, table_id: str) -> LoggedTable | None:
         """Find a table for a stranger, who must know the whole id."""
@@ -111,23 +122,32 @@ class LogReader:
             numbered = enumerate(block.each(), first)
             yield from ((number, outcome) for number, outcome in numbered if number >= start)
 
+    def events(self, table_number: int) -> Iterator[tuple[str, int, dict[str, Any]]]:
+        """Yield each event's kind, the round that was next, and its data, oldest first."""
+        query = "SELECT kind, next_round, data FROM events WHERE table_number = ? ORDER BY number"
+        rows = self._db.execute(query, [table_number])
+        return ((kind, next_round, json.loads(data)) for kind, next_round, data in rows)
+
     def _table(self, row: tuple[int, str, str, float, str, str]) -> LoggedTable:
         number, table_id, code, opened_at, rules, given = row
         game = Game.from_json(json.loads(rules))
-        names: list[str | None] = [None] * game.players
-        earlier: dict[int, list[str | None]] = {}
-        status, settings = "open", Settings(**json.loads(given))
-        events = "SELECT kind, data, next_round FROM events WHERE table_number = ? ORDER BY number"
-        for kind, text, next_round in self._db.execute(events, [number]):
-            data = json.loads(text)
+        status, settings, restarts = "open", Settings(**json.loads(given)), 0
+        changes = []
+        for kind, next_round, data in self.events(number):
             if kind in ("seated", "unseated"):
-                if next_round > 1 and next_round not in earlier:
-                    earlier[next_round] = names.copy()
-                names[data["seat"]] = data.get("name")
+                changes.append((next_round + data.get("late", 0), data["seat"], data.get("name")))
             elif kind == "chosen":
                 settings = replace(settings, practice=True)
+            elif kind == "voided":
+                restarts += 1
             elif kind == "ended":
                 status = data["reason"]
+        names: list[str | None] = [None] * game.players
+        earlier: dict[int, list[str | None]] = {}
+        for first_round, seat, name in sorted(changes, key=lambda change: change[0]):
+            if first_round > 1 and first_round not in earlier:
+                earlier[first_round] = names.copy()
+            names[seat] = name
         rounds, wins, right, faults = self._db.execute(
             """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
                FROM blocks WHERE table_number = ?""",
@@ -143,5 +163,6 @@ class LogReader:
             names=names,
             status=status,
             score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
+            restarts=restarts,
             earlier_names=list(earlier.items()),
         )

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NamedTuple, Protocol
 
@@ -12,6 +13,7 @@ from hatgame_server.executioner.settings import Settings
 from hatgame_server.log.packing import pack
 
 _NUMBER = "(SELECT number FROM tables WHERE id = ?)"
+_ROWS_AT_ONCE = 50
 
 
 class Opening(NamedTuple):
@@ -19,6 +21,14 @@ class Opening(NamedTuple):
     host_token_hash: str
     secret: bytes
     chosen_hats: Small | None
+
+
+class Kept(NamedTuple):
+    """A room's state or a guest's, as a restart will need it. None forgets it."""
+
+    room: str
+    guest: str
+    state: str | None
 
 
 class Logged(Protocol):
@@ -34,19 +44,7 @@ def insert(
 ) -> None:
     """Any record but an opening or a block of rounds is an event, named after its class."""
     if isinstance(record, Played):
-        block = record.outcomes
-        totals = (block.rounds, int(block.won.sum()), int(block.right.sum()), block.faults)
-        db.execute(
-            f"INSERT INTO blocks VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                table.id,
-                record.first_round,
-                record.first_deal,
-                now,
-                *totals,
-                pack(table.game, block),
-            ),
-        )
+        insert_blocks(db, [(table, record)], now)
     elif isinstance(record, Opening):
         rules = (json.dumps(table.game.to_json()), json.dumps(asdict(table.settings)))
         chosen = None if record.chosen_hats is None else json.dumps(record.chosen_hats.T.tolist())
@@ -60,3 +58,23 @@ def insert(
             f"INSERT INTO events VALUES (NULL, {_NUMBER}, ?, ?, ?, ?)",
             (table.id, now, next_round, kind, data),
         )
+
+
+def insert_blocks(
+    db: sqlite3.Connection, blocks: Sequence[tuple[Logged, Played]], now: float
+) -> None:
+    # Many rows to a statement: each statement hands the interpreter to the event loop and back.
+    for start in range(0, len(blocks), _ROWS_AT_ONCE):
+        some, values = blocks[start : start + _ROWS_AT_ONCE], list[object]()
+        for table, played in some:
+            values += (table.id, played.first_round, played.first_deal, now, *played.totals())
+            values.append(pack(table.game, played.outcomes))
+        rows = ", ".join([f"({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        db.execute(f"INSERT INTO blocks VALUES {rows}", values)
+
+
+def keep(db: sqlite3.Connection, kept: Kept) -> None:
+    if kept.state is not None:
+        db.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", kept)
+    else:  # a room takes its guests with it
+        db.execute("DELETE FROM kept WHERE room = ?1 AND ?2 IN (guest, '')", kept[:2])

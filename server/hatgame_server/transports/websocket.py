@@ -18,6 +18,7 @@ from websockets.server import ServerProtocol
 
 from hatgame_protocol import MAX_MESSAGE_BYTES
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.lobby.allowance import address_of
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.lobby.session import Session
 
@@ -25,6 +26,10 @@ MAX_OUTBOX_BYTES = 8 << 20
 PING_SECONDS = 20.0
 SILENT_PINGS = 3
 CLOSE_SECONDS = 2.0
+IDLE_PINGS = 3
+"""A connection that is in no room, and sends no message through this many pings, is closed."""
+
+_BITE = 16_384
 
 
 class WebSocketPeer(asyncio.Protocol):
@@ -39,7 +44,9 @@ class WebSocketPeer(asyncio.Protocol):
         self._message = bytearray()
         self._is_text = True
         self._flush_due = self._closing = False
-        self._unanswered_pings = 0
+        self._unanswered_pings = self._idle_pings = 0
+        self._session: Session | None = None
+        self._address = ""
 
     # What the lobby calls
 
@@ -63,47 +70,61 @@ class WebSocketPeer(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        address, *_ = transport.get_extra_info("peername") or [""]
-        self._session = Session(self._lobby, self, address)
         self._connections.add(self)
         self._timer = self._loop.call_later(PING_SECONDS, self._keep_alive)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         self._connections.discard(self)
-        self._session.disconnect()
+        if self._session:
+            self._lobby.addresses.disconnect(self._address)
+            self._session.disconnect()
 
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
-        self._wire.receive_data(data)
-        for event in self._wire.events_received():
-            if isinstance(event, Request):
-                self._shake_hands(event)
-            elif isinstance(event, Frame):
-                self._read_frame(event)
-        self._flush()
+        for start in range(0, len(data), _BITE):  # so that a flood is cut off early
+            if self._session and not self._session.connected:
+                return
+            self._wire.receive_data(data[start : start + _BITE])
+            for event in self._wire.events_received():
+                if isinstance(event, Request):
+                    self._shake_hands(event)
+                elif isinstance(event, Frame) and self._session:
+                    self._read_frame(event, self._session)
+            self._flush()
 
     def _shake_hands(self, request: Request) -> None:
+        peer, *_ = self._transport.get_extra_info("peername") or [""]
+        address = address_of(peer, ",".join(request.headers.get_all("X-Forwarded-For")))
         if request.path.partition("?")[0].rstrip("/") != "/ws":
             response = self._wire.reject(HTTPStatus.NOT_FOUND, "The websocket is at /ws.\n")
         elif not _same_origin(request, self._public_url):
             response = self._wire.reject(HTTPStatus.FORBIDDEN, "Other sites may not connect.\n")
+        elif not self._lobby.addresses.connect(address):
+            problem = "Your address has too many connections.\n"
+            response = self._wire.reject(HTTPStatus.TOO_MANY_REQUESTS, problem)
         else:
+            self._address, self._session = address, Session(self._lobby, self, address)
             response = self._wire.accept(request)
         self._wire.send_response(response)
 
-    def _read_frame(self, frame: Frame) -> None:
-        if frame.opcode in (Opcode.TEXT, Opcode.BINARY):
-            self._is_text = frame.opcode is Opcode.TEXT
-        elif frame.opcode is not Opcode.CONT:
-            return
-        self._message += frame.data
-        if frame.fin:
+    def _read_frame(self, frame: Frame, session: Session) -> None:
+        opcode, message = frame.opcode, bytes(frame.data)
+        if opcode is not Opcode.TEXT or not frame.fin:
+            session.charge(0)
+            if opcode in (Opcode.TEXT, Opcode.BINARY):
+                self._is_text = opcode is Opcode.TEXT
+            elif opcode is not Opcode.CONT:
+                return
+            self._message += message
+            if not frame.fin:
+                return
             message, self._message = bytes(self._message), bytearray()
-            if self._is_text:
-                self._session.receive(message)
-            else:
-                self._session.refuse(RefusalError(Code.BINARY_FRAME, "send JSON in text frames"))
+            if not self._is_text:
+                session.refuse(RefusalError(Code.BINARY_FRAME, "send JSON in text frames"))
+                return
+        self._idle_pings = 0
+        session.receive(message)
 
     def _flush(self) -> None:
         self._flush_due = False
@@ -125,6 +146,10 @@ class WebSocketPeer(asyncio.Protocol):
     def _keep_alive(self) -> None:
         if self._unanswered_pings == SILENT_PINGS or self._wire.state is not State.OPEN:
             self._transport.abort()
+            return
+        self._idle_pings = 0 if self._session and self._session.busy else self._idle_pings + 1
+        if self._idle_pings > IDLE_PINGS:
+            self.close(CloseCode.POLICY_VIOLATION)
             return
         self._unanswered_pings += 1
         self._timer = self._loop.call_later(PING_SECONDS, self._keep_alive)

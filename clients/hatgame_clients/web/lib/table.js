@@ -4,8 +4,8 @@ const NO_CLOCK = 3600;
 
 export class Table {
   constructor(introduction) {
-    const { table, game, rules, sees, rounds, score, seat, names } = introduction;
-    Object.assign(this, { id: table, game, rules, sees, rounds, score, seat, names });
+    const { table, code, place, game, rules, sees, score, seat, names } = introduction;
+    Object.assign(this, { id: table, code, place, game, rules, sees, score, seat, names });
     this.names ??= Array(game.players).fill(null);
     this.plans = [];
     this.chat = [];

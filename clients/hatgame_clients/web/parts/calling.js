@@ -40,7 +40,7 @@ export function callButtons(game, seat, call) {
   );
   function onkeydown({ key, repeat, ctrlKey, metaKey, altKey }) {
     if (repeat || ctrlKey || metaKey || altKey) return;
-    if (key === "p" && game.may_pass) call(null);
+    if (key.toLowerCase() === "p" && game.may_pass) call(null);
     else if (names.length <= 10 && /^\d$/.test(key) && key < names.length) call(Number(key));
   }
   const group = { role: "group", "aria-label": "Your call", tabindex: -1, onkeydown };

@@ -68,7 +68,10 @@ export function scene({
   const crowd = game.players > MOST_WITH_NAMES;
   return h(
     "div",
-    { class: ["scene", shape, crowd && "crowd"], "--players": game.players },
+    {
+      class: ["scene", shape, crowd && "crowd", game.players > MOST_IN_A_CIRCLE && "tight"],
+      "--players": game.players,
+    },
     game.sight === "ahead" && h("p", { class: "caption" }, "Seat 0 is at the back. All face →"),
     shape === "circle" && floor(game.sight === "all" ? [] : sees, places, me),
     h("ol", { class: "seats", "aria-label": "The seats" }, seats),

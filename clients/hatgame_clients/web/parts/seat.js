@@ -48,7 +48,12 @@ export function seatView({ state, coached, signal, call, send }) {
     const [words, tone] = headline(table);
     // In varied practice, each round is the first of a new table.
     const when = coached ? askingInWords(table) : roundInWords(table);
-    const about = [game.name, `seat ${table.seat}`, when].filter(Boolean);
+    const about = [
+      game.name,
+      !coached && `table ${table.place + 1}`,
+      `seat ${table.seat}`,
+      when,
+    ].filter(Boolean);
     heading.show([words, about], () => [
       h("p", { class: "quiet" }, about.join(" · ")),
       h("h1", { class: tone }, words),
@@ -75,13 +80,14 @@ export function seatView({ state, coached, signal, call, send }) {
     );
     talk.show(table);
     rules.show(table.rules, () => fold("The rules", true, rulesList(table.rules)));
-    score.show([table.id, table.score], () =>
+    score.show([table.id, table.score, !hats], () =>
       h(
         "p",
         { class: "card spread" },
         h("b", { class: "score" }, scoreInWords(game, table.score)),
         table.score.rounds > 0 &&
-          h("a", { href: `#history/${table.id}?seat=${table.seat}` }, "Replay"),
+          !hats &&
+          h("a", { href: `#history/${table.id}?seat=${table.seat}&code=${table.code}` }, "Replay"),
         coached && h("a", { href: "#", onclick: () => send({ type: "leave" }) }, "Finish"),
       ),
     );
@@ -89,9 +95,9 @@ export function seatView({ state, coached, signal, call, send }) {
 
   let announced;
   function drawActions(table, advice) {
-    const { game, turn, own, result, hats } = table;
+    const { game, turn, own, hats } = table;
     const asked = turn && !state.chosen && `${table.id} ${turn.id}`;
-    const next = coached && result && !hats && !table.end;
+    const next = coached && table.full && !hats && !table.end;
     const waiting = !asked && hats && (turn ? state.chosen : own);
     const hintsLeft = coached && asked && advice?.more !== false;
     hint.show(hintsLeft, () => button("Hint", () => send({ type: "hint" }), { class: "small" }));

@@ -15,7 +15,10 @@ export function scoreInWords(game, { rounds, wins, right }) {
 /** Return the headline for a table, and its tone. */
 export function headline(table) {
   const { step, result, end, game } = table;
-  if (end) return [end.reason === "finished" ? "That was the last round" : "The table has closed"];
+  if (end?.reason === "finished" && result) {
+    return [`${verdict(result)}. That was the last round`, result.won ? "won" : "lost"];
+  }
+  if (end) return ["The table has closed"];
   if (table.paused) return ["Paused by the host"];
   if (table.turn) return ["What is your hat?", "turn"];
   if (step) {

@@ -2,13 +2,16 @@
 
 import { button, field, h, select, sentence, slot, title } from "../lib/dom.js";
 import { json } from "../lib/http.js";
+import { Link } from "../lib/link.js";
+import { recall } from "../lib/store.js";
 import { callInWords } from "../parts/hat.js";
 import { scene } from "../parts/scene.js";
 import { scoreInWords, verdict } from "../parts/status.js";
 
 const PAGE = 50;
 
-export async function show({ root, query }, id) {
+export async function show({ root, query, signal }, id) {
+  comeBackForTheNextRound(query.get("code"), signal);
   title("Replay");
   const table = await json(`tables/${id}`);
   const game = table.rules;
@@ -136,4 +139,15 @@ function stepInWords(game, { asking, calls }, me) {
   if (!calls.length) return `${when}Seat ${me} hears nothing`;
   const [[seat, call]] = calls;
   return `${when}Seat ${seat} ${callInWords(game.colour_names, { call })}`;
+}
+
+/** A player who is looking at a replay must not miss a deal. */
+function comeBackForTheNextRound(code, signal) {
+  const token = recall(`seat ${code}`)?.token;
+  if (!token) return;
+  const link = new Link({ type: "join", code, token, live: true }, hear, signal);
+  function hear(message) {
+    if (message.type === "error") link.stop();
+    else if (message.type === "dealt") location.hash = code;
+  }
 }

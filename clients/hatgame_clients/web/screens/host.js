@@ -16,7 +16,7 @@ export async function show({ root, query }) {
   const picker = gamePicker(setup.games, () => key.value);
   const clock = clockSelect(60);
   const rounds = number("", 1, ENDLESS, "Until I stop");
-  const automatic = tick("Deal by itself, 10 seconds after each reveal");
+  const automatic = tick("After my first deal, deal again 10 seconds after each reveal");
   const silence = tick("Silence is a pass, where passing is allowed", { checked: true });
   const spoilers = tick("Show players the bots’ plan", { checked: true });
 

@@ -74,6 +74,7 @@ export async function show({ root, signal }, typed, picked) {
     }
     clock.update();
     const open = !board.locked && !board.closed;
+    root.classList.toggle("packed", !one && board.tables.length > 8);
     root.classList.toggle("gathering", !board.tables.length);
     side.show([open, one?.rules ?? rules], () => [
       open && invite(code, setup.join_url),

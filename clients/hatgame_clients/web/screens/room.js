@@ -37,6 +37,7 @@ export async function show({ root, signal, query }, typed) {
   const [heading, controls, tables] = [slot(), slot("div", { class: "row" }), slot()];
   const list = people(order);
   const seating = seatingForm(setup, list, order);
+  const side = h("div", { class: "stack" }, invite(code, setup.join_url), list.element);
   const redraw = eachFrame(draw);
 
   function order(type, fields) {
@@ -115,6 +116,7 @@ export async function show({ root, signal, query }, typed) {
       h("h2", { class: "unseen" }, "Tables"),
       scoreboard(board, tableActions),
     ]);
+    side.hidden = board.closed;
     seating.show(board);
     list.show(board);
   }
@@ -124,7 +126,7 @@ export async function show({ root, signal, query }, typed) {
       "div",
       { class: "two-sided" },
       h("div", { class: "stack" }, heading, controls, error, tables, seating.element),
-      h("div", { class: "stack" }, invite(code, setup.join_url), list.element),
+      side,
     ),
   );
 }
@@ -158,7 +160,7 @@ function seatingForm(setup, list, order) {
     { class: "card stack" },
     arrange,
     h("h2", {}, "Seating"),
-    h("div", { class: "columns" }, field("Most at a table", size), time, field("Bots play", bots)),
+    h("div", { class: "columns" }, field("Seats at a table", size), time, field("Bots play", bots)),
     fill,
     another,
     send,

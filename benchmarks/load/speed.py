@@ -1,0 +1,57 @@
+"""The server's CPU time per round, with everything on, beside the floor's.
+
+Machines are noisy, so the two take turns in short bursts, and each keeps its median.
+"""
+
+import asyncio
+from statistics import median
+
+from crowd import FLOOR, answer_until_the_end, cpu_seconds, ours, running, seated
+
+BURSTS = 5
+
+
+async def cpu_per_round(server, game, tables, rounds, batch=1):
+    async with seated(server.url, game, tables, batch, rounds=rounds) as filled:
+        before = cpu_seconds(server)
+        for _, start in filled:
+            await start()
+        ends = await asyncio.gather(
+            *(answer_until_the_end(s) for seats, _ in filled for s in seats)
+        )
+        spent = cpu_seconds(server) - before
+    assert {(end["rounds"], end["faults"]) for end in ends} == {(rounds, 0)}
+    return spent / (tables * rounds)
+
+
+async def measure(folder):
+    with running(FLOOR) as floor, running(ours(folder / "speed.db")) as server:
+        trials = {
+            "floor": (floor, "rainbow", 50, 60),
+            "ours": (server, "rainbow", 50, 60),
+            "batches": (server, "rainbow", 2, 40_000, 1000),
+            "broadcast": (floor, "line", 5, 2),
+            "line": (server, "line", 5, 12),
+        }
+        times = {name: [] for name in trials}
+        for _ in range(BURSTS):
+            for name, trial in trials.items():
+                times[name].append(await cpu_per_round(*trial))
+    cost = {name: median(each) for name, each in times.items()}
+
+    def row(label, top, bottom, target):
+        spent = f"{cost[top] * 1e6:,.1f} / {cost[bottom] * 1e6:,.1f} µs"
+        return label, f"{cost[top] / cost[bottom]:.2f} times ({spent})", target
+
+    return [
+        row("CPU per round, 50 tables, over the floor's", "ours", "floor", "at most 1.3"),
+        row(
+            "Rounds per CPU second in batches, over the floor's", "floor", "batches", "at least 30"
+        ),
+        row(
+            "Rounds per CPU second in a line of 100, over broadcasting",
+            "broadcast",
+            "line",
+            "at least 10",
+        ),
+    ]
