@@ -45,6 +45,11 @@ def constructions(goal: Goal) -> Iterator[tuple[str, list[Part]]]:
                 yield "waiting for a colour", [chain]
 
 
+def spread_bets(goal: Goal, seats: Seats) -> list[Part]:
+    """Have these seats get as steady a number right as they can."""
+    return [_bets(goal, clique, 1) for clique in _cliques(goal, seats)]
+
+
 def _fixed(goal: Goal, seat: int) -> Sum:
     colours = goal.game.seat_colours[seat]
     odds = goal.game.supply[:colours] or goal.weights[colours]

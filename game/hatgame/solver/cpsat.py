@@ -20,7 +20,7 @@ from hatgame.solver.model import Model
 from hatgame.solver.playbook import Playbook
 from hatgame.solver.record import Record, Steps
 from hatgame.solver.silent import SilentModel
-from hatgame.solver.symmetry import Symmetries, Symmetry
+from hatgame.solver.symmetry import Symmetries
 from hatgame.solver.talking import Earshot, TalkingModel
 
 _MOST_CLAUSES = 200_000
@@ -40,9 +40,8 @@ def optimise(record: Record, board: Board) -> Steps:
     else:
         model = SilentModel(goal, board) if goal.silent else TalkingModel(goal, board)
         if not goal.silent or goal.game.colours > 2:
-            model.break_symmetry(Symmetries(goal, board))
-        yield
-        program = _general(model, board)
+            yield from model.break_symmetry(Symmetries(goal, board))
+        program = yield from _general(model, board)
     while (yield from program.solve(record, "CP-SAT", proving=True)) and not record.settled:
         program.rule_out_the_last()
 
@@ -51,12 +50,10 @@ def impose_symmetry(record: Record, board: Board) -> Steps:
     """Bet on symmetric strategies, for a little longer each time."""
     symmetries = Symmetries(record.goal, board)
     for attempt in count():
-        group: list[Symmetry] = []
-        for _ in range(1 + attempt % 3):
-            group += [each] if (each := symmetries.extend(group)) is not None else []
+        group = symmetries.group(1 + attempt % 3)
         yield
         if group:
-            program = _general(SilentModel(record.goal, board, symmetries, group), board)
+            program = yield from _general(SilentModel(record.goal, board, symmetries, group), board)
             steps = program.solve(record, "CP-SAT, with symmetry imposed", 0.3 + attempt / 50)
             with closing(steps):  # no yielding, or it would use the others' time as well as its own
                 for _ in steps:
@@ -139,14 +136,16 @@ class _Program:
         return bool(job.result() == cp_model.OPTIMAL)
 
 
-def _general(model: Model, board: Board) -> _Program:
+def _general(model: Model, board: Board) -> Generator[None, None, _Program]:
     goal, game = model.goal, model.game
     program = _Program(board, model.variables, model.playbook)
     cp, literals = program.cp, program.literals
     for clause in model.clauses:
         cp.add_bool_or(literals(clause))
+        yield
     for choice in model.choices:
         cp.add_exactly_one(literals(choice))
+        yield
     rights, passes = model.results()
     # Under symmetry, many deals have the same literals.
     _, deals, twins = np.unique(np.sort(rights, 0), return_index=True, return_inverse=True, axis=1)
@@ -155,6 +154,7 @@ def _general(model: Model, board: Board) -> _Program:
     counts, add_up = goal.winning_counts, cp_model.LinearExpr.sum
     scores = []
     for deal in deals:
+        yield
         right, passed = literals(rights[:, deal].tolist()), literals(passes[:, deal].tolist())
         if game.score == "right":
             scores.append(add_up(right))

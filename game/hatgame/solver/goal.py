@@ -144,8 +144,8 @@ class Goal:
         """Whether any few seats that win among themselves win for the whole team."""
         return self.silent and self.independent and (self.one_is_enough or self.pass_game)
 
-    def among(self, seats: Seats) -> Self:
-        """Leave out the other seats. The game must be `divisible`."""
+    def among(self, seats: Seats, needed: int = 1) -> Self:
+        """Make a game for only these seats of a silent one with independent hats."""
         game, places = self.game, {seat: place for place, seat in enumerate(seats)}
         sight = [[places[s] for s in game.schedule.sees(seat) if s in places] for seat in seats]
         smaller = replace(
@@ -159,7 +159,7 @@ class Goal:
             hearing="all",
             hearing_lists=(),
             askings=1,
-            min_right=1,
+            min_right=needed,
             right_counts=(),
             max_wrong=min(game.max_wrong, len(seats)),
         )

@@ -16,6 +16,7 @@ from hatgame.schedule import Seats
 from hatgame.solver.board import Board, Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.playbook import Playbook
+from hatgame.solver.record import Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, find_columns
 from hatgame.views import Small
 
@@ -63,7 +64,10 @@ class Model(ABC):
     def image(self, symmetries: Symmetries, symmetry: Symmetry) -> Indices:
         """Say where a symmetry takes each variable of the cells."""
         image = np.arange(self.variables + 1)
+        changed = set((np.flatnonzero(symmetry != np.sort(symmetry)) // self.game.colours).tolist())
         for cells in self.cells:
+            if changed.isdisjoint(cells.seats):
+                continue
             moved = symmetries.move(symmetry, cells.seats, cells.hats)
             other = self.cells[list(moved)[-1]]
             places = find_columns(other.hats, np.array([moved[s] for s in other.seats]), self.goal)
@@ -71,13 +75,14 @@ class Model(ABC):
             image[cells.right] = other.right[places]
         return image
 
-    def break_symmetry(self, symmetries: Symmetries) -> None:
+    def break_symmetry(self, symmetries: Symmetries) -> Steps:
         """Allow a strategy only if no simple mirror image comes before it in dictionary order."""
         order = np.concatenate([cells.right for cells in self.cells])
         for symmetry in symmetries.simple():
             images = self.image(symmetries, symmetry)[order]
             moved = np.flatnonzero(images != order)[: 4 * _COMPARED]
             self._not_before(zip(order[moved].tolist(), images[moved].tolist(), strict=True))
+            yield
 
     def _not_before(self, pairs: Iterable[Sequence[int]]) -> None:
         equal, compared = TRUE, set[tuple[int, int]]()

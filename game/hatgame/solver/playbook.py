@@ -7,7 +7,9 @@ same code. Only the standard library is needed for numbers.
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
+from itertools import compress
+from operator import xor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hatgame.rules import Game
@@ -107,9 +109,7 @@ class Sum:
     leader: int | None
 
     def steps(self, game: Game) -> tuple[int, list[int]]:
-        colours = [game.seat_colours[seat] for seat in self.seats]
-        modulus = math.lcm(*set(colours))
-        return modulus, [modulus // count for count in colours]
+        return _steps(game, self.seats)
 
     def call(self, known: Known) -> Any:
         place = self.seats.index(known.seat)
@@ -120,16 +120,15 @@ class Sum:
         return (short + steps[place] - 1) % modulus // steps[place]
 
     def _others(self, known: Known, steps: list[int]) -> Any:
-        total, unseen = 0, {}
-        for seat, step in zip(self.seats, steps, strict=True):
-            if known.hats[seat] is None or seat == self.leader:
-                unseen[seat] = step
-            else:
-                total += _wide(known.hats[seat]) * step
-        for seat, call in known.heard if self.leader is not None else ():
-            if seat in unseen:
-                total += _wide(call * (call > 0)) * unseen[seat]
-        return total
+        hats, leader = known.hats, self.leader
+        seen = {s: step for s, step in zip(self.seats, steps, strict=True) if hats[s] is not None}
+        if leader is None:
+            return _dot([hats[seat] for seat in seen], seen.values())
+        seen.pop(leader, None)
+        unseen = {s: step for s, step in zip(self.seats, steps, strict=True) if s not in seen}
+        heard = [(call, unseen[seat]) for seat, call in known.heard if seat in unseen]
+        values = [hats[seat] for seat in seen] + [call for call, _ in heard]
+        return _dot(values, [*seen.values(), *(step for _, step in heard)])
 
     def plan(self, game: Game) -> Iterator[str]:
         modulus, steps = self.steps(game)
@@ -176,11 +175,11 @@ class Code:
 
     def _results(self, known: Known) -> tuple[Any, Any]:
         """Return the XOR if this seat wears colour 0, and if it wears colour 1."""
-        others = 0
-        for seat, label in zip(self.seats, self.labels, strict=True):
-            if seat != known.seat:
-                others ^= _wide(known.hats[seat]) * label
-        return others, others ^ self.labels[self.seats.index(known.seat)]
+        hats, labels = [known.hats[seat] for seat in self.seats], list(self.labels)
+        place = self.seats.index(known.seat)
+        del hats[place], labels[place]
+        others = _xor(hats, labels)
+        return others, others ^ self.labels[place]
 
     def call(self, known: Known) -> Any:
         results = self._results(known)
@@ -293,8 +292,28 @@ def _idle(game: Game) -> int:
     return PASS if game.may_pass else 0
 
 
-def _wide(value: Any) -> Any:
-    return value if isinstance(value, int) else value.astype("int64")
+@lru_cache(maxsize=1024)
+def _steps(game: Game, seats: Seats) -> tuple[int, list[int]]:
+    colours = [game.seat_colours[seat] for seat in seats]
+    modulus = math.lcm(*set(colours))
+    return modulus, [modulus // count for count in colours]
+
+
+def _dot(values: Sequence[Any], factors: Iterable[int]) -> Any:
+    """Multiply each hat or call by its factor, and add them up. A pass counts for nothing."""
+    if not values or isinstance(values[0], int):
+        return sum(value * by for value, by in zip(values, factors, strict=True) if value > 0)
+    import numpy as np
+
+    return np.einsum("i,ij", np.fromiter(factors, np.int64), np.maximum(values, 0))
+
+
+def _xor(hats: Sequence[Any], labels: Sequence[int]) -> Any:
+    if not hats or isinstance(hats[0], int):
+        return reduce(xor, compress(labels, hats), 0)
+    import numpy as np
+
+    return np.bitwise_xor.reduce(np.array(labels)[:, None] * hats)
 
 
 def _name(game: Game, call: int) -> str:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hatgame.rules import Game
 from hatgame.schedule import Seats
+from hatgame.scoring import wins
 from hatgame.solver.goal import Goal
 from hatgame.solver.playbook import Code, Part, Sum, Wait
 
@@ -26,19 +28,37 @@ class Prospects(NamedTuple):
 
 
 def prospects(goal: Goal, parts: Sequence[Part]) -> Prospects:
-    """Each part looks only at its own seats' hats, so the parts' results are independent."""
+    """Each part looks only at its own seats' hats, so their results are independent.
+
+    Any seat in no part is taken to pass.
+    """
     game, reckoner = goal.game, _Reckoner(goal)
-    idle = set(range(game.players)).difference(*(part.seats for part in parts))
-    assert game.may_pass or not idle
-    spread: Spread = Counter({(0, 0): 1})
-    for part in parts:
-        before, spread = spread, Counter()
-        for (more_right, more_wrong), more_odds in reckoner.spread(part).items():
+    spreads = [reckoner.spread(part) for part in parts]
+    guarantee, mean = _right(spreads) if game.score == "right" else _wins(game, spreads)
+    return Prospects(guarantee, mean if reckoner.exact else None)
+
+
+def _right(spreads: list[Spread]) -> tuple[int, Fraction]:
+    means = (
+        Fraction(sum(right * odds for (right, _), odds in spread.items()), spread.total())
+        for spread in spreads
+    )
+    return sum(min(spread)[0] for spread in spreads), Fraction(sum(means))
+
+
+def _wins(game: Game, spreads: list[Spread]) -> tuple[int, Fraction]:
+    # Counting stops where more would change nothing, which keeps the results few.
+    most_right = max(game.right_counts) + 1 if game.right_counts else game.min_right
+    most_wrong = game.max_wrong + 1 if game.max_wrong < game.players else 0
+    joint: Spread = Counter({(0, 0): 1})
+    for spread in spreads:
+        before, joint = joint, Counter()
+        for (more_right, more_wrong), more_odds in spread.items():
             for (right, wrong), odds in before.items():
-                spread[right + more_right, wrong + more_wrong] += odds * more_odds
-    scores = [(goal.score(*result), odds) for result, odds in spread.items()]
-    mean = Fraction(sum(score * odds for score, odds in scores), spread.total())
-    return Prospects(min(scores)[0], mean if reckoner.exact else None)
+                result = min(right + more_right, most_right), min(wrong + more_wrong, most_wrong)
+                joint[result] += odds * more_odds
+    won = sum(odds for result, odds in joint.items() if wins(game, *result, 0))
+    return won // joint.total(), Fraction(won, joint.total())
 
 
 class _Reckoner:
@@ -58,6 +78,10 @@ class _Reckoner:
 
     def _sum(self, part: Sum) -> Spread:
         size, (modulus, steps) = len(part.seats), part.steps(self._game)
+        if size == 1:
+            weights = self._weights(part.seats[0])
+            hit = weights[part.bets[0]]
+            return +Counter({(1, 0): hit, (0, 1): sum(weights) - hit})
         rights = np.zeros(modulus, int)
         for (bet, step), seats in Counter(zip(part.bets, steps, strict=True)).items():
             rights[np.arange(bet, bet + step) % modulus] += seats
@@ -87,7 +111,7 @@ class _Reckoner:
             return Counter({(1, 0): 1})
         weights = [self._weights(seat) for seat in part.seats]
         nobody = math.prod(sum(odds) - odds[part.colour] for odds in weights)
-        return Counter({(0, 1): nobody, (1, 0): math.prod(map(sum, weights)) - nobody})
+        return +Counter({(0, 1): nobody, (1, 0): math.prod(map(sum, weights)) - nobody})
 
     def _totals(self, seats: Seats, size: int, add: Callable[[int, int, int], int]) -> list[int]:
         """Find the odds of each total of these seats' hats. Even odds give even totals."""

@@ -41,7 +41,7 @@ class Guarantees:
             target, symmetries = record.target, Symmetries(record.goal, self._board)
             model = self._model(target, symmetries, ())
             yield
-            model.break_symmetry(symmetries)
+            yield from model.break_symmetry(symmetries)
             if (yield from self._solve(model, target, "a SAT solver", None)) is False:
                 aim = "a win" if record.game.score == "win" else f"{target} right"
                 why = f"a SAT solver showed that no strategy gets {aim} on every deal"
@@ -52,9 +52,8 @@ class Guarantees:
         """Bet on symmetric strategies, for a little longer each time."""
         symmetries = Symmetries(self._record.goal, self._board)
         for attempt in count(1):
-            group: list[Symmetry] = []
-            for _ in range(attempt % 2 + 1 if attempt % 16 else 0):
-                group += [each] if (each := symmetries.extend(group)) is not None else []
+            group = symmetries.group(attempt % 2 + 1 if attempt % 16 else 0)
+            yield
             target, method = (
                 self._record.target,
                 "a SAT solver" + ", with symmetry imposed" * bool(group),

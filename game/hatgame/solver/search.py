@@ -4,20 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import count
-from random import Random
 
 from hatgame.dealing import Dealer, deal_secret
-from hatgame.schedule import Seats
-from hatgame.solver import annealing, covering, cpsat, flow
+from hatgame.solver import annealing, covering, cpsat, flow, smaller
 from hatgame.solver.board import Board, following, play, scores_of
 from hatgame.solver.constructions import constructions
-from hatgame.solver.counting import from_core, from_merged
-from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.playbook import Code, Lookup, Playbook
+from hatgame.solver.playbook import Playbook
 from hatgame.solver.prospects import prospects
 from hatgame.solver.record import MOST_RULES, Found, Record, Steps
 from hatgame.solver.sat import Guarantees
@@ -70,7 +64,7 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
     """Yield each method with its share of the time. Those that come first, start first."""
     goal, players = record.goal, record.game.players
     if len(goal.core) < players:
-        yield _on_the_core(record), 1
+        yield smaller.on_the_core(record, search), 1
         return
     record.count_views()
     board = record.board
@@ -85,7 +79,7 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
     if codes and players <= covering.MOST_PLAYERS:
         yield covering.search_codes(record), 1
     elif codes and goal.even:
-        yield _by_doubling(record), 1
+        yield smaller.by_doubling(record, search), 1
     elif board:
         yield annealing.anneal(record, board), 1
 
@@ -95,9 +89,12 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
             if goal.silent:
                 yield guarantees.impose_symmetry(), 1
     elif record.bound.value == goal.top:
-        yield _for_a_sure_win(record), 1
+        yield smaller.for_a_sure_win(record, search), 1
     if goal.merged:
-        yield _on_merged_seats(record, goal.merged), 0.5
+        yield smaller.on_merged_seats(record, search), 0.5
+    many_right = goal.more_is_better and not goal.one_is_enough and record.game.score == "win"
+    if many_right and goal.silent and goal.independent:
+        yield smaller.beside_steady_bets(record, search), 1
     hopeless = codes and players > 9  # it would only take a core from the search for codes
     if board and cpsat.fits(board) and not hopeless and not (goal.worst and goal.divisible):
         yield cpsat.optimise(record, board), 0.1  # it only needs looking in on
@@ -109,7 +106,7 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
         and (goal.worst or goal.pass_game)
         and not (codes and goal.even)
     ):
-        yield _in_small_teams(record), 0.3 if board else 1
+        yield smaller.in_small_teams(record, search), 0.3 if board else 1
 
 
 def _construct(record: Record) -> None:
@@ -146,92 +143,3 @@ def _likeliest(record: Record, board: Board) -> Steps:
     yield
     if record.game.may_pass:
         record.offer_rounds(board.likeliest(patient=True), "guessing when sure")
-
-
-def _for_a_sure_win(record: Record) -> Steps:
-    """Methods for guarantees reach further than those for averages, and a sure win is both."""
-    inner = record.nested(replace(record.goal, objective="worst"))
-    with closing(search(inner)) as steps:
-        for _ in steps:
-            if inner.bound.value < inner.goal.top:
-                break
-            yield
-    if inner.best.value == inner.goal.top:
-        record.offer(inner.best)
-    elif inner.bound.value < inner.goal.top and (board := record.board):
-        least_lost = Fraction(board.odds[0], board.total)
-        record.prove(Bound(inner.goal.top - least_lost, inner.bound.reason))
-
-
-def _on_the_core(record: Record) -> Steps:
-    seats = record.goal.core
-    inner = record.nested(record.goal.among(seats))
-    yield from search(inner)
-    _adopt(record, inner.best, seats)
-    record.prove(from_core(record.goal, inner.bound))
-
-
-def _on_merged_seats(record: Record, merged: Goal) -> Steps:
-    inner = record.nested(merged)
-    yield from search(inner)
-    record.prove(from_merged(merged, inner.bound))
-
-
-def _in_small_teams(record: Record) -> Steps:
-    """Give a few seats that are close together a short search of their own, and then others."""
-    goal, rng, tried = record.goal, Random(0), set()
-    sees = record.game.schedule.sees
-    for attempt in count():
-        yield
-        team = [rng.randrange(record.game.players)]
-        for _ in range(rng.randrange(2, min(9, record.game.players - 1))):
-            near = [seat for member in team for seat in sees(member) if seat not in team]
-            team += rng.sample(near, min(2, len(near)))[:1]
-        seats = tuple(sorted(team))
-        seats = tuple(seats[place] for place in goal.among(seats).core)
-        if len(seats) < 2 or (smaller := goal.among(seats)) in tried:
-            continue
-        tried.add(smaller)
-        inner = record.nested(smaller)
-        if inner.bound.value <= record.best.value:
-            continue
-        with closing(search(inner)) as steps:
-            seconds = 1 + attempt / 20
-            while seconds > 0 and not inner.over:
-                started = time.monotonic()
-                if next(steps, True):
-                    break
-                seconds -= time.monotonic() - started
-                _adopt(record, inner.best, seats)
-                yield
-        _adopt(record, inner.best, seats)
-
-
-def _adopt(record: Record, found: Found, seats: Seats) -> None:
-    """Seat a smaller team's strategy at these seats, if it is better."""
-
-    def playbook() -> Playbook:
-        return Playbook(
-            replace(part, seat=seats[part.seat], sees=tuple(seats[s] for s in part.sees))
-            if isinstance(part, Lookup)
-            else replace(part, seats=tuple(seats[s] for s in part.seats))
-            for part in found.playbook().parts
-        )
-
-    if found.value > record.best.value:
-        record.offer(found._replace(playbook=playbook))
-
-
-def _by_doubling(record: Record) -> Steps:
-    inner = record.nested(record.goal.among(tuple(range((record.game.players - 1) // 2))))
-    adopted = None
-    with closing(search(inner)) as steps:
-        for _ in steps:
-            if inner.best is not adopted:
-                adopted = inner.best
-                code, *_ = adopted.playbook().parts
-                if isinstance(code, Code):
-                    value, parts = (1 + adopted.value) / 2, [covering.doubled(code)]
-                    method = "doubling a smaller team's covering code"
-                    record.offer(Found(value, value, method, partial(Playbook, parts)))
-            yield

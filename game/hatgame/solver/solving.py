@@ -10,23 +10,21 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from hatgame.dealing.space import deal_space
-from hatgame.errors import GameError, HatgameError, InputError
+from hatgame.errors import HatgameError, InputError
 from hatgame.extras import needs_extra
 from hatgame.gamefile import Source, load_game
 from hatgame.rules import Game
 from hatgame.solver.board import following
+from hatgame.solver.checking import Check, checked_value
 from hatgame.solver.goal import Goal
 from hatgame.solver.playbook import Playbook
 from hatgame.solver.record import Record
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.solved import playbook_strategy, write_text
 from hatgame.text import brief
-from hatgame.verifier.scoring import Method, score
 from hatgame.verifier.verdict import Verdict, spell
 
-MAX_TURNS = 2500
 _FEW_RULES = 32
-_WORK_PER_SECOND = 2 * 10**8  # values of views that the verifier gets through, with room to spare
 
 
 class Progress(NamedTuple):
@@ -121,16 +119,11 @@ def solve(
     goal = Goal(game, objective)
     if not isinstance(time_limit, int | float) or not 0 < time_limit < math.inf:
         raise InputError(f"the time limit must be some seconds above 0, not {brief(time_limit)}")
-    if (turns := game.players * game.askings) > MAX_TURNS:
-        raise GameError(
-            f"{game.name} is too large to solve: {game.players:,} players and {game.askings:,} "
-            f"askings make {turns:,} turns a round, and the limit is {MAX_TURNS:,}"
-        )
+    check = Check(game, time_limit)
     with needs_extra("solver", "solving"):
         from hatgame.solver.search import run
 
-    check, checking_seconds = _plan_check(game, time_limit)
-    record, interrupted = Record(goal, started + time_limit - checking_seconds), False
+    record, interrupted = Record(goal, started + time_limit - check.seconds), False
 
     def watch() -> None:
         if progress:
@@ -144,8 +137,8 @@ def solve(
         interrupted = True
     playbook = _plainest(record)
     strategy = playbook_strategy(game, playbook)
-    verdict = score(game, strategy, check).verdict
-    value, exact = _checked_value(record, verdict)
+    verdict = check.verdict(strategy)
+    value, exact = checked_value(record, verdict)
     return Solution(
         game=game,
         objective=objective,
@@ -171,36 +164,3 @@ def _plainest(record: Record) -> Playbook:
     rounds = record.board.play(following(playbook))
     cases = record.board.tabulate(rounds.last_calls, rounds.last_askings)
     return cases if cases.rules <= _FEW_RULES else playbook
-
-
-def _plan_check(game: Game, time_limit: float) -> tuple[Method, float]:
-    """Choose every deal or samples for the verifier, and say how long to set aside for it."""
-    turns, deals = game.players * game.askings, deal_space(game).size
-    per_deal = turns * (turns + 30)
-    overhead = 0.05 + turns**2 / 400_000
-    if deals * per_deal <= _WORK_PER_SECOND * min(5, max(2, time_limit / 10)):
-        return Method(exact=True, workers=1), overhead + deals * per_deal / _WORK_PER_SECOND
-    samples = 10 ** max(2, min(5, int(math.log10(_WORK_PER_SECOND // per_deal))))
-    return Method(samples, workers=1), overhead + samples * per_deal / _WORK_PER_SECOND
-
-
-def _checked_value(record: Record, verdict: Verdict) -> tuple[Fraction, bool]:
-    """Return the strategy's value and whether it is exact. The verifier has the last word."""
-    found, worst = record.best, record.goal.worst
-    lowest = verdict.fewest_right if record.game.score == "right" else not verdict.losing_deal
-    measured = Fraction(lowest if worst else verdict.score)
-    if verdict.exact:
-        value, exact, sound = measured, True, found.value <= measured <= record.bound.value
-    elif worst:  # samples can only fail to find a worse deal, so report what is proved
-        value, exact, sound = found.value, True, found.value <= measured
-    else:
-        low, high = verdict.interval or (0, 0)
-        exact, slack = not found.estimated, 2 * (high - low)
-        value = found.value if exact else measured.limit_denominator(verdict.deals)
-        sound = not exact or low - slack <= value <= high + slack
-    if not sound:
-        raise HatgameError(
-            f"this is a bug in the solver: {found.method} claimed {found.value}, with a bound of "
-            f"{record.bound.value}, and the verifier found {measured}"
-        )
-    return value, exact

@@ -21,7 +21,7 @@ Symmetry = Indices
 """Where each hat goes, with seat s in colour c numbered s * colours + c."""
 
 _MOST_HATS = 4000
-_TRIES = 30
+_MOST_SEATS_MOVED = 300
 
 
 def orbits(size: int, maps: Sequence[Indices]) -> Indices:
@@ -90,8 +90,17 @@ class Symmetries:
                 grid[np.ix_(group, [one, other])] = grid[np.ix_(group, [other, one])]
                 if self._holds(grid.ravel()):
                     yield grid.ravel()
-        moves = (self._draw([], recolour=False) for _ in range(min(2 * game.players, _TRIES)))
+        tries = min(2 * game.players, _MOST_SEATS_MOVED // game.players)
+        moves = (self._draw([], recolour=False) for _ in range(tries))
         yield from {move.tobytes(): move for move in moves if move is not None}.values()
+
+    def group(self, tries: int) -> list[Symmetry]:
+        """Draw up to so many generators of a small group."""
+        group: list[Symmetry] = []
+        for _ in range(tries):
+            if (more := self.extend(group)) is not None:
+                group.append(more)
+        return group
 
     def extend(self, group: Sequence[Symmetry]) -> Symmetry | None:
         """Draw a symmetry to add to a group's generators.
@@ -122,8 +131,7 @@ class Symmetries:
         for seat in self._goal.walk:
             if seat in images:
                 continue
-            taken = {hats[0] // colours for hats in images.values()}
-            free = [s for s in self._goal.walk if s not in taken] if self._goal.silent else [seat]
+            free = self._free_seats(images, seat) if self._goal.silent else [seat]
             for target in rng.sample(free, len(free)) * 2:
                 own = game.seat_colours[seat]
                 shuffle = recolour and self._free
@@ -135,6 +143,16 @@ class Symmetries:
                 return None
         symmetry = np.array([images[seat] for seat in range(game.players)]).ravel()
         return symmetry if self._holds(symmetry) else None
+
+    def _free_seats(self, images: dict[int, list[int]], seat: int) -> list[int]:
+        """List the seats that are nobody's image yet, and are seen as this one's must be."""
+        free = (1 << self._game.players) - 1
+        for other, hats in images.items():
+            image = hats[0] // self._colours
+            free &= (
+                self._goal.sights[image] if self._goal.sights[other] >> seat & 1 else ~(1 << image)
+            )
+        return [each for each in range(self._game.players) if free >> each & 1]
 
     def _follow(
         self,

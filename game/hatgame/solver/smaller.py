@@ -1,0 +1,137 @@
+"""Methods that search a smaller or simpler game, and bring back its strategy or its bound."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import count
+from random import Random
+
+from hatgame.schedule import Seats
+from hatgame.solver.constructions import spread_bets
+from hatgame.solver.counting import counting_bound, from_core, from_merged
+from hatgame.solver.covering import doubled
+from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.playbook import Code, Lookup, Part, Playbook
+from hatgame.solver.prospects import prospects
+from hatgame.solver.record import Found, Record, Steps
+
+Search = Callable[[Record], Steps]
+
+_LARGEST_TEAM = 9
+_DEALS_OF_A_TEAM = 750
+
+
+def for_a_sure_win(record: Record, search: Search) -> Steps:
+    """Methods for guarantees reach further than those for averages, and a sure win is both."""
+    inner, top = record.nested(replace(record.goal, objective="worst")), record.goal.top
+    with closing(search(inner)) as steps:
+        for _ in steps:
+            if inner.bound.value < top:
+                break
+            yield
+    if inner.best.value == top:
+        record.offer(inner.best)
+    elif inner.bound.value < top and (board := record.board):
+        record.prove(Bound(top - Fraction(board.odds[0], board.total), inner.bound.reason))
+
+
+def on_the_core(record: Record, search: Search) -> Steps:
+    seats = record.goal.core
+    inner = record.nested(record.goal.among(seats))
+    yield from _following(inner, search, partial(_adopt, record, seats, ()))
+    record.prove(from_core(record.goal, inner.bound))
+
+
+def on_merged_seats(record: Record, search: Search) -> Steps:
+    assert record.goal.merged
+    inner = record.nested(record.goal.merged)
+    yield from search(inner)
+    record.prove(from_merged(inner.goal, inner.bound))
+
+
+def by_doubling(record: Record, search: Search) -> Steps:
+    def adopt(found: Found) -> None:
+        if isinstance(code := found.playbook().parts[0], Code):
+            value, method = (1 + found.value) / 2, "doubling a smaller team's covering code"
+            record.offer(Found(value, value, method, partial(Playbook, [doubled(code)])))
+
+    half = tuple(range((record.game.players - 1) // 2))
+    yield from _following(record.nested(record.goal.among(half)), search, adopt)
+
+
+def in_small_teams(record: Record, search: Search) -> Steps:
+    """Give a few seats that are close together a short search of their own, and then others."""
+    goal, game, rng, tried = record.goal, record.game, Random(0), set()
+    for attempt in count():
+        yield
+        team = [rng.randrange(game.players)]
+        for _ in range(rng.randrange(2, min(_LARGEST_TEAM, game.players - 1))):
+            near = [s for member in team for s in game.schedule.sees(member) if s not in team]
+            team += [rng.choice(near)] if near else []
+        team.sort()
+        seats = tuple(team[place] for place in goal.among(tuple(team)).core)
+        if len(seats) < 2 or (smaller := goal.among(seats)) in tried:
+            continue
+        tried.add(smaller)
+        if (inner := record.nested(smaller)).bound.value > record.best.value:
+            adopt = partial(_adopt, record, seats, ())
+            yield from _following(inner, search, adopt, 1 + attempt / 20)
+
+
+def beside_steady_bets(record: Record, search: Search) -> Steps:
+    """Where many must be right, most seats supply a steady number and a few play for the rest."""
+    if options := list(_splits(record.goal)):
+        smaller, team, bets, steady = max(options, key=lambda o: counting_bound(o[0]).value)
+
+        def adopt(found: Found) -> None:
+            _adopt(record, team, bets, found._replace(estimated=not steady))
+
+        yield from _following(record.nested(smaller), search, adopt)
+
+
+def _splits(goal: Goal) -> Iterator[tuple[Goal, Seats, list[Part], bool]]:
+    """Yield a team's game and seats, the others' bets, and whether their number right is fixed."""
+    game, seats = goal.game, tuple(goal.walk)
+    counting_right = replace(goal, game=replace(game, score="right"))
+    for size in range(2, min(_LARGEST_TEAM + 1, game.players - 1)):
+        team = tuple(sorted(seats[:size]))
+        if math.prod(game.seat_colours[seat] for seat in team) <= _DEALS_OF_A_TEAM:
+            bets = spread_bets(goal, seats[size:])
+            sure, mean = prospects(counting_right, bets)
+            if 0 < (needed := goal.winning_counts[0] - sure) <= size:
+                yield goal.among(team, needed), team, bets, mean == sure
+
+
+def _following(
+    inner: Record, search: Search, adopt: Callable[[Found], None], seconds: float = math.inf
+) -> Steps:
+    """Search for so many seconds of work, and pass on each better strategy."""
+    adopted = None
+    with closing(search(inner)) as steps:
+        started = time.monotonic()
+        for _ in steps:
+            if inner.best is not adopted:
+                adopt(adopted := inner.best)
+            if (seconds := seconds - (time.monotonic() - started)) < 0:
+                return
+            yield
+            started = time.monotonic()
+
+
+def _adopt(record: Record, seats: Seats, others: Sequence[Part], found: Found) -> None:
+    """Seat a smaller team's strategy at these seats, if it is better."""
+
+    def seated(part: Part) -> Part:
+        if isinstance(part, Lookup):
+            return replace(part, seat=seats[part.seat], sees=tuple(seats[s] for s in part.sees))
+        return replace(part, seats=tuple(seats[s] for s in part.seats))
+
+    def playbook() -> Playbook:
+        return Playbook([*map(seated, found.playbook().parts), *others])
+
+    if found.value > record.best.value:
+        record.offer(found._replace(playbook=playbook))
