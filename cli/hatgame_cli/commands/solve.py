@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from hatgame import Game, load_game
+from hatgame.errors import InputError
 from hatgame.text import counted, printable
 from hatgame_cli import options
 
@@ -49,8 +50,9 @@ def solve(
     from hatgame_cli.output import print_json, prints_to_stderr, say
 
     rules = load_game(game, **options.overrides(players, colours, changes))
-    if out:
-        solving.strategy_path(out)  # before the search, whose result would be lost
+    # A bad path is refused now, since after the search it would lose the result.
+    if out and solving.strategy_path(out).resolve() == Path(game).resolve():
+        raise InputError(f"cannot write {out}: it is the game file")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with prints_to_stderr(), _watching(rules, objective, time_limit) as watch:
         solution = solving.solve(rules, objective.value, time_limit=time_limit, progress=watch)

@@ -29,10 +29,10 @@ def anneal(record: Record, board: Board) -> Steps:
     """Start afresh with ever longer runs. Some cool slowly, and some dwell on the lost deals."""
     rng, goal, counts = np.random.default_rng(0), record.goal, range(record.game.players + 1)
     scores = np.array([[goal.score(right, wrong) for wrong in counts] for right in counts])
-    best = (-1.0, -1.0)
+    best, first_sweeps = (-1.0, -1.0), 10 if not goal.silent else 300 if goal.worst else 40
     for run in count():
         team = _Silent(board, rng) if goal.silent else _Talking(board, rng)
-        sweeps, dwelling = int((300 if goal.worst else 40) * 1.2**run), goal.worst or run % 2
+        sweeps, dwelling = int(first_sweeps * 1.2**run), goal.worst or run % 2
         weights = usual = np.ones(board.size) if goal.worst else board.shares * board.size
         for sweep in range(sweeps):
             target = record.target if goal.worst else goal.top

@@ -59,7 +59,7 @@ def checked_value(record: Record, verdict: Verdict) -> tuple[Fraction, bool]:
         value, exact, sound = found.value, True, found.value <= measured
     else:
         low, high = verdict.interval or (0, 0)
-        exact, slack = not found.estimated, 2 * (high - low)
+        exact, slack = record.settled or not found.estimated, 2 * (high - low)
         value = found.value if exact else measured.limit_denominator(verdict.deals)
         sound = not exact or low - slack <= value <= high + slack
     if not sound:

@@ -1,6 +1,5 @@
 """Solve a game: search, and then have the verifier score what was found."""
 
-import math
 import os
 import time
 from collections.abc import Callable
@@ -117,7 +116,7 @@ def solve(
     started = time.monotonic()
     game = game if isinstance(game, Game) else load_game(game)
     goal = Goal(game, objective)
-    if not isinstance(time_limit, int | float) or not 0 < time_limit < math.inf:
+    if not isinstance(time_limit, int | float) or not time_limit > 0:
         raise InputError(f"the time limit must be some seconds above 0, not {brief(time_limit)}")
     check = Check(game, time_limit)
     with needs_extra("solver", "solving"):
@@ -135,9 +134,12 @@ def solve(
         run(record, watch)
     except KeyboardInterrupt:
         interrupted = True
-    playbook = _plainest(record)
-    strategy = playbook_strategy(game, playbook)
-    verdict = check.verdict(strategy)
+    try:
+        playbook, strategy, verdict = _verified(record, check)
+    except KeyboardInterrupt:
+        if interrupted:  # only a second one gives the result up
+            raise
+        playbook, strategy, verdict = _verified(record, check)
     value, exact = checked_value(record, verdict)
     return Solution(
         game=game,
@@ -153,6 +155,12 @@ def solve(
         interrupted=interrupted,
         _playbook=playbook,
     )
+
+
+def _verified(record: Record, check: Check) -> tuple[Playbook, Strategy, Verdict]:
+    playbook = _plainest(record)
+    strategy = playbook_strategy(record.game, playbook)
+    return playbook, strategy, check.verdict(strategy)
 
 
 def _plainest(record: Record) -> Playbook:

@@ -118,8 +118,10 @@ class Symmetries:
         drawn = self._draw(pairs, recolour=True)
         if drawn is None or (period := order(drawn)) == 1:
             return None
-        periods = [each for each in range(2, 65) if period % each == 0]
-        return power(drawn, period // self._rng.choice(periods)) if periods else None
+        # A short period leaves more strategies to choose from, and a long one a quicker search.
+        periods = [each for each in range(2, 2 * self._size + 1) if period % each == 0]
+        chosen = self._rng.choice(periods) if self._rng.random() < 0.6 else periods[-1]
+        return power(drawn, period // chosen)
 
     def _draw(self, pairs: list[tuple[list[int], list[int]]], recolour: bool) -> Symmetry | None:
         """Choose an image seat by seat, without going back. Dead ends are cheap and rare enough."""

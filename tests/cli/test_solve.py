@@ -1,0 +1,80 @@
+"""`solve`, as a user runs it."""
+
+import json
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+
+from hatgame import HatgameError, load_game, solve, verify
+
+ROWS = "players = 5\ncolours = 3\nsight = [[2, 3, 4], [2, 3, 4], [0, 1], [0, 1], [0, 1]]"
+
+
+def test_a_sure_win_is_found_saved_and_played_over_websockets(hatgame, write):
+    write("rows.toml", ROWS)
+    found = hatgame.json("solve", "rows.toml", "--objective", "worst", "--out", "rows.json")
+    assert (found["status"], found["value"], found["bound"]) == ("optimal", "1", "1")
+    played = hatgame.json("run", "rows.toml", "--strategy", "rows.json", "--rounds", 2000)
+    assert (played["wins"], played["faults"]) == (2000, 0)
+
+
+def test_a_small_strategy_is_shown_as_rules(hatgame):
+    shown = hatgame("solve", "ebert").stdout
+    assert "Optimal:     3/4 (75%)" in shown
+    assert "Seat 0, looking at seats 1, 2:\n  sees red, red: says blue\n" in shown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signal to send")
+def test_ctrl_c_keeps_the_best_so_far(hatgame, tmp_path):
+    process = hatgame.start("solve", "ebert", "--players", 10, "--out", "ten.json", "--json")
+    assert "bound 921/1024" in process.stderr.readline()
+    process.send_signal(signal.SIGINT)
+    found = json.loads(process.communicate(timeout=50)[0])
+    assert (process.returncode, found["status"], found["interrupted"]) == (0, "best-found", True)
+    game = load_game("ebert", players=10)
+    assert verify(game, tmp_path / "ten.json").score == Fraction(found["value"])
+
+
+def test_even_no_time_gives_a_strategy_and_a_bound():
+    solution = solve(load_game("ebert", players=9), time_limit=1e-9)
+    assert (solution.status, solution.interrupted) == ("best-found", False)
+    assert (solution.value, solution.bound) == (Fraction(7, 8), Fraction(460, 512))
+
+
+def test_a_bad_path_is_refused_before_the_search(hatgame, write):
+    write("game.json", '{"players": 3}')
+    assert "no folder" in hatgame.refusal("solve", "ebert", "--players", 9, "--out", "no/such.json")
+    assert "is the game file" in hatgame.refusal("solve", "game.json", "--out", "./game.json")
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "message"),
+    [
+        ("ebert", {"objective": "best"}, "average or worst, not 'best'"),
+        ("ebert", {"time_limit": 0}, "above 0"),
+        ("ebert", {"time_limit": float("nan")}, "above 0"),
+        (load_game("badges", players=100), {}, "10,000 turns a round, and the limit is 3,000"),
+    ],
+)
+def test_refusals(game, options, message):
+    with pytest.raises(HatgameError, match=message):
+        solve(game, **options)
+
+
+def test_without_the_extra_bounds_work_and_the_command_says_what_to_install():
+    script = """
+import sys
+sys.modules["ortools"] = sys.modules["pysat"] = None
+from hatgame import load_game
+from hatgame.solver.bounds import proved_bound
+from hatgame_cli.__main__ import main
+print(proved_bound(load_game("ebert", players=5), "average", 10).value)
+sys.argv = ["hatgame", "solve", "ebert"]
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "13/16\n")
+    assert 'pip install ".[solver]"' in done.stderr
