@@ -48,8 +48,9 @@ def alone(goal, method):
     record.bound = Bound(Fraction(goal.top), "")
     record.offer_playbook(Playbook([]), "")
     with closing(method(record, record.board)) as steps:
-        while not record.over and not next(steps, True):
-            pass
+        for _ in steps:
+            if record.over:
+                break
     return record.best.value, record.bound.value
 
 

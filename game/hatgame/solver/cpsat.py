@@ -24,6 +24,7 @@ from hatgame.solver.symmetry import Symmetries
 from hatgame.solver.talking import Earshot, TalkingModel
 
 _MOST_CLAUSES = 200_000
+_SECONDS_WITHOUT_RELAXING = 0.5
 _MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
@@ -42,8 +43,11 @@ def optimise(record: Record, board: Board) -> Steps:
         if not goal.silent or goal.game.colours > 2:
             yield from model.break_symmetry(Symmetries(goal, board))
         program = yield from _general(model, board)
-    while (yield from program.solve(record, "CP-SAT", proving=True)) and not record.settled:
-        program.rule_out_the_last()
+    # Where calls are heard, or sight is poor, the linear relaxation says little and costs much.
+    first = _SECONDS_WITHOUT_RELAXING if goal.silent else min(60, record.seconds_left / 2)
+    for relaxing, seconds in (False, first), (True, math.inf):
+        while not record.over and (yield from program.solve(record, seconds, relaxing)):
+            program.rule_out_the_last()
 
 
 def impose_symmetry(record: Record, board: Board) -> Steps:
@@ -54,7 +58,7 @@ def impose_symmetry(record: Record, board: Board) -> Steps:
         yield
         if group:
             program = yield from _general(SilentModel(record.goal, board, symmetries, group), board)
-            steps = program.solve(record, "CP-SAT, with symmetry imposed", 0.3 + attempt / 50)
+            steps = program.solve(record, 0.3 + attempt / 50, proving=False)
             with closing(steps):  # no yielding, or it would use the others' time as well as its own
                 for _ in steps:
                     if record.over:
@@ -95,10 +99,11 @@ class _Program:
         self.cp.add_bool_or(gains)
 
     def solve(
-        self, record: Record, method: str, seconds: float = math.inf, proving: bool = False
-    ) -> Generator[None, None, bool]:
+        self, record: Record, seconds: float, relaxing: bool = True, proving: bool = True
+    ) -> Generator[bool, None, bool]:
         """Look, in a thread, for something better than the record. Say if it found the best."""
         board, program, known = self._board, self, record.best.value
+        method = "CP-SAT" if proving else "CP-SAT, with symmetry imposed"
         scale = Fraction(1) if board.goal.worst else Fraction(board.total, self._unit)
         self.cp.add(self._score >= math.floor(known * scale) + 1)
 
@@ -118,13 +123,14 @@ class _Program:
         settings.max_time_in_seconds = max(0, min(seconds, record.seconds_left))
         settings.catch_sigint_signal = False
         settings.absolute_gap_limit = 0
-        settings.linearization_level = 2
+        settings.linearization_level = 2 if relaxing else 0
+        settings.optimize_with_core = not relaxing
         settings.num_workers = max(1, min(8, (os.cpu_count() or 1) - 1)) if proving else 1
         with ThreadPoolExecutor(1) as pool:
             job = pool.submit(solver.solve, self.cp, Listener())
             try:
-                while not wait([job], 0.01).done:
-                    yield
+                while not wait([job], 0.005).done:
+                    yield True
             finally:
                 while not job.done():  # a stop is missed if the search has not yet begun
                     solver.stop_search()

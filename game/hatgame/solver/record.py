@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hatgame.rounds import Outcomes
 from hatgame.solver.board import Board, following, listable, scores_of
@@ -13,8 +13,8 @@ from hatgame.solver.counting import counting_bound
 from hatgame.solver.goal import Bound, Goal
 from hatgame.solver.playbook import Playbook
 
-Steps = Generator[None, None, None]
-"""A method at work. It yields every fraction of a second, to give the others a turn."""
+Steps = Generator[Any, None, None]
+"""A method at work. It yields often, to give the others a turn: True if it is only waiting."""
 
 MOST_RULES = 300_000
 _SECONDS_PER_RULE = 2e-5  # to write it out and verify it

@@ -51,8 +51,9 @@ def search(record: Record) -> Steps:
         used = dict.fromkeys(shares, 0.0)
         while used and not record.over:
             steps, started = min(used, key=used.__getitem__), time.monotonic()
-            for _ in steps:
-                if (seconds := time.monotonic() - started) > _TURN_SECONDS or record.over:
+            for waiting in steps:
+                seconds = _TURN_SECONDS * 5 if waiting else time.monotonic() - started
+                if seconds > _TURN_SECONDS or record.over:
                     used[steps] += seconds / shares[steps]
                     break
             else:
@@ -97,7 +98,7 @@ def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
         yield smaller.beside_steady_bets(record, search), 1
     hopeless = codes and players > 9  # it would only take a core from the search for codes
     if board and cpsat.fits(board) and not hopeless and not (goal.worst and goal.divisible):
-        yield cpsat.optimise(record, board), 0.1  # it only needs looking in on
+        yield cpsat.optimise(record, board), 2
         if goal.silent and not goal.worst and not codes:
             yield cpsat.impose_symmetry(record, board), 1
     if (
