@@ -1,6 +1,6 @@
 """Games whose best score is known, in families. The solver's tests and benchmark share them.
 
-The values come from the literature, or from model-written programs that share no code with hatgame.
+The values were computed by model-written programs that share no code with hatgame.
 """
 
 from fractions import Fraction
@@ -70,7 +70,7 @@ family(
         "all 7": {7: 1},
         "ring 4": {3: 1},
         "ring 5": {2: 1, 3: 0},
-        "ring 6": {3: 1},
+        "ring 6": {3: "1!"},
         "ring 7": {3: "0!"},
         "ring 9": {3: "1!"},
         "path 3": {(2, 4, 2): 1, (2, 5, 2): 0},

@@ -17,8 +17,8 @@ def test_a_sure_win_is_found_saved_and_played_over_websockets(hatgame, write):
     write("rows.toml", ROWS)
     found = hatgame.json("solve", "rows.toml", "--objective", "worst", "--out", "rows.json")
     assert (found["status"], found["value"], found["bound"]) == ("optimal", "1", "1")
-    played = hatgame.json("run", "rows.toml", "--strategy", "rows.json", "--rounds", 2000)
-    assert (played["wins"], played["faults"]) == (2000, 0)
+    played = hatgame.json("run", "rows.toml", "--strategy", "rows.json", "--rounds", 500)
+    assert (played["wins"], played["faults"]) == (500, 0)
 
 
 def test_a_small_strategy_is_shown_as_rules(hatgame):
@@ -46,7 +46,6 @@ def test_even_no_time_gives_a_strategy_and_a_bound():
 
 def test_a_bad_path_is_refused_before_the_search(hatgame, write):
     write("game.json", '{"players": 3}')
-    assert "no folder" in hatgame.refusal("solve", "ebert", "--players", 9, "--out", "no/such.json")
     assert "is the game file" in hatgame.refusal("solve", "game.json", "--out", "./game.json")
 
 

@@ -81,6 +81,12 @@ def test_a_bad_file_is_refused(saved, old, new, message):
         verify("ebert", path)
 
 
+@pytest.mark.parametrize(("name", "message"), [("no/such.json", "no folder"), ("a.txt", "end in")])
+def test_a_bad_path_is_refused(tmp_path, name, message):
+    with pytest.raises(HatgameError, match=message):
+        solve("ebert").save(tmp_path / name)
+
+
 def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
     path = saved("ebert")
     before = path.read_bytes()

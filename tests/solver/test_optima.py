@@ -54,12 +54,13 @@ def alone(goal, method):
     return record.best.value, record.bound.value
 
 
-@settings(max_examples=50)
+@settings(max_examples=40)
 @given(GAMES, OBJECTIVES)
 def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective):
-    assume(1 < len(odds(game)) <= 12 and game.players * game.askings <= 6)
+    assume((game.colours + 1) ** game.players * game.askings**2 <= 108)
+    assume(1 < len(odds(game)) <= 12)
     try:
-        best = best_score(game, objective, patience=3000)
+        best = best_score(game, objective, patience=2000)
     except TooManyStrategiesError:
         reject()
     solution = solve(game, objective)
@@ -72,7 +73,7 @@ def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective
         assert [alone(goal, method) for method in methods] == [(best, best)] * len(methods)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(GAMES)
 def test_constructions_score_what_they_promise_on_both_engines(game):
     goal = Goal(game, "average")

@@ -6,15 +6,17 @@ from fractions import Fraction
 from hatgame.dealing import deal_secret
 from hatgame.dealing.space import deal_space
 from hatgame.errors import GameError, HatgameError
+from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.solver.record import Record
 from hatgame.strategy.base import Strategy
 from hatgame.text import counted
 from hatgame.verifier.jobs import Job, run
-from hatgame.verifier.scoring import Method, score
+from hatgame.verifier.steadiness import cross_check
 from hatgame.verifier.verdict import Verdict
 
 MAX_TURNS = 3000
+_SEED = "0"
 # A round's turns each read about as many values as there are turns. These rates leave room.
 _VALUES_PER_SECOND = 2 * 10**8
 _ARRAYS_PER_SECOND = 400_000
@@ -38,14 +40,16 @@ class Check:
         self.seconds: float = 0.05 + turns**2 / _ARRAYS_PER_SECOND + deals / per_second
 
     def verdict(self, strategy: Strategy) -> Verdict:
-        game, seed = self._game, Method().seed
-        if not self._samples:
-            return score(game, strategy, Method(exact=True, workers=1)).verdict
-        # `score` would go on to compare guess with guess_many. Here they are one piece of code, and
-        # with many players the comparison takes ten times as long as the scoring.
-        job = Job(game, self._samples, deal_secret(seed))
+        """Score it as `verify` would, less the search for whims, which data cannot have."""
+        game, samples = self._game, self._samples
+        job = (
+            Job(game, samples, deal_secret(_SEED)) if samples else Job(game, deal_space(game).size)
+        )
         tally = run(job, strategy, lambda done, total: None, workers=1)
-        return Verdict.of(game, strategy.name, tally, "every deal would take too long", seed)
+        if samples:  # with many players, cross-checking takes ten times as long as scoring
+            return Verdict.of(game, strategy.name, tally, "every deal would take too long", _SEED)
+        cross_check(game, strategy, Outcomes.join(tally.kept))
+        return Verdict.of(game, strategy.name, tally, None, None)
 
 
 def checked_value(record: Record, verdict: Verdict) -> tuple[Fraction, bool]:
