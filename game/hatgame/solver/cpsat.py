@@ -20,10 +20,11 @@ from hatgame.solver.model import Model
 from hatgame.solver.playbook import Playbook
 from hatgame.solver.record import Record, Steps
 from hatgame.solver.silent import SilentModel
-from hatgame.solver.symmetry import Symmetries, Symmetry
+from hatgame.solver.symmetry import Symmetries
 from hatgame.solver.talking import Earshot, TalkingModel
 
 _MOST_CLAUSES = 200_000
+_SECONDS_WITHOUT_RELAXING = 0.5
 _MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
@@ -40,24 +41,24 @@ def optimise(record: Record, board: Board) -> Steps:
     else:
         model = SilentModel(goal, board) if goal.silent else TalkingModel(goal, board)
         if not goal.silent or goal.game.colours > 2:
-            model.break_symmetry(Symmetries(goal, board))
-        yield
-        program = _general(model, board)
-    while (yield from program.solve(record, "CP-SAT", proving=True)) and not record.settled:
-        program.rule_out_the_last()
+            yield from model.break_symmetry(Symmetries(goal, board))
+        program = yield from _general(model, board)
+    # Where calls are heard, or sight is poor, the linear relaxation says little and costs much.
+    first = _SECONDS_WITHOUT_RELAXING if goal.silent else min(60, record.seconds_left / 2)
+    for relaxing, seconds in (False, first), (True, math.inf):
+        while not record.over and (yield from program.solve(record, seconds, relaxing)):
+            program.rule_out_the_last()
 
 
 def impose_symmetry(record: Record, board: Board) -> Steps:
     """Bet on symmetric strategies, for a little longer each time."""
     symmetries = Symmetries(record.goal, board)
     for attempt in count():
-        group: list[Symmetry] = []
-        for _ in range(1 + attempt % 3):
-            group += [each] if (each := symmetries.extend(group)) is not None else []
+        group = symmetries.group(1 + attempt % 3)
         yield
         if group:
-            program = _general(SilentModel(record.goal, board, symmetries, group), board)
-            steps = program.solve(record, "CP-SAT, with symmetry imposed", 0.3 + attempt / 50)
+            program = yield from _general(SilentModel(record.goal, board, symmetries, group), board)
+            steps = program.solve(record, 0.3 + attempt / 50, proving=False)
             with closing(steps):  # no yielding, or it would use the others' time as well as its own
                 for _ in steps:
                     if record.over:
@@ -98,10 +99,11 @@ class _Program:
         self.cp.add_bool_or(gains)
 
     def solve(
-        self, record: Record, method: str, seconds: float = math.inf, proving: bool = False
-    ) -> Generator[None, None, bool]:
+        self, record: Record, seconds: float, relaxing: bool = True, proving: bool = True
+    ) -> Generator[bool, None, bool]:
         """Look, in a thread, for something better than the record. Say if it found the best."""
         board, program, known = self._board, self, record.best.value
+        method = "CP-SAT" if proving else "CP-SAT, with symmetry imposed"
         scale = Fraction(1) if board.goal.worst else Fraction(board.total, self._unit)
         self.cp.add(self._score >= math.floor(known * scale) + 1)
 
@@ -121,13 +123,14 @@ class _Program:
         settings.max_time_in_seconds = max(0, min(seconds, record.seconds_left))
         settings.catch_sigint_signal = False
         settings.absolute_gap_limit = 0
-        settings.linearization_level = 2
+        settings.linearization_level = 2 if relaxing else 0
+        settings.optimize_with_core = not relaxing
         settings.num_workers = max(1, min(8, (os.cpu_count() or 1) - 1)) if proving else 1
         with ThreadPoolExecutor(1) as pool:
             job = pool.submit(solver.solve, self.cp, Listener())
             try:
-                while not wait([job], 0.01).done:
-                    yield
+                while not wait([job], 0.005).done:
+                    yield True
             finally:
                 while not job.done():  # a stop is missed if the search has not yet begun
                     solver.stop_search()
@@ -139,14 +142,16 @@ class _Program:
         return bool(job.result() == cp_model.OPTIMAL)
 
 
-def _general(model: Model, board: Board) -> _Program:
+def _general(model: Model, board: Board) -> Generator[None, None, _Program]:
     goal, game = model.goal, model.game
     program = _Program(board, model.variables, model.playbook)
     cp, literals = program.cp, program.literals
     for clause in model.clauses:
         cp.add_bool_or(literals(clause))
+        yield
     for choice in model.choices:
         cp.add_exactly_one(literals(choice))
+        yield
     rights, passes = model.results()
     # Under symmetry, many deals have the same literals.
     _, deals, twins = np.unique(np.sort(rights, 0), return_index=True, return_inverse=True, axis=1)
@@ -155,6 +160,7 @@ def _general(model: Model, board: Board) -> _Program:
     counts, add_up = goal.winning_counts, cp_model.LinearExpr.sum
     scores = []
     for deal in deals:
+        yield
         right, passed = literals(rights[:, deal].tolist()), literals(passes[:, deal].tolist())
         if game.score == "right":
             scores.append(add_up(right))
