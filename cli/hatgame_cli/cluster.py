@@ -50,8 +50,10 @@ def cluster_at(address: str | None, local: int | None) -> Iterator["Workers | No
 
 def _connect(address: str) -> Any:
     from distributed import Client
+    from distributed.comm import get_address_host_port
 
     try:
+        get_address_host_port(address)  # a client that fails on this hangs as it closes
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except OSError:
         raise HatgameError(f"no Dask scheduler answers at {address}") from None

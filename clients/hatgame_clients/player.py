@@ -44,13 +44,13 @@ class Player:
     def _decide_batch(self, turn: Message) -> list[int]:
         # Missing the deadline would forfeit every round, so stop short and keep what is done.
         stop = time.monotonic() + 0.9 * turn["seconds"]
-        calls = [NO_CALL] * len(turn["rounds"])
-        for index, view in enumerate(self._views(turn)):
-            if time.monotonic() > stop:
+        calls, decide, clock = [], self._decide, time.monotonic
+        for view in self._views(turn):
+            if clock() > stop:
                 self._faults.report("slow", f"Seat {self._seat} ran out of time in a batch.")
                 break
-            calls[index] = self._decide(view)
-        return calls
+            calls.append(decide(view))
+        return calls + [NO_CALL] * (len(turn["rounds"]) - len(calls))
 
     def _views(self, turn: Message) -> Iterator[View]:
         """Turn columns into views. No Python runs per view, which halves the cost of a batch."""

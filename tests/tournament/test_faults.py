@@ -53,6 +53,15 @@ def test_a_hung_team_is_not_waited_for(cup):
     assert result["causes"] == ["It gave no answer within 0.1 seconds"]
 
 
+def test_a_program_that_never_starts_forfeits(cup):
+    entry = {"path": cup.add("bot.sh", "sleep 1000"), "command": "sh bot.sh"}
+    result = cup.results([entry], rounds=ROUNDS, startup=0.5)["bot"]
+    assert result["faults"] == 2 * ROUNDS
+    assert result["causes"] == [
+        "It was not ready within 0.5 seconds (does it flush after each line?)"
+    ]
+
+
 def test_a_batch_with_bad_calls_loses_only_those(cup):
     script = """
         read welcome; read warm_up

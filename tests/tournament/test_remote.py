@@ -8,10 +8,12 @@ import pytest
 from websockets.sync.client import connect
 
 from hatgame_clients.bot import run_bots
+from hatgame_clients.link import open_link
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log.reader import read_log
 from tests.support.programs import need
 from tests.support.tournaments import PAIR, STARTER, quiet
+from tests.support.wire import KEY
 
 RAINBOW = {"game": "rainbow", "players": 3}
 
@@ -83,3 +85,12 @@ def test_an_entry_that_never_comes_forfeits(cup):
         220_000,
         ["It did not take all its seats in time"],
     )
+
+
+async def test_the_javascript_starter_plays_at_an_ordinary_table(venue):
+    node = need("node", "nodejs")
+    async with open_link(venue.url) as link:
+        table = await link.request("open", "opened", key=KEY, game="rainbow", rounds=50)
+    words = [STARTER, venue.url, table["code"], "all"]
+    bot = await asyncio.create_subprocess_exec(node, *words, stdout=subprocess.PIPE)
+    assert (await bot.communicate())[0] == b"The team won 50 of 50 rounds, with 0 forfeits.\n"

@@ -55,6 +55,20 @@ def test_an_exact_score_is_the_verifiers(cup):
     assert result["rounds"] == 400
 
 
+def test_a_strategy_file_is_an_entry(cup):
+    rules = [[1, [hat], [], hat] for hat in (0, 1)], [[1, [hat], [], 1 - hat] for hat in (0, 1)]
+    parts = [
+        {"kind": "lookup", "seat": seat, "sees": [1 - seat], "listens": False, "rules": rules[seat]}
+        for seat in (0, 1)
+    ]
+    game = PAIR | {"colours": 2, "fingerprint": load_game(PAIR).fingerprint}
+    saved = {"format": "hatgame-strategy", "version": 1, "game": game, "parts": parts}
+    cup.add("best.json", json.dumps(saved))
+    own, other = cup.hold(["best.json"], [PAIR, {"players": 2}])["results"]
+    assert (own["exact"], own["worst"], own["trust"]) == ("1", 1, "sandboxed")
+    assert "solved for other rules" in other["why"]
+
+
 def test_chance_is_sampled_and_noise_is_a_tie(cup):
     game = {"name": "both", "players": 2, "min_right": "all"}
     entries = [

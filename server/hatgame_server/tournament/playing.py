@@ -12,7 +12,7 @@ from hatgame_server.tournament.link import Link, UnsuitedError
 from hatgame_server.tournament.matches import Chunk, Match, Method
 from hatgame_server.tournament.seat import Conduct
 from hatgame_server.tournament.team import Team, local_seats, play
-from hatgame_server.tournament.troubles import shorten
+from hatgame_server.tournament.troubles import Troubles, shorten
 
 
 def play_chunk(match: Match, deals: range, connect: Callable[[int], Link] | None = None) -> Chunk:
@@ -46,7 +46,9 @@ def _play(
             why = str(error)
         if not match.rounds:
             return Method("unproved", why), []
-        conduct.clear()  # that attempt counts against nobody
+        for each in conduct.values():
+            if not each.late:  # else it is not waited for all over again
+                each.troubles = Troubles()
 
     dealer, size = Dealer(match.game, match.secret), match.terms.batch_for(match.game)
     with new_team() as team:

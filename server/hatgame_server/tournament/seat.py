@@ -34,6 +34,10 @@ class Conduct:
     troubles: Troubles = field(default_factory=Troubles)
     late: int = 0
 
+    @property
+    def given_up(self) -> bool:
+        return self.late >= MOST_LATE
+
 
 class Seat:
     def __init__(
@@ -51,14 +55,17 @@ class Seat:
 
     def start(self) -> None:
         try:
-            self._link = self._connect()
+            self._link = None if self._conduct.given_up else self._connect()
         except StoppedError as error:
             self._stop(error, for_good=True)
 
     def wait_until_ready(self, may_decline: bool = False) -> None:
         try:
-            if self._link:
+            if self._link and not self._conduct.given_up:
                 self._link.wait_until_ready()
+        except LateError as error:
+            self._conduct.late = MOST_LATE  # so long a wait is allowed only once
+            self._stop(error, for_good=True)
         except UnsuitedError:
             if may_decline:
                 raise
@@ -93,7 +100,7 @@ class Seat:
         return calls
 
     def _working_link(self) -> Link | None:
-        if self._conduct.late >= MOST_LATE:
+        if self._conduct.given_up:
             self.close()
         elif not (self._link or self._retired):
             self.start()
@@ -130,7 +137,8 @@ class Seat:
             self._blame(f"It answered a batch with {brief(reply)}, not with a call for each round")
             return NO_CALL
         lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[self._number]
-        if set(map(type, calls)) != {int} or min(calls) < lowest or max(calls) >= colours:
+        usual = set(map(type, calls)) == {int} and all(lowest <= c < colours for c in set(calls))
+        if not usual:
             # Each kind of call is judged once. Its repr tells 1 from 1.0 and from true.
             kinds = dict(zip(spelled := list(map(repr, calls)), calls, strict=True))
             verdicts = {kind: self._judge(call, PASS, reply) for kind, call in kinds.items()}
