@@ -50,7 +50,7 @@ def cluster_at(address: str | None, local: int | None) -> Iterator["Workers | No
 
 def _connect(address: str) -> Any:
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     try:
         get_address_host_port(address)  # a client that fails on this hangs as it closes

@@ -4,9 +4,13 @@ import json
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 
 from hatgame import load_game, verify
+from hatgame.dealing import Deals
+from hatgame.dealing.space import every_deal
+from hatgame.verifier.team import play
 from hatgame_cli.report import render_report
 from hatgame_server.log.reader import read_log
 from hatgame_server.tournament.yardsticks import beyond_luck, random_baseline
@@ -120,9 +124,13 @@ def test_a_worst_case_counts_only_where_it_is_exact(cup):
 )
 def test_the_baseline_is_the_mean_of_all_constant_teams(keys):
     game = load_game(keys)
-    teams = list(product(*map(range, game.seat_colours)))
-    wins = [verify(game, lambda view, team=team: team[view.seat]).exact.win for team in teams]
-    assert random_baseline(game, "average") == sum(wins) / len(teams)
+    hats = every_deal(game)
+    deals = Deals(hats, np.zeros(hats.shape[1], np.uint32))
+    won = [
+        play(game, deals, lambda views, team=team: np.full(views.rounds, team[views.seat])).won
+        for team in product(*map(range, game.seat_colours))
+    ]
+    assert random_baseline(game, "average") == Fraction(int(np.sum(won)), np.size(won))
 
 
 def test_a_sample_is_flagged_only_beyond_one_in_a_million():

@@ -41,7 +41,8 @@ def launcher(entry: Entry, terms: Terms, runner: str) -> Iterator[Start]:
         else:
             if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
                 command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
-            yield partial(subprocess.Popen[bytes], command, cwd=folder, env=os.environ | _ENV)
+            popen: Start = subprocess.Popen
+            yield partial(popen, command, cwd=folder, env=os.environ | _ENV)
 
 
 def require_runnable(entry: Entry, terms: Terms, runner: str) -> None:
