@@ -10,7 +10,8 @@ from hatgame.strategy.program import Message
 from hatgame.text import printable
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
-from hatgame_protocol import MAX_BATCH
+
+_BATCH = 1000
 
 
 def private_stdio() -> tuple[TextIO, TextIO]:
@@ -37,7 +38,7 @@ def play(spec: str) -> None:
                 send({"type": "leave", "reason": objection})
                 raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
             player = Player(strategy, message, faults)
-            send({"type": "join", "batch": MAX_BATCH})  # only now, so that it also means "ready"
+            send({"type": "join", "batch": _BATCH})  # only now, so that it also means "ready"
         elif message["type"] in TURNS and player:
             faults.latest = ""
             answer = player.answer(message)

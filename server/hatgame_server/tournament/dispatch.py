@@ -28,9 +28,8 @@ class Dispatch:
     def play(self, matches: Sequence[Match], progress: Progress) -> None:
         for match in matches:
             chunks = self._ledger.to_play(match)
-            self._left[match.id] = (
-                _size(match) if chunks[:1] and not chunks[0].start else len(chunks)
-            )
+            begun = not chunks or chunks[0].start > 0
+            self._left[match.id] = len(chunks) if begun else _size(match)
             self._offer(match, chunks)
         total = sum(map(_size, matches))
         while self._waiting or self._running:
