@@ -15,7 +15,7 @@ demo: .venv/run.stamp
 test: .venv/dev.stamp
 	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
 	@$(COMPILE)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 bench: .venv/dev.stamp
 	@$(COMPILE)

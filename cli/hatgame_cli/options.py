@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 _RULES = "Change the rules"
 DEALS = "Choose the deals"
 DEFAULT_URL = f"ws://127.0.0.1:{DEFAULT_PORT}"
-STRATEGY_FORMS = "A name, `bot.py`, `bot.py:function`, `package.module:function` or `exec:COMMAND`."
+STRATEGY_FORMS = (
+    "A name, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`."
+)
 TABLE_FORMS = "A table's id, the start of its id, its code, or `last`."
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

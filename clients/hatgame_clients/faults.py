@@ -4,7 +4,7 @@ import sys
 import threading
 import traceback
 
-from hatgame import StrategyError, View
+from hatgame import HatgameError, StrategyError, View
 from hatgame.strategy.base import authors_traceback
 from hatgame.text import printable
 from hatgame.view import describe
@@ -30,7 +30,7 @@ class Faults:
         self.latest, cause = str(error), error.__cause__
         lines = tuple(line for _, line in traceback.walk_tb((cause or error).__traceback__))
         if self._is_new((name, type(cause), lines)):
-            trace = authors_traceback(cause) if cause else ""
+            trace = "" if isinstance(cause, HatgameError | None) else authors_traceback(cause)
             _show(f"Seat {view.seat} forfeits: {error}\nIts view had {describe(view)}.\n{trace}")
 
     def _is_new(self, kind: object) -> bool:

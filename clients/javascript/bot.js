@@ -5,7 +5,6 @@
 //   node bot.js URL CODE [SEATS|all]   takes seats at a table, or in a tournament with a token
 //
 // Log with console.error: stdout belongs to the protocol.
-"use strict";
 
 /**
  * Return a colour's number, or null to pass where game.may_pass allows it.
@@ -43,7 +42,7 @@ function newSeat() {
     }
     if (type === "turns") {
       const calls = message.coin.map((coin, round) => {
-        const hats = message.hats.map((column) => column && column[round]);
+        const hats = message.hats.map((column) => (column ? column[round] : null));
         const heard = message.heard
           .filter(([, column]) => column[round] !== NO_CALL)
           .map(([speaker, column]) => [speaker, column[round] === PASS ? null : column[round]]);
@@ -57,7 +56,7 @@ function newSeat() {
 
 async function playOnStdio() {
   const answer = newSeat();
-  const send = (message) => process.stdout.write(JSON.stringify(message) + "\n");
+  const send = (message) => process.stdout.write(`${JSON.stringify(message)}\n`);
   send({ type: "join", batch: BATCH });
   for await (const line of require("node:readline").createInterface({ input: process.stdin })) {
     const reply = answer(JSON.parse(line));
@@ -68,18 +67,21 @@ async function playOnStdio() {
 /** Hold one seat until the table ends, reconnecting if need be. Resolve with `end`. */
 function playSeat(url, code, onWelcome) {
   const answer = newSeat();
-  let token, failures = 0;
+  let token,
+    failures = 0;
   return new Promise((resolve, reject) => {
     (function connect() {
       const socket = new WebSocket(url);
       const send = (message) => socket.send(JSON.stringify(message));
-      let seated = false, over = false;
+      let seated = false,
+        over = false;
       const finish = (settle, value) => {
         over = true;
         socket.close();
         settle(value);
       };
-      socket.onopen = () => send({ type: "join", protocol: 1, code, token, name: "bot.js", batch: BATCH });
+      socket.onopen = () =>
+        send({ type: "join", protocol: 1, code, token, name: "bot.js", batch: BATCH });
       socket.onmessage = ({ data }) => {
         const message = JSON.parse(data);
         const reply = answer(message);
@@ -107,7 +109,8 @@ function playSeat(url, code, onWelcome) {
 }
 
 async function playOnline(address, code, seats = "1") {
-  if (!code || !/^(all|[1-9]\d*)$/.test(seats)) throw new Error("usage: node bot.js [URL CODE [SEATS|all]]");
+  if (!code || !/^(all|[1-9]\d*)$/.test(seats))
+    throw new Error("usage: node bot.js [URL CODE [SEATS|all]]");
   const url = address.replace(/^http/, "ws").replace(/(\/ws)?\/?$/, "/ws");
   const end = await new Promise((resolve, reject) => {
     // The first welcome says how many seats there are.

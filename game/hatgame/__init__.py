@@ -43,6 +43,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
+    if name == "rl":
+        return import_module("hatgame.rl")
     if name not in _LAZY:
         raise AttributeError(f"module 'hatgame' has no attribute {name!r}")
     return getattr(import_module(f"hatgame.{_LAZY[name]}"), name)

@@ -78,7 +78,7 @@ def test_replay_explains_but_never_runs_code_that_the_log_names(hatgame, write, 
     hatgame("run", "ebert", "-s", "hamming", "-s", "bot.py", "--hats", "0,0,1")
     (tmp_path / "ran").unlink()
     shown = hatgame("replay", "last", "--explain").stdout
-    assert "complete a codeword" in shown
+    assert "They differ, so I pass" in shown
     assert "these seats: 1. Name one with --strategy" in shown
     assert not (tmp_path / "ran").exists()
     found = hatgame.json("replay", "last", 1, "-s", EXAMPLES / "contrarian.py")["explanations"]

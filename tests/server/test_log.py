@@ -133,7 +133,7 @@ def test_a_newer_log_is_refused(db):
     with closing(open_for_writing(db)) as log:
         assert log.execute("PRAGMA user_version").fetchone() == (2,)
         assert log.execute("PRAGMA synchronous").fetchone() == (2,)
-        log.execute("PRAGMA user_version = 2")
+        log.execute("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="newer hatgame"):
         open_for_writing(db)
 

@@ -185,3 +185,13 @@ def test_a_bad_address_is_refused_without_its_password(url):
 
 def test_a_name_stays_one_level_of_a_topic():
     assert level("a/b+#\0 é") == "a-b----é"
+
+
+def test_a_tournaments_standings_are_published(broker, hatgame, write):
+    broker.start()
+    write("spring+cup.toml", 'games = ["ebert"]\nentries = ["hamming", "constant"]')
+    command = ("tournament", "spring+cup.toml", "--out", "out", "--trust", "--workers", 1)
+    results = hatgame.json(*command, "--mqtt", broker.url("hatgame-server"))
+    topic = ["-t", "hatgame/tournaments/spring-cup/standings", "-C", "1", "-W", str(PATIENCE)]
+    heard = subprocess.check_output([need("mosquitto_sub"), *broker.login("one"), *topic])
+    assert json.loads(heard)["standings"] == results["standings"]

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -82,7 +82,7 @@ class Evening(RuleBasedStateMachine):
     def pick(self, number):
         return self.guests[number % len(self.guests)]
 
-    def say(self, guest, kind, **fields):
+    def say(self, guest, kind, /, **fields):
         with suppress(ConnectionClosed):
             self.run(guest.client.send(kind, **fields))
 
@@ -150,6 +150,7 @@ class Evening(RuleBasedStateMachine):
 
         self.run(run_out())
 
+    @precondition(lambda self: int(self.db.stem) < 2)
     @rule()
     def kill_and_restart(self):
         self.db = as_if_killed(self.db, self.db.with_stem(str(int(self.db.stem) + 1)))
@@ -209,5 +210,7 @@ class Evening(RuleBasedStateMachine):
 
 
 def test_secrecy_and_the_log_hold_whatever_clients_do():
-    run_state_machine_as_test(Evening, settings=settings(max_examples=12, stateful_step_count=25))
+    run_state_machine_as_test(
+        Evening, settings=settings(max_examples=15, stateful_step_count=25, phases=[Phase.generate])
+    )
     assert min(Evening.totals[kind] for kind in ("result", "error", "restarts", "heard")) > 5

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from hatgame.errors import InputError
+from hatgame.errors import HatgameError, InputError
 from hatgame.text import counted, printable
 from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
@@ -14,6 +14,7 @@ from hatgame_cli.commands.check import RUNNER, Trust, rehearse
 from hatgame_protocol import DEFAULT_PORT
 
 if TYPE_CHECKING:
+    from hatgame_protocol.mqtt import Broker
     from hatgame_server.tournament.run import Tournament
 
 _REMOTE = "Remote entries"
@@ -36,6 +37,7 @@ def tournament(
         int,
         Option(min=0, max=65535, metavar="P", help="0 picks a free one.", rich_help_panel=_REMOTE),
     ] = DEFAULT_PORT,
+    mqtt: options.Mqtt = None,
     as_json: options.Json = False,
 ) -> None:
     """Rank entries, strangers' code included, and write a report.
@@ -44,9 +46,11 @@ def tournament(
     """
     from hatgame.verifier.pool import cores, local_workers
     from hatgame_cli.output import print_json
+    from hatgame_protocol.mqtt import Broker
     from hatgame_server.tournament.plan import read_plan
     from hatgame_server.tournament.run import open_tournament
 
+    broker = Broker.at(mqtt) if mqtt else None
     plan = read_plan(file.expanduser())
     plan = replace(plan, terms=replace(plan.terms, sandbox=not trust))
     if not (out or check):
@@ -58,14 +62,16 @@ def tournament(
             rehearse(plan, pool, as_json)
             return
         run = stack.enter_context(open_tournament(plan, out.expanduser(), pool, RUNNER))
-        results = _hold(run, host, port, quiet=as_json)
+        results = _hold(run, host, port, broker, quiet=as_json)
     if as_json:
         print_json(results)
     else:
         _show_ending(results, run.folder.path)
 
 
-def _hold(run: "Tournament", host: str, port: int, quiet: bool) -> dict[str, Any]:
+def _hold(
+    run: "Tournament", host: str, port: int, broker: "Broker | None", quiet: bool
+) -> dict[str, Any]:
     from hatgame_cli.output import progress
     from hatgame_cli.report import render_report
 
@@ -83,6 +89,8 @@ def _hold(run: "Tournament", host: str, port: int, quiet: bool) -> dict[str, Any
     run.folder.write("report.html", render_report(results))
     if not quiet:
         _show_standings(results)
+    if broker:
+        _publish(broker, results)
 
     teams, seconds = run.cross_play_ahead()
     if teams:
@@ -95,6 +103,16 @@ def _hold(run: "Tournament", host: str, port: int, quiet: bool) -> dict[str, Any
     results = run.reveal()
     run.folder.write("report.html", render_report(results))
     return results
+
+
+def _publish(broker: "Broker", results: dict[str, Any]) -> None:
+    from hatgame_cli.signals import run_until_signalled
+    from hatgame_server.transports.mqtt.standings import publish_standings
+
+    try:
+        run_until_signalled(publish_standings(broker, results))
+    except HatgameError as error:
+        _note(f"Warning: {error}. Run the same command again to publish them.")
 
 
 def _note(text: str) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse
-from ipaddress import ip_address
 from typing import Any
 from urllib import request
 from urllib.parse import SplitResult, urlsplit
@@ -15,6 +14,7 @@ from hatgame import HatgameError
 from hatgame.errors import InputError
 from hatgame.text import brief
 from hatgame_clients.text.replies import UnreadableReplyError
+from hatgame_protocol.addresses import is_loopback
 
 Conversation = Sequence[Mapping[str, str]]
 
@@ -65,7 +65,7 @@ class Endpoint:
         self._fields = {**(options or {}), "model": model.strip(), "stream": False}
         # No handler follows redirects, which would carry the key to another host.
         self._opener = request.OpenerDirector()
-        proxies = request.ProxyHandler({} if _is_local(address.hostname or "") else None)
+        proxies = request.ProxyHandler({} if is_loopback(address.hostname or "") else None)
         for handler in (
             proxies,
             request.HTTPHandler(),
@@ -148,10 +148,3 @@ def _read_address(url: str) -> SplitResult:
             root = parts.path.rstrip("/") or "/v1"
             return parts._replace(path=f"{root.removesuffix('/chat/completions')}/chat/completions")
     raise InputError(f"{brief(url)} is not an endpoint's address, such as https://HOST/v1")
-
-
-def _is_local(host: str) -> bool:
-    """A proxy has a loopback of its own."""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"

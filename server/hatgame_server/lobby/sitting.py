@@ -46,8 +46,8 @@ class Sitting:
 
     def sit(self, guest: Guest, seat: int) -> None:
         self.guests[seat], guest.sitting, guest.seat = guest, self, seat
-        name = guest.name or f"seat {seat}"
-        self.apply(self.table.sit(seat, Occupant(name, guest.token_hash, guest.plan)))
+        name, batch = guest.name or f"seat {seat}", guest.join.batch if guest.join else 1
+        self.apply(self.table.sit(seat, Occupant(name, guest.token_hash, guest.plan, batch)))
 
     def greet(self, guest: Guest) -> None:
         if guest.join and guest.join.token:
