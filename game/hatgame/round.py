@@ -31,7 +31,7 @@ class Round:
     def view(self, seat: int) -> View:
         schedule = self.game.schedule
         earshot = schedule.hears(seat)
-        seen = [self._hats[wearer] for wearer in schedule.sees(seat)]
+        seen = map(self._hats.__getitem__, schedule.sees(seat))
         heard = [call for call in self.spoken if call[0] in earshot]
         return build_view(self.game, seat, seen, heard, self.step.asking, self._coin)
 

@@ -255,8 +255,9 @@ class Table:
         seconds = self.settings.pace or self.settings.seconds
         self.step_began = now
         self.clock.set(seconds, now)
-        if isinstance(play, Single):
-            out.messages += [(to, live.step(play, seconds)) for to in self._listeners()]
+        if isinstance(play, Single) and (listeners := self._listeners()):
+            step = live.step(play, seconds)
+            out.messages += [(to, step) for to in listeners]
         for seat in play.engine.asked():
             self._owing.add(seat)
             self._turn[seat] += 1

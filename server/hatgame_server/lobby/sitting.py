@@ -41,7 +41,7 @@ class Sitting:
         self._loop = asyncio.get_running_loop()
         self.now = self._loop.time
         self._timer: asyncio.TimerHandle | None = None
-        self._timer_deadline: float | None = None
+        self._timer_deadline = 0.0
         self._dealing = False
 
     def sit(self, guest: Guest, seat: int) -> None:
@@ -67,7 +67,8 @@ class Sitting:
         try:
             effects = self.table.answer(seat, answer, now)
             self._moves.append(now - began)
-            self.apply(effects)
+            if effects.messages or self.table.step_began != began:  # else nothing has moved
+                self.apply(effects)
         except RefusalError:
             raise
         except Exception:
@@ -78,9 +79,6 @@ class Sitting:
         self._attempt(lambda: self.apply(self.table.tick(max(deadline, self.now()))))
 
     def apply(self, effects: Effects, sender: Peer | None = None) -> None:
-        unchanged = self.table.clock.deadline == self._timer_deadline and not self.table.wanted
-        if unchanged and not (effects.messages or effects.records):  # as for most calls
-            return
         deliveries = []
         for address, notice in effects.messages:
             if peers := self._recipients(address, sender):
@@ -150,9 +148,15 @@ class Sitting:
         self.apply(self.table.stop())
 
     def _set_timer(self) -> None:
+        """Deadlines mostly move later, so a timer is left to ring early, and is then set again."""
         deadline = self.table.clock.deadline
-        if deadline != self._timer_deadline:
-            if self._timer:
-                self._timer.cancel()
-            self._timer_deadline = deadline
-            self._timer = self._loop.call_at(deadline, self.tick, deadline) if deadline else None
+        if self._timer and (self.table.end or (deadline and deadline < self._timer_deadline)):
+            self._timer.cancel()
+            self._timer = None
+        if deadline and not self._timer:
+            self._timer, self._timer_deadline = self._loop.call_at(deadline, self._ring), deadline
+
+    def _ring(self) -> None:
+        self._timer = None
+        self.tick(self._timer_deadline)
+        self._set_timer()
