@@ -11,6 +11,7 @@ sys.path.append(str(Path(__file__).parents[2]))
 import kills
 import scale
 import speed
+import stalls
 
 PARTS = {
     "speed": speed.measure,
@@ -18,6 +19,7 @@ PARTS = {
     "busy": scale.busy,
     "memory": scale.memory,
     "start-up": scale.start_up,
+    "stalls": stalls.measure,
     "kills": kills.measure,
 }
 

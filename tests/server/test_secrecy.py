@@ -238,7 +238,7 @@ def an_error_counts_who_has_answered(patch):
         try:
             return answer(self, *event)
         except RefusalError as error:
-            raise RefusalError(error.code, f"{len(self._owing)} to go") from None
+            raise RefusalError(error.code, f"{len(self._turns.owing)} to go") from None
 
     patch(Table, "answer", leaky)
 

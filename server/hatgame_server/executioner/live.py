@@ -7,8 +7,7 @@ from typing import Any
 from hatgame.rules import Game
 from hatgame.view import Call
 from hatgame.words import rules_in_words
-from hatgame_protocol import requests
-from hatgame_protocol.notices import Dealt, Heard, Receipt, Step
+from hatgame_protocol.notices import Dealt, Heard, Step
 from hatgame_server.executioner.effects import Address
 from hatgame_server.executioner.plays import Single
 
@@ -44,10 +43,3 @@ def heard(play: Single, to: Address, spoken: Sequence[tuple[int, Call]]) -> Iter
     audible = schedule.hears(to).__contains__ if isinstance(to, int) else schedule.heard_by_all
     if calls := [call for call in spoken if audible(call[0])]:
         yield Heard(round=play.number, calls=calls)
-
-
-def receipt(answer: requests.Answer, asking: int) -> Receipt:
-    call = answer.call if isinstance(answer, requests.Call) else None
-    return Receipt(
-        id=answer.id, asking=asking, call=call, forfeit=isinstance(answer, requests.Forfeit)
-    )

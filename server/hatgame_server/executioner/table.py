@@ -22,13 +22,12 @@ from hatgame_server.executioner import effects, live
 from hatgame_server.executioner.batching import BatchSize
 from hatgame_server.executioner.clock import Clock
 from hatgame_server.executioner.effects import Address, Audience, Effects
+from hatgame_server.executioner.gate import Gate
 from hatgame_server.executioner.past import Past
 from hatgame_server.executioner.plays import Batch, Single
 from hatgame_server.executioner.seating import Occupant, Seating
 from hatgame_server.executioner.settings import Settings
-
-RETURN_SECONDS = 30
-"""After a restart, the longest that a table waits for its seats to resume."""
+from hatgame_server.executioner.turns import TurnBook
 
 _RESERVE = 10_000
 _CHAT_KEPT = 50
@@ -55,9 +54,9 @@ class Table:
         self.wanted: range | None = None
         """The deal numbers to pass to `deal`, when the table is between rounds."""
 
-        self._waiting_for_host = settings.wait or settings.manual
-        self._resting = self._watched = False
-        self._awaited: set[int] = set()
+        self._gate = Gate(settings, self.clock)
+        self._turns = TurnBook(game)
+        self._watched = False
         self._chat: deque[notices.Said] = deque(maxlen=_CHAT_KEPT)
         self._batch_size = BatchSize(game, settings.seconds)
         self._next_deal = self._reserved = 0
@@ -65,10 +64,6 @@ class Table:
 
         self._play: Single | Batch | None = None
         self.step_began = self._slowest_step = 0.0
-        self._turn = [0] * game.players  # each seat's latest turn id
-        self._answered = [0] * game.players  # each seat's latest turn id that it answered
-        self._own_calls: dict[int, tuple[requests.Answer, int]] = {}  # this round's, with askings
-        self._owing: set[int] = set()
 
     @property
     def hats_on(self) -> bool:
@@ -86,17 +81,15 @@ class Table:
         """Go on from where a killed server left this table."""
         self.score, self.seating.occupants = past.score, past.occupants
         self._next_deal = self._reserved = past.reserved_deals
-        self._turn = [past.reserved_turns] * self.game.players
+        self._turns = TurnBook(self.game, past.reserved_turns)
         self.started = past.reserved_deals > 0
         if past.status != "open":
             self._close(effects.Ended("finished" if past.status == "finished" else "stopped"))
             return Effects()
-        self._waiting_for_host &= not past.released
         if self.started:
-            self._waiting_for_host = self.settings.manual
-            self._resting = not self.settings.manual
-            self._awaited = set(past.occupants)
-            self.clock.set(RETURN_SECONDS if self._resting else None, now)
+            self._gate.after_a_restart(past.occupants, now)
+        elif past.released:
+            self._gate.open(now)
         out = Effects([effects.Voided(past.next_deal, self._next_deal)])
         self._proceed(out)
         return out
@@ -106,7 +99,7 @@ class Table:
     def sit(self, seat: int, occupant: Occupant) -> Effects:
         """Give a seat to someone who has seen this round from no other."""
         self.seating.take(seat, occupant)
-        late = self.hats_on and self._has_had_its_say(seat)
+        late = self.hats_on and self._turns.has_had_its_say(seat)
         out = Effects([effects.Seated(seat, occupant.name, occupant.token_hash, late)])
         self._announce_seats(out)
         self._proceed(out)
@@ -121,14 +114,13 @@ class Table:
             out.send(seat, self._seats())
             out.messages += [(seat, said) for said in self._chat]
             self._catch_up(seat, now, out)
-        if self._play and seat in self._owing:
-            out.send(seat, self._play.turn(seat, self._turn[seat], self.clock.seconds_left(now)))
+        if self._play and seat in self._turns.owing:
+            turn, seconds = self._turns.latest[seat], self.clock.seconds_left(now)
+            out.send(seat, self._play.turn(seat, turn, seconds))
         if self.end:
             out.send(seat, self.end)
-        elif seat in self._awaited:
-            self._awaited.remove(seat)
-            if self._resting and not self._awaited:
-                self._stop_waiting(now, out)
+        self._gate.note_return(seat, now)
+        self._proceed(out)
         return out
 
     def leave(self, seat: int) -> Effects:
@@ -155,9 +147,9 @@ class Table:
 
     # The host
 
-    def start(self) -> Effects:
+    def start(self, now: float) -> Effects:
         self._refuse_if_started()
-        self._waiting_for_host = False
+        self._gate.open(now)
         out = Effects([effects.Released()])
         self._proceed(out)
         return out
@@ -169,7 +161,8 @@ class Table:
             self._chosen = chosen
             self.settings = replace(self.settings, practice=True)
             out.records.append(effects.Chosen())
-        self._stop_waiting(now, out)
+        self._gate.open(now)
+        self._proceed(out)
         return out
 
     def pause(self, paused: bool, now: float) -> Effects:
@@ -206,7 +199,7 @@ class Table:
         deals = Deals(deals.hats[:, :rounds], deals.coins[:rounds])
         self._play = play = kind(self.game, self.score.rounds + 1, deals)
         self.wanted, self.last, self._slowest_step = None, None, 0.0
-        self._own_calls.clear()
+        self._turns.begin_round()
         out = Effects()
         if isinstance(play, Single):
             out.messages += [(to, live.dealt(play, to)) for to in self._listeners()]
@@ -215,35 +208,30 @@ class Table:
         return out
 
     def answer(self, seat: int, answer: requests.Answer, now: float) -> Effects:
-        turn, latest = answer.id, self._turn[seat]
-        if not 1 <= turn <= latest:
-            raise RefusalError(Code.NOT_YOUR_TURN, f"this seat has had no turn {turn}", turn)
-        if turn == self._answered[seat]:
-            raise RefusalError(Code.ALREADY_CALLED, f"turn {turn} has its answer already", turn)
-        if not self._play or turn < latest or seat not in self._owing or self.clock.due(now):
-            raise RefusalError(Code.TOO_LATE, f"turn {turn} is over", turn)
+        play = self._play
+        self._turns.require_open(seat, answer.id, play is not None and not self.clock.due(now))
+        assert play
         if not isinstance(answer, requests.Forfeit):
-            self._play.seal(seat, answer)
-        self._answered[seat] = turn
-        self._own_calls[seat] = answer, self._play.engine.step.asking
-        self._owing.remove(seat)
+            play.seal(seat, answer)
+        self._turns.accept(seat, answer, play.engine.step.asking)
         out = Effects()
-        if seat in self.seating.live:
-            out.send(seat, live.receipt(*self._own_calls[seat]))
+        if seat in self.seating.live and (receipt := self._turns.receipt(seat)):
+            out.send(seat, receipt)
         self._move_on(now, out)
         return out
 
     def tick(self, now: float) -> Effects:
         out = Effects()
-        if self._resting and self.clock.due(now):
-            self._stop_waiting(now, out)
+        self._gate.tick(now)
         self._move_on(now, out)
+        self._proceed(out)
         return out
 
     def _move_on(self, now: float, out: Effects) -> None:
         """Close each step whose time is up or, without a fixed pace, whose calls are all in."""
         while (play := self._play) and (
-            self.clock.due(now) or not (self._owing or self.settings.pace or self.clock.paused)
+            self.clock.due(now)
+            or not (self._turns.owing or self.settings.pace or self.clock.paused)
         ):
             self._close_step(play, now, out)
             if play.engine.over:
@@ -259,15 +247,13 @@ class Table:
             step = live.step(play, seconds)
             out.messages += [(to, step) for to in listeners]
         for seat in play.engine.asked():
-            self._owing.add(seat)
-            self._turn[seat] += 1
-            out.send(seat, play.turn(seat, self._turn[seat], seconds))
+            out.send(seat, play.turn(seat, self._turns.open(seat), seconds))
 
     def _close_step(self, play: Single | Batch, now: float, out: Effects) -> None:
         if self.settings.silence == "pass" and self.game.may_pass:
-            for seat in self._owing:
+            for seat in self._turns.owing:
                 play.seal_pass(seat)
-        self._owing.clear()
+        self._turns.owing.clear()
         self._slowest_step = max(self._slowest_step, now - self.step_began)
         if isinstance(play, Batch):
             play.advance()
@@ -296,20 +282,12 @@ class Table:
         if self.score.rounds == self.settings.rounds:
             self._announce_the_end(effects.Ended("finished"), out)
             return
-        self._waiting_for_host = self.settings.manual
-        self._resting = self.settings.rest > 0 and not self.settings.manual
-        self.clock.set(self.settings.rest if self._resting else None, now)
-        self._proceed(out)
-
-    def _stop_waiting(self, now: float, out: Effects) -> None:
-        self._waiting_for_host = self._resting = False
-        self._awaited.clear()
-        self.clock.set(None, now)
+        self._gate.after_a_round(now)
         self._proceed(out)
 
     def _proceed(self, out: Effects) -> None:
         """Ask for the next deals, if nothing stands in the way."""
-        if self.state != "ready" or self._waiting_for_host or self._resting or self.clock.paused:
+        if self.state != "ready" or not self._gate.is_open:
             return
         self.started = True
         settings = self.settings
@@ -332,13 +310,6 @@ class Table:
             **self.score.model_dump(),
         )
         return self.end
-
-    def _has_had_its_say(self, seat: int) -> bool:
-        if seat not in self._own_calls:
-            return False
-        answer, asking = self._own_calls[seat]
-        passed = isinstance(answer, requests.Call) and answer.call is None
-        return asking == self.game.askings or not passed
 
     # Telling
 
@@ -381,8 +352,8 @@ class Table:
             out.send(to, live.dealt(play, to))
             out.messages += [(to, event) for event in live.heard(play, to, play.engine.spoken)]
             out.send(to, live.step(play, self.clock.seconds_left(now)))
-            if isinstance(to, int) and to in self._own_calls:
-                out.send(to, live.receipt(*self._own_calls[to]))
+            if isinstance(to, int) and (receipt := self._turns.receipt(to)):
+                out.send(to, receipt)
         if self.clock.paused:
             out.send(to, self._clock_notice(now))
 

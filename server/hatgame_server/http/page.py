@@ -7,6 +7,7 @@ import mimetypes
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -106,6 +107,7 @@ async def room_as_csv(request: Request) -> Response:
     return csv_response(chain("\ufeff", rows(room.tables_so_far.copy())), f"hatgame-{room.code}")
 
 
+@cache
 def _built_in(name: str) -> dict[str, Any]:
     game = load_game(name)
     return {

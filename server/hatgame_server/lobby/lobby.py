@@ -7,6 +7,8 @@ import time
 from collections.abc import Coroutine, Sequence
 from pathlib import Path
 
+import structlog
+
 from hatgame.text import brief
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Error, Opened
@@ -32,6 +34,8 @@ HOSTED_LINGER_SECONDS = 12 * 3600
 TIDY_SECONDS = 60
 
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words, and no O or I to misread
+
+logger = structlog.get_logger()
 
 
 class Lobby:
@@ -103,7 +107,12 @@ class Lobby:
         if any(guest["strategy"] for room in kept for guest in room.guests.values()):
             await self.house.strategies()
         for room in kept:
-            self._add(reopen(room, self.services, self.house))
+            try:
+                self._add(reopen(room, self.services, self.house))
+            except ValueError as error:  # rules that this version refuses must not stop the rest
+                logger.error(
+                    "a room cannot be reopened", tables=room.state["tables"], why=str(error)
+                )
 
     def tidy(self, now: float | None = None) -> None:
         self._tidying.cancel()

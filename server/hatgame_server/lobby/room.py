@@ -76,9 +76,10 @@ class Room:
 
     # Guests
 
-    def join(self, peer: Peer, join: requests.Join) -> Guest:
+    def join(self, peer: Peer, join: requests.Join) -> None:
         if join.token is not None:
-            return self._resume(peer, join, join.token)
+            self._resume(peer, join, join.token)
+            return
         if self.locked:
             raise RefusalError(Code.LOCKED, "the host has locked this room")
         place = self._free_place(join.seat)
@@ -87,7 +88,6 @@ class Room:
         if place:
             place[0].sit(guest, place[1])
         self.greet(guest)
-        return guest
 
     def admit(self, name: str, plan: str = "") -> tuple[Guest, str]:
         """Let someone in, with no seat or connection yet. Return the token too."""
@@ -145,7 +145,7 @@ class Room:
             guest.coach.close()
         self.board.changed()
 
-    def _resume(self, peer: Peer, join: requests.Join, token: str) -> Guest:
+    def _resume(self, peer: Peer, join: requests.Join, token: str) -> None:
         guest = self.guests.get(token_hash(token))
         if guest is None or (guest.sitting and join.seat not in (None, guest.seat)):
             raise RefusalError(Code.WRONG_TOKEN, "that token does not hold such a seat here")
@@ -157,7 +157,6 @@ class Room:
             self.dismiss(stand_in)
             guest.sitting.sit(guest, guest.seat)
         self.greet(guest)
-        return guest
 
     def _drop(self, guest: Guest, code: Code, why: str) -> None:
         if peer := guest.peer:

@@ -128,7 +128,7 @@ class Session:
         if room.closed or not room.sittings:
             raise RefusalError(Code.NO_TABLE, "this room has no table to start")
         for sitting in room.sittings:
-            sitting.apply(sitting.table.start())
+            sitting.apply(sitting.table.start(sitting.now()))
         room.outbox.tell(self._peer, notices.Starting())
 
     def _leave(self, room: Room) -> None:

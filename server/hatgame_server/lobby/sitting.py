@@ -67,7 +67,7 @@ class Sitting:
         try:
             effects = self.table.answer(seat, answer, now)
             self._moves.append(now - began)
-            if effects.messages or self.table.step_began != began:  # else nothing has moved
+            if effects.messages:  # else the step is still open, and nothing has moved
                 self.apply(effects)
         except RefusalError:
             raise

@@ -16,7 +16,8 @@ def tidy(room: Room, now: float) -> None:
         return
     for guest in people:
         # Once play has begun, a seat is never freed: a newcomer might have seen from another.
-        in_play = guest.stand_in or (guest.sitting and guest.sitting.table.started)
+        table = guest.sitting and guest.sitting.table
+        in_play = guest.stand_in or (table and (table.started or table.end))
         if guest.away_since and now - guest.away_since > SEAT_SECONDS and not in_play:
             if guest.sitting:
                 guest.sitting.free(guest.seat)

@@ -16,9 +16,9 @@ from pydantic_core import to_json
 from websockets.asyncio.server import Server, ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
 
-from hatgame.errors import InputError
 from hatgame_protocol import MAX_MESSAGE_BYTES, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.addresses import listen
 from hatgame_server.executioner.seating import token_hash
 from hatgame_server.tournament.link import Message, parse
 from hatgame_server.tournament.matches import Match
@@ -49,7 +49,7 @@ class Door:
     @contextmanager
     def open(self, host: str, port: int) -> Iterator[None]:
         """Serve from a thread of its own."""
-        listener = _listen(host, port)
+        listener = listen(host, port)
         self.url = f"ws://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ws"
         loop = asyncio.new_event_loop()
         thread = threading.Thread(target=loop.run_forever, daemon=True)
@@ -207,12 +207,3 @@ class _Visit:
         broadcast([self._connection], to_json(message).decode())
         if self._connection.transport.get_write_buffer_size() > _MAX_UNREAD_BYTES:
             self._connection.transport.abort()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except (OSError, TypeError) as error:
-        problem = getattr(error, "strerror", error)
-        raise InputError(f"cannot listen on {host}, port {port}: {problem}") from None
