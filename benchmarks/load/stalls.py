@@ -6,9 +6,9 @@ import time
 from crowd import ask, dial, ours, running
 
 HEAVY = [
-    {"players": 1000, "colours": 1000},
     {"players": 100, "may_pass": True, "askings": 100, "at_least": {"red": 1}},
     {"players": 1000, "colours": 10, "total": [17], "sight": "ahead", "order": "in-turn"},
+    {"players": 1000, "colours": 1000},
 ]
 SECONDS_EACH = 15
 
@@ -32,7 +32,7 @@ async def _play_with_house_bots(url, game):
     async with dial(url) as host:
         opened = await ask(host, "open", game=game, rounds=10**6)
         await ask(host, "host", code=opened["code"], host_token=opened["host_token"])
-        await ask(host, "fill", strategy="logician" if "askings" in game else "constant")
+        await ask(host, "fill", strategy="hamming" if "askings" in game else "constant")
         draining = asyncio.create_task(_drain(host))
         await asyncio.sleep(SECONDS_EACH)
         await host.send('{"type":"close"}')

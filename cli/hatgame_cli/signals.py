@@ -9,8 +9,11 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def run_until_signalled(work: Coroutine[Any, Any, T]) -> T:
-    """Cancel `work` on a signal, and then raise KeyboardInterrupt. A second signal is final."""
+def run_until_signalled(work: Coroutine[Any, Any, T], *, fast: bool = False) -> T:
+    """Cancel `work` on a signal, and then raise KeyboardInterrupt. A second signal is final.
+
+    `fast` asks for uvloop. Not with MQTT, whose library trips it up when a broker goes away.
+    """
     signals = (signal.SIGINT, signal.SIGTERM)
 
     async def guarded() -> T:
@@ -27,7 +30,7 @@ def run_until_signalled(work: Coroutine[Any, Any, T]) -> T:
 
     previous = [signal.getsignal(number) for number in signals]
     try:
-        with asyncio.Runner(loop_factory=_fastest_loop) as runner:
+        with asyncio.Runner(loop_factory=_fastest_loop if fast else None) as runner:
             return runner.run(guarded())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None

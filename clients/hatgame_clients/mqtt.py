@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import aiomqtt
 
 from hatgame.errors import HatgameError, InputError
-from hatgame_protocol.mqtt import Broker
+from hatgame_protocol.mqtt import Broker, explained
 
 _PATIENCE = 15
 _PING_SECONDS = 600
@@ -38,7 +38,7 @@ class _Topics:
             if message.topic.value.endswith("/down"):
                 return message.payload
             if message.payload != self.status:
-                raise ConnectionError("the server lost the broker")
+                raise ConnectionError("the hatgame server has gone from it")
 
     async def wait_for_the_server(self) -> None:
         with suppress(TimeoutError):
@@ -77,4 +77,4 @@ def _as_connection_error() -> Iterator[None]:
     try:
         yield
     except aiomqtt.MqttError as error:
-        raise ConnectionError(str(error)) from None
+        raise ConnectionError(explained(error)) from None

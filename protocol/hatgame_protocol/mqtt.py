@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 IN_FLIGHT = 100
 
+_BAD_LOGIN = (4, 5, 134, 135)
 _FORM = "mqtt://user:password@host:1883/prefix, or mqtts://...?ca=FILE&cert=FILE&key=FILE"
 _NOT_IN_A_LEVEL = re.compile(r"[^\w.@-]")
 
@@ -33,6 +34,11 @@ def is_broker(address: str) -> bool:
 def level(text: str) -> str:
     """Make any text safe as one level of a topic."""
     return _NOT_IN_A_LEVEL.sub("-", text)[:100] or "-"
+
+
+def explained(error: BaseException) -> str:
+    refused = getattr(error, "rc", None) in _BAD_LOGIN
+    return "it refuses that user or password" if refused else str(error)
 
 
 @dataclass(frozen=True)

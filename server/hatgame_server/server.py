@@ -102,6 +102,7 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
             await lobby.house.strategies()
         if not config.private:
             await lobby.reopen_rooms()
+        lobby.ready.set()
 
         host, port, *_ = listener.getsockname()
         own, lan_urls = addresses.own_address(host, port), addresses.lan_urls(host, port)

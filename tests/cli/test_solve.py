@@ -5,10 +5,13 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
+from websockets.sync.client import connect
 
 from hatgame import HatgameError, load_game, solve, verify
+from tests.support.wire import PATIENCE
 
 ROWS = "players = 5\ncolours = 3\nsight = [[2, 3, 4], [2, 3, 4], [0, 1], [0, 1], [0, 1]]"
 
@@ -77,3 +80,20 @@ main()
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "13/16\n")
     assert 'pip install ".[solver]"' in done.stderr
+
+
+def test_a_strategy_file_can_be_offered_as_a_house_bot(hatgame):
+    solved = Path(__file__).parents[1] / "released/v1/strategy.json"
+    _, url = hatgame.serve("--offer", f"best={solved}")
+    with connect(url, proxy=None) as me:
+        me.send(
+            json.dumps({"type": "practise", "protocol": 1, "game": "ebert", "strategy": "best"})
+        )
+        while (message := json.loads(me.recv(PATIENCE)))["type"] != "review":
+            if message["type"] == "turn":
+                one, other = (hat for hat in message["hats"] if hat is not None)
+                me.send(
+                    json.dumps({"type": "call", "id": 1, "call": 1 - one if one == other else None})
+                )
+    [played] = hatgame.rounds("last")
+    assert (message["followed"], played["won"]) == (True, len(set(played["hats"])) == 2)

@@ -1,7 +1,7 @@
 import asyncio
 import json
 import subprocess
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 
@@ -11,12 +11,12 @@ from hatgame_clients import seat
 from hatgame_clients.bot import run_bots
 from hatgame_protocol.mqtt import Broker, level
 from hatgame_server.log.reader import read_log
-from hatgame_server.transports.mqtt import spool
+from hatgame_server.transports.mqtt import spool, standings
 from hatgame_server.transports.mqtt.audit import weakness
 from tests.support.broker import DEPLOY, Mosquitto
 from tests.support.programs import need
 from tests.support.venues import open_venue
-from tests.support.wire import PATIENCE, call_all
+from tests.support.wire import PATIENCE, Venue, call_all
 
 PAIR = {"players": 2, "order": "in-turn", "colours": 5}
 
@@ -195,3 +195,28 @@ def test_a_tournaments_standings_are_published(broker, hatgame, write):
     topic = ["-t", "hatgame/tournaments/spring-cup/standings", "-C", "1", "-W", str(PATIENCE)]
     heard = subprocess.check_output([need("mosquitto_sub"), *broker.login("one"), *topic])
     assert json.loads(heard)["standings"] == results["standings"]
+
+
+async def test_standings_that_the_broker_drops_or_refuses_are_reported(broker, monkeypatch):
+    monkeypatch.setattr(standings, "ECHO_SECONDS", 0.1)
+    broker.start()
+    results = {"name": "cup", "practice": False, "standings": []}
+    for user, why in ("one", "does not let one write"), ("nobody", "refuses that user or password"):
+        with pytest.raises(HatgameError, match=why):
+            await standings.publish_standings(Broker.at(broker.url(user)), results)
+
+
+async def test_a_seat_resumes_through_the_broker_after_a_crash(broker, hatgame):
+    broker.start()
+    flags = ("--mqtt", broker.url("hatgame-server"), "--mqtt-seats", "--offer", "slow-start=random")
+    server, url = hatgame.serve(*flags)
+    async with AsyncExitStack() as stack:
+        venue = Venue(url, stack)
+        code = (await venue.open("ebert", rounds=20, rest=0.02))["code"]
+        watcher = await venue.watch(code)
+        bots = asyncio.create_task(run_bots(broker.url("one"), code, "hamming", seats=3))
+        await watcher.until("result")
+        server.kill()
+    server.wait()
+    await asyncio.to_thread(hatgame.serve, *flags)
+    assert ((await bots)["rounds"], bots.result()["faults"]) == (20, 0)

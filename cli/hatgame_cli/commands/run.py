@@ -60,7 +60,7 @@ def run(
         async with local_play(options.log_path(db)) as local:
             return await local.play(request, strategy)
 
-    result = tally(options.log_path(db), run_until_signalled(play()))
+    result = tally(options.log_path(db), run_until_signalled(play(), fast=True))
     if as_json:
         extra = {"spread": result.spread, "seat_right": result.tally.seat_right}
         print_json(result.table.to_json() | extra)

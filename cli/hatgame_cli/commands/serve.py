@@ -114,7 +114,7 @@ def serve(
             await server.serve_forever()
 
     with suppress(KeyboardInterrupt):
-        run_until_signalled(run())
+        run_until_signalled(run(), fast=not mqtt)
     logger.info("stopped")
 
 

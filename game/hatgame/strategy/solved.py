@@ -57,7 +57,9 @@ def _strategy(about: Mapping[str, Any], playbook: Playbook, name: str, spec: str
 
     def suits(game: Game) -> bool | str:
         if game.fingerprint != about["fingerprint"]:
-            return f"it was solved for other rules ({solved_for})"
+            same_size = (game.players, game.colours) == (about["players"], about["colours"])
+            hint = ", which differ from these in some key other than the size" * same_size
+            return f"it was solved for other rules ({solved_for}){hint}"
         for number, part in enumerate(playbook.parts):
             if not _fits(part, game):
                 return f"the file is damaged, since part {number} breaks the game's rules"

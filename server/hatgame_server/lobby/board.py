@@ -45,7 +45,7 @@ class Board:
             self.changed()
 
     def note_news(self, sitting: Sitting) -> None:
-        if not sitting.table.hats_on:
+        if sitting.table.started and not sitting.table.hats_on:
             for guest in sitting.guests.values():
                 guest.shown_present = guest.peer is not None
         self.changed()

@@ -42,6 +42,8 @@ class Lobby:
     def __init__(self, db: Path, key: str | None, house: Sequence[str], keeps_rooms: bool) -> None:
         self._loop = asyncio.get_running_loop()
         self.failure: asyncio.Future[LogError] = self._loop.create_future()
+        self.ready = asyncio.Event()
+        """Set once any rooms from before a restart are back, so that their codes work."""
         self.db = db
         self.house = House(house)
         self.addresses = Addresses()

@@ -1,7 +1,11 @@
 """All that the lobby knows of a transport."""
 
+from functools import lru_cache
 from typing import Protocol
 
+from pydantic_core import to_json
+
+from hatgame.rules import Game
 from hatgame_protocol.errors import RefusalError
 from hatgame_protocol.notices import Error, Notice
 
@@ -15,7 +19,15 @@ class Peer(Protocol):
 
 
 def encode(notice: Notice) -> bytes:
+    if notice.type == "welcome":  # large rules would take a second to write for 1,000 seats
+        rest = notice.__pydantic_serializer__.to_json(notice, exclude={"game"})
+        return b'%s,"game":%s}' % (rest[:-1], _encoded(notice.game))
     return notice.__pydantic_serializer__.to_json(notice)
+
+
+@lru_cache(maxsize=16)
+def _encoded(game: Game) -> bytes:
+    return to_json(game.to_json())
 
 
 def error_notice(refusal: RefusalError) -> Error:

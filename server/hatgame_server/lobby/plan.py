@@ -50,6 +50,9 @@ def plan_table(
         )
     if request.gather and request.hats:
         raise GameError("hats: a room that gathers has no table yet; choose hats with each deal")
+    for seat in range(game.players):  # now, rather than on the event loop at the first deal
+        game.schedule.sees(seat)
+        game.schedule.hears(seat)
     chosen = read_deals(game, request.hats) if request.hats else None
     settings = Settings(
         **request.model_dump(include=_SETTINGS),

@@ -12,7 +12,7 @@ import structlog
 from hatgame.errors import InputError
 from hatgame_protocol import VERSION
 from hatgame_protocol.backoff import retry_delays
-from hatgame_protocol.mqtt import IN_FLIGHT, Broker
+from hatgame_protocol.mqtt import IN_FLIGHT, Broker, explained
 from hatgame_server.lobby.lobby import Lobby
 from hatgame_server.lobby.sitting import Sitting
 from hatgame_server.transports.mqtt.audit import weakness
@@ -34,7 +34,7 @@ async def bridge(lobby: Lobby, broker: Broker, *, seats: bool) -> AsyncIterator[
         raise InputError("MQTT seats need a broker with passwords; put the server's user in --mqtt")
     link = _Bridge(lobby, broker, seats)
     lobby.services.observers.append(link.follow)
-    running = asyncio.create_task(link.run())
+    running = asyncio.create_task(link.run(lobby.ready))
     try:
         yield
     finally:
@@ -59,16 +59,19 @@ class _Bridge:
     def follow(self, sitting: Sitting) -> None:
         sitting.watch(Reporter(self._broker, self._events, sitting.table.id))
 
-    async def run(self) -> None:
+    async def run(self, ready: asyncio.Event) -> None:
+        await ready.wait()
         loop, delays, complaint = asyncio.get_running_loop(), retry_delays(), ""
         while not self.stopping:
             began = loop.time()
             try:
                 await self._connect_and_carry()
             except* aiomqtt.MqttError as errors:
-                if self.connected or complaint != str(errors.exceptions[0]):
-                    complaint = str(errors.exceptions[0])
-                    logger.warning("no broker; retrying", broker=str(self._broker), why=complaint)
+                if self.connected or complaint != explained(errors.exceptions[0]):
+                    complaint = explained(errors.exceptions[0])
+                    logger.warning(
+                        "cannot use the broker; retrying", broker=str(self._broker), why=complaint
+                    )
             if self.connected and loop.time() - began > _STEADY_SECONDS:
                 delays = retry_delays()
             self.connected = False
