@@ -1,8 +1,9 @@
 """What all messages share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import core_schema
 
 from hatgame_protocol import MAX_SECONDS, MIN_SECONDS, VERSION
 
@@ -16,10 +17,27 @@ Short = Annotated[str, Field(max_length=200)]
 GameSource = str | dict[str, Any]
 
 
+class _Unchecked:
+    """Like pydantic's SkipValidation, which calls back into Python to serialise."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        return core_schema.any_schema(metadata={"declared": handler(source)})
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema["metadata"]["declared"])
+
+
+T = TypeVar("T")
+Trusted = Annotated[T, _Unchecked()]
+"""It comes straight from the engine, and checking every number would cost more than sending it."""
+
+
 class FromClient(BaseModel):
     # Strict, so that true, 1.5 and "1" are never taken for 1.
-    model_config = ConfigDict(strict=True, frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        strict=True, frozen=True, use_attribute_docstrings=True, defer_build=True
+    )
 
 
 class FromServer(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)

@@ -1,17 +1,14 @@
 """What a server sends."""
 
-from typing import Annotated, Literal, NotRequired, TypeVar
+from typing import Annotated, Literal, NotRequired
 
-from pydantic import Field, SkipValidation
+from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
-from hatgame_protocol.base import FromServer
+from hatgame_protocol.base import FromServer, Trusted
 
 Trust = Literal["remote", "trusted", "sandboxed"]
-T = TypeVar("T")
-Trusted = Annotated[T, SkipValidation]
-"""It comes straight from the engine, and checking every number would cost more than sending it."""
 Column = Trusted[list[int]]
 
 
@@ -133,7 +130,7 @@ class Result(FromServer):
     type: Literal["result"] = "result"
     round: int
     hats: tuple[int, ...]
-    calls: Trusted[list[CallMade]]
+    calls: list[CallMade]
     right: int
     wrong: int
     won: bool

@@ -73,8 +73,8 @@ async def test_a_signal_ends_the_tables_cleanly(hatgame, name):
     assert [table["status"] for table in hatgame.json("tables")["tables"]] == ["stopped"]
 
 
-@pytest.mark.parametrize("kill_after", [1, 150, 700])
-async def test_sigkill_loses_no_result_that_a_client_received(hatgame, db, kill_after):
+async def test_sigkill_loses_no_result_that_a_client_received(hatgame, db):
+    kill_after = 150  # tests/server/test_restart.py kills at random moments too
     server, url = hatgame.serve()
     received = {}
 

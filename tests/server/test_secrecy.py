@@ -56,11 +56,10 @@ class Case(NamedTuple):
 
 
 @st.composite
-def cases(draw):
+def cases(draw, mode):
     keys = draw(playable_keys())
     game = load_game(keys)
     schedule, seats = game.schedule, range(game.players)
-    mode = draw(st.sampled_from(["paced", "live", "plain", "batch"]))
     observer = draw(st.sampled_from([*seats, None]))
     last_step = draw(st.integers(0, 2 * schedule.length)) if mode == "paced" else schedule.length
 
@@ -203,18 +202,22 @@ def check_secrecy(db, monkeypatch):
         stack = AsyncExitStack()
         server = runner.run(stack.enter_async_context(serve(db=db, key=KEY, port=0)))
 
-        @settings(max_examples=250, phases=[Phase.generate], report_multiple_bugs=False)
-        @given(cases())
-        def check(case):
-            one, other = (runner.run(transcript(server, case, world)) for world in case.worlds)
-            assert one == other, "leak"
+        def check(mode, examples):
+            @settings(max_examples=examples, phases=[Phase.generate], report_multiple_bugs=False)
+            @given(cases(mode))
+            def compare(case):
+                one, other = (runner.run(transcript(server, case, world)) for world in case.worlds)
+                assert one == other, "leak"
+
+            compare()
 
         yield check
         runner.run(stack.aclose())
 
 
-def test_an_observer_cannot_tell_worlds_apart(check_secrecy):
-    check_secrecy()
+@pytest.mark.parametrize("mode", ["paced", "live", "plain", "batch"])
+def test_an_observer_cannot_tell_worlds_apart(check_secrecy, mode):
+    check_secrecy(mode, 63)
 
 
 def own_hat_in_the_coin(patch):
@@ -253,16 +256,16 @@ def a_step_names_who_is_still_in(patch):
 
 
 @pytest.mark.parametrize(
-    "plant",
+    ("plant", "mode"),
     [
-        own_hat_in_the_coin,
-        own_hat_in_a_batch,
-        watchers_hear_whispers,
-        an_error_counts_who_has_answered,
-        a_step_names_who_is_still_in,
+        (own_hat_in_the_coin, "plain"),
+        (own_hat_in_a_batch, "batch"),
+        (watchers_hear_whispers, "live"),
+        (an_error_counts_who_has_answered, "paced"),
+        (a_step_names_who_is_still_in, "paced"),
     ],
 )
-def test_a_planted_leak_is_caught(check_secrecy, monkeypatch, plant):
+def test_a_planted_leak_is_caught(check_secrecy, monkeypatch, plant, mode):
     plant(monkeypatch.setattr)
     with pytest.raises(AssertionError, match=r"^leak"):
-        check_secrecy()
+        check_secrecy(mode, 250)

@@ -12,6 +12,7 @@ class Command:
     def __init__(self, folder, db):
         env = {k: v for k, v in os.environ.items() if not k.startswith(("HATGAME_", "FORCE_COLOR"))}
         self.env = env | {"HATGAME_DB": str(db), "COLUMNS": "100", "PYTHONUTF8": "1"}
+        self.env["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin while numpy loads
         self.folder = folder
         self.started = []
 

@@ -31,21 +31,22 @@ export async function show({ root, query, signal }, id) {
     oninput: draw,
   });
   const error = h("p", { class: "error", role: "alert" });
-  let round, page;
+  let round, page, wanted;
   let latest = 0;
 
   async function load(number) {
-    const mine = ++latest;
+    const [mine, seat] = [++latest, Number(seats.value)];
+    wanted = number;
     const from = number - ((number - 1) % PAGE);
     try {
       const [one, { rounds: list }] = await Promise.all([
-        json(`tables/${id}/rounds/${number}?seat=${seats.value}`),
+        json(`tables/${id}/rounds/${number}?seat=${seat}`),
         json(`tables/${id}/rounds?from=${from}&limit=${PAGE}`),
       ]);
       if (mine !== latest) return;
       slider.max = one.as_seen.steps.length + 1;
       if (number !== round?.round) slider.value = 0;
-      [round, page, error.textContent] = [one, list, ""];
+      [round, page, error.textContent] = [{ ...one, seat }, list, ""];
       draw();
     } catch (refusal) {
       error.textContent = sentence(refusal.message);
@@ -58,7 +59,8 @@ export async function show({ root, query, signal }, id) {
   }
 
   function draw() {
-    const [me, at, { hats, steps }] = [Number(seats.value), slider.valueAsNumber, round.as_seen];
+    if (!round) return;
+    const [me, at, { hats, steps }] = [round.seat, slider.valueAsNumber, round.as_seen];
     const base = { game, sees: table.scene.sees, names: round.names, me, mine: round.names[me] };
     const revealed = at > steps.length;
     const calls = steps
@@ -100,7 +102,7 @@ export async function show({ root, query, signal }, id) {
     ];
   }
 
-  seats.addEventListener("change", () => load(round.round));
+  seats.addEventListener("change", () => load(wanted));
   const stepper = h(
     "div",
     { class: "inline" },
