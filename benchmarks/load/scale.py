@@ -1,10 +1,11 @@
 """Many connections, many tables and many rounds."""
 
 import asyncio
-import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from statistics import quantiles
 
 from crowd import HATGAME, answer_until_the_end, ours, running, seated
@@ -56,8 +57,7 @@ async def memory(folder):
             async with seated(server.url, "rainbow", 1, 1000, rounds=rounds) as [(seats, start)]:
                 await start()
                 await asyncio.gather(*map(answer_until_the_end, seats))
-            server.terminate()
-            peaks["serve"].append(_peak_of(server))
+            peaks["serve"].append(_peak_so_far(server.pid))
         peaks["run"].append(
             _peak("run", "rainbow", "-s", "constant", "-n", str(rounds), "--db", db)
         )
@@ -70,13 +70,18 @@ async def memory(folder):
 
 def _peak(*arguments):
     with subprocess.Popen([*HATGAME, *arguments], stdout=subprocess.DEVNULL) as process:
-        return _peak_of(process)
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, _peak_so_far(process.pid))
+            time.sleep(0.02)
+    assert process.returncode == 0
+    return peak
 
 
-def _peak_of(process):
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss
+def _peak_so_far(pid):
+    # Not getrusage, whose figure for a child starts from its parent's.
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) if found else 0
 
 
 async def start_up(folder):
