@@ -13,6 +13,12 @@ from hatgame_clients.faults import Faults
 TURNS = ("turn", "turns")
 
 
+def view_of(game: Game, seat: int, turn: Message) -> View:
+    seen = (hat for hat in turn["hats"] if hat is not None)
+    heard = ((speaker, call) for speaker, call in turn["heard"])
+    return build_view(game, seat, seen, heard, turn["asking"], turn["coin"])
+
+
 class Player:
     def __init__(self, strategy: Strategy, welcome: Message, faults: Faults) -> None:
         self._name = strategy.name
@@ -25,9 +31,7 @@ class Player:
         """Answer a `turn` or a `turns`. Where the strategy fails, forfeit rather than stall."""
         if turn["type"] == "turns":
             return {"type": "calls", "id": turn["id"], "calls": self._decide_batch(turn)}
-        seen = (hat for hat in turn["hats"] if hat is not None)
-        heard = ((speaker, call) for speaker, call in turn["heard"])
-        view = build_view(self._game, self._seat, seen, heard, turn["asking"], turn["coin"])
+        view = view_of(self._game, self._seat, turn)
         call = self._decide(view)
         if call == NO_CALL:
             return {"type": "forfeit", "id": turn["id"]}

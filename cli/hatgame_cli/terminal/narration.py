@@ -8,9 +8,10 @@ from hatgame import Game
 from hatgame.scoring import Outcome
 from hatgame.strategy.program import Message
 from hatgame.text import counted, printable
-from hatgame.view import NO_CALL, PASS, View, build_view
+from hatgame.view import NO_CALL, PASS, View
 from hatgame_cli import drawing
 from hatgame_cli.output import out, share
+from hatgame_clients.player import view_of
 
 _MOST_ROWS = 16
 
@@ -106,9 +107,7 @@ class Narrator:
             self.plan()
 
     def _turn(self, turn: Message) -> None:
-        seen = (hat for hat in turn["hats"] if hat is not None)
-        heard = ((speaker, call) for speaker, call in turn["heard"])
-        view = build_view(self.game, self.seat, seen, heard, turn["asking"], turn["coin"])
+        view = view_of(self.game, self.seat, turn)
         asking = f", asking {view.asking}" if self.game.askings > 1 else ""
         # In varied practice, each round is the first of a new table.
         number = self._review["rounds"] + 1 if self._review else turn["round"]

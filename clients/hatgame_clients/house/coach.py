@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from hatgame import Game, Strategy
 from hatgame.strategy.program import Message
-from hatgame.view import Call, build_view
+from hatgame.view import Call
+from hatgame_clients.player import view_of
 
 
 @dataclass
@@ -71,9 +72,7 @@ class Coach:
         return []
 
     def _think(self, turn: Message) -> _Turn:
-        seen = (hat for hat in turn["hats"] if hat is not None)
-        heard = ((speaker, call) for speaker, call in turn["heard"])
-        view = build_view(self._game, self._seat, seen, heard, turn["asking"], turn["coin"])
+        view = view_of(self._game, self._seat, turn)
         call = self._guess(view)
         plainly = "pass" if call is None else f"say {self._game.colour_names[call]}"
         reasons = self._strategy.reasons_for(view) or f"The plan is to {plainly}."

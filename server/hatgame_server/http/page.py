@@ -25,7 +25,6 @@ from hatgame.gamefile.syntax import parse_file
 from hatgame.words import rules_in_words
 from hatgame_protocol.addresses import is_loopback
 from hatgame_protocol.errors import RefusalError
-from hatgame_server.executioner.seating import token_hash
 from hatgame_server.http.history import csv_response, csv_text
 from hatgame_server.http.reading import bearer, lobby_of, require_key, unauthorised
 from hatgame_server.lobby import practice
@@ -95,7 +94,7 @@ async def room_as_csv(request: Request) -> Response:
     room = None
     with suppress(RefusalError):  # one answer for both, or this would tell which codes are in use
         room = lobby.room(request.path_params["code"], even_closed=True)
-    if room is None or token_hash(bearer(request) or "") != room.host_token_hash:
+    if room is None or not room.fits_host_token(bearer(request) or ""):
         raise unauthorised("an open room's host token")
 
     def rows(ids: list[str]) -> Iterator[str]:

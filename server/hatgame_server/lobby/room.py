@@ -184,6 +184,9 @@ class Room:
         if watch.board or watch.table >= len(self.sittings):
             self.board.show_to(peer, host=False)
 
+    def fits_host_token(self, token: str) -> bool:
+        return token_hash(token) == self.host_token_hash
+
     def holds(self, peer: Peer, token: str) -> bool:
         return peer in self._present and self._present[peer].token_hash == token_hash(token)
 

@@ -8,7 +8,6 @@ from functools import partial
 from hatgame.errors import GameError
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
-from hatgame_server.executioner.seating import token_hash
 from hatgame_server.lobby import hosting
 from hatgame_server.lobby.allowance import Allowance
 from hatgame_server.lobby.lobby import Lobby
@@ -173,7 +172,7 @@ class Session:
     def _hosted(self, request: requests.Host | requests.Start) -> Room:
         with self._guessing(request.host_token):
             room = self._lobby.room(request.code, even_closed=True)
-            if token_hash(request.host_token) != room.host_token_hash:
+            if not room.fits_host_token(request.host_token):
                 raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
         return room
 
