@@ -12,7 +12,8 @@ from hatgame import load_game, load_strategy
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.round import replay_views
 from hatgame.strategy.loading import installed_strategies
-from hatgame.verifier.team import Team, play
+from hatgame.verifier.answers import play
+from hatgame.verifier.team import Team
 from tests.support.games import playable_keys
 from tests.support.oracles import arbitrary_strategy, play_one
 

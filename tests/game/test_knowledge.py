@@ -11,7 +11,8 @@ from hatgame.dealing.space import every_deal
 from hatgame.knowledge.deduction import Deduction
 from hatgame.knowledge.worlds import list_worlds
 from hatgame.round import Round, replay_views
-from hatgame.verifier.team import Team, play
+from hatgame.verifier.answers import play
+from hatgame.verifier.team import Team
 from hatgame.view import PASS
 from tests.support.games import game_keys
 from tests.support.oracles import arbitrary_strategy, logicians, play_one

@@ -15,11 +15,11 @@ from hatgame.dealing import Deals, counted
 from hatgame.dealing.space import deal_space, every_deal
 from hatgame.errors import InputError
 from hatgame.strategy.loading import as_strategy
-from hatgame.verifier import effort, intervals, jobs, remembering
+from hatgame.verifier import answers, effort, intervals, jobs
+from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.comparison import compare
-from hatgame.verifier.remembering import Remembering
 from hatgame.verifier.scoring import Method
-from hatgame.verifier.team import Team, play
+from hatgame.verifier.team import Team
 from tests.support.games import odds, playable_keys
 from tests.support.oracles import arbitrary_strategy, play_one
 
@@ -68,10 +68,10 @@ def test_it_agrees_with_the_definitions_and_the_live_engine(keys, seed, tables):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jobs, "chunk_size", lambda game: 5)
         patch.setattr("hatgame.verifier.steadiness._REPEATED", 0)
-        patch.setattr(remembering, "_MOST_CELLS", 1 << 20 if tables else 0)
+        patch.setattr(answers, "_MOST_CELLS", 1 << 20 if tables else 0)
         verdict = verify(game, guess)
         hats = every_deal(game)
-        answer = Remembering(Team(game, as_strategy(guess)).answer)
+        answer = AnswerCache(Team(game, as_strategy(guess)).answer)
         rounds = play(game, Deals(hats, np.zeros(hats.shape[1], np.uint32)), answer)
 
     def chance(event):

@@ -8,8 +8,8 @@ from pathlib import Path
 from textwrap import dedent
 
 from hatgame.verifier.pool import Workers
-from hatgame_server.tournament.plan import read_plan
-from hatgame_server.tournament.run import open_tournament
+from hatgame_server.contest.plan import read_plan
+from hatgame_server.contest.tournament import open_tournament
 from tests.support.programs import need
 
 STARTER = str(Path(__file__).parents[2] / "clients" / "javascript" / "bot.js")
@@ -42,7 +42,7 @@ class Cup:
         if not trust:
             need("bwrap", "bubblewrap")
         plan = read_plan(self.file(*args, **keys))
-        plan = replace(plan, terms=replace(plan.terms, sandbox=not trust))
+        plan = replace(plan, limits=replace(plan.limits, sandbox=not trust))
         with ThreadPoolExecutor(2) as threads:
             workers = workers or Workers(threads.submit, 2)
             with open_tournament(plan, self.out, workers, "hatgame_clients.stdio") as run:

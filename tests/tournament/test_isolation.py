@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from hatgame_server.tournament.sandbox import MAX_PROCESSES
+from hatgame_server.sandbox.bubblewrap import MAX_PROCESSES
 from tests.support.tournaments import PAIR
 
 ROUNDS = 600

@@ -1,7 +1,7 @@
 import pytest
 
 from hatgame.errors import InputError
-from hatgame_server.tournament.plan import read_plan
+from hatgame_server.contest.plan import read_plan
 
 BOT = "guess = lambda view: 0"
 

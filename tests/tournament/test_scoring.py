@@ -10,10 +10,10 @@ import pytest
 from hatgame import load_game, verify
 from hatgame.dealing import Deals
 from hatgame.dealing.space import every_deal
-from hatgame.verifier.team import play
+from hatgame.verifier.answers import play
 from hatgame_cli.report import render_report
+from hatgame_server.contest.scores import beyond_luck, random_baseline
 from hatgame_server.log.reader import read_log
-from hatgame_server.tournament.yardsticks import beyond_luck, random_baseline
 from tests.support.programs import need
 from tests.support.tournaments import PAIR, STARTER, quiet
 

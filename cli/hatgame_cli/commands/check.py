@@ -11,7 +11,7 @@ from hatgame_cli import options
 
 if TYPE_CHECKING:
     from hatgame.verifier.pool import Workers
-    from hatgame_server.tournament.plan import Plan
+    from hatgame_server.contest.plan import Plan
 
 RUNNER = "hatgame_clients.stdio"
 Trust = Annotated[
@@ -44,9 +44,8 @@ def check(
     For example: `hatgame check bot.py --game rainbow`
     """
     from hatgame.verifier.pool import cores, local_workers
-    from hatgame_server.tournament.entries import read_entries
-    from hatgame_server.tournament.plan import Plan, read_games
-    from hatgame_server.tournament.terms import Terms
+    from hatgame_server.contest.entries import read_entries
+    from hatgame_server.contest.plan import Limits, Plan, read_games
 
     overrides = options.overrides(players, colours, changes)
     if overrides and not game:
@@ -57,7 +56,7 @@ def check(
         name=entry,
         games=read_games(games, Path()),
         entries=tuple(read_entries(written, Path())),
-        terms=Terms(seconds=seconds, sandbox=not trust),
+        limits=Limits(seconds=seconds, sandbox=not trust),
     )
     with local_workers(min(cores(None), len(plan.games))) as workers:
         rehearse(plan, workers, as_json)
@@ -66,10 +65,8 @@ def check(
 def rehearse(plan: "Plan", workers: "Workers", as_json: bool) -> None:
     """Try the plan's entries, and exit with 1 unless all conform."""
     from hatgame_cli.output import print_json, progress, say
-    from hatgame_server.tournament.checking import trials
-    from hatgame_server.tournament.run import require_ready
+    from hatgame_server.contest.tournament import trials
 
-    require_ready(plan, workers, RUNNER)
     by_entry: dict[str, list[dict[str, Any]]] = {e.name: [] for e in plan.entries if not e.remote}
     with progress("Checking") as show:
         for done, trial in enumerate(trials(plan, workers, RUNNER), 1):

@@ -15,7 +15,7 @@ from hatgame_protocol import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from hatgame_protocol.mqtt import Broker
-    from hatgame_server.tournament.run import Tournament
+    from hatgame_server.contest.tournament import Tournament
 
 _REMOTE = "Remote entries"
 _MOST_GAME_COLUMNS = 4
@@ -47,12 +47,12 @@ def tournament(
     from hatgame.verifier.pool import cores, local_workers
     from hatgame_cli.output import print_json
     from hatgame_protocol.mqtt import Broker
-    from hatgame_server.tournament.plan import read_plan
-    from hatgame_server.tournament.run import open_tournament
+    from hatgame_server.contest.plan import read_plan
+    from hatgame_server.contest.tournament import open_tournament
 
     broker = Broker.at(mqtt) if mqtt else None
     plan = read_plan(file.expanduser())
-    plan = replace(plan, terms=replace(plan.terms, sandbox=not trust))
+    plan = replace(plan, limits=replace(plan.limits, sandbox=not trust))
     if not (out or check):
         raise InputError("say where the results go, as in --out results")
     with ExitStack() as stack:

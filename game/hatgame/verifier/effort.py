@@ -6,7 +6,7 @@ from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier.remembering import MOST_IN_A_CHUNK
+from hatgame.verifier.answers import MOST_IN_A_CHUNK
 from hatgame.verifier.tally import uneven
 
 # Work is counted in values of views made as arrays. One costs about a nanosecond.

@@ -13,13 +13,13 @@ from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import load_strategy
+from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.effort import chunk_size
 from hatgame.verifier.parcel import Parcel
 from hatgame.verifier.pool import Workers, cores, in_parallel
-from hatgame.verifier.remembering import Remembering
 from hatgame.verifier.steadiness import WatchedTeam
 from hatgame.verifier.tally import Tally, uneven
-from hatgame.verifier.team import Team, play
+from hatgame.verifier.team import Team
 
 Progress = Callable[[int, int], None]
 """Is told how many deals are done, and out of how many."""
@@ -93,7 +93,7 @@ class _Player:
         kind = Team if job.secret else partial(WatchedTeam, alone=not job.on_cluster)
         self.team = kind(job.game, strategy)
         remember = not job.secret and not strategy.guess_many
-        self._answer = Remembering(self.team.answer) if remember else self.team.answer
+        self._answer = AnswerCache(self.team.answer) if remember else self.team.answer
         self._keep = (_KEPT_OF_A_PROGRAM if strategy.command and remember else _KEPT) / job.size
         self._picker = np.random.default_rng(0)
 

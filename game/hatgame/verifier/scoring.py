@@ -13,11 +13,12 @@ from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.strategy.base import Strategy
 from hatgame.verifier import effort
+from hatgame.verifier.answers import play
 from hatgame.verifier.jobs import Job, Progress, run
 from hatgame.verifier.pool import Workers
 from hatgame.verifier.steadiness import UnsteadyError, ask_again, cross_check
 from hatgame.verifier.tally import Tally
-from hatgame.verifier.team import Team, play
+from hatgame.verifier.team import Team
 from hatgame.verifier.verdict import Verdict
 
 MAX_SAMPLES = 10**10

@@ -15,8 +15,8 @@ from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import installed_strategies
+from hatgame.verifier.answers import view_keys
 from hatgame.verifier.generators import Generators
-from hatgame.verifier.remembering import view_keys
 from hatgame.verifier.team import Team, blame
 from hatgame.view import PASS, View
 from hatgame.views import Coins, Small, Views

@@ -9,25 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from hatgame.dealing import Deals
 from hatgame.errors import StrategyError
-from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import load_strategy
-from hatgame.verifier.remembering import Answer
+from hatgame.verifier.answers import Answer
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
 
 _FIELDS = attrgetter(*(field.name for field in fields(Views)))
-
-
-def play(game: Game, deals: Deals, answer: Answer) -> Outcomes:
-    rounds = Rounds(game, *deals)
-    while not rounds.over:
-        rounds.advance({seat: answer(rounds.views(seat)) for seat in rounds.asked()})
-    return rounds.outcome()
 
 
 class Team:

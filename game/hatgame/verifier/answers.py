@@ -1,8 +1,4 @@
-"""Ask about each distinct view once.
-
-It is faster, since many deals share a view. It is also what makes a result exact: whatever the
-code remembers or shares between seats, its answers then form one table from views to calls.
-"""
+"""Play rounds with a function that answers views, and ask it about each distinct view only once."""
 
 import math
 from collections.abc import Callable
@@ -12,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
+from hatgame.dealing import Deals
+from hatgame.rounds import Outcomes, Rounds
+from hatgame.rules import Game
 from hatgame.view import NO_CALL
 from hatgame.views import Small, Views
 
@@ -23,7 +22,23 @@ _UNASKED = NO_CALL - 1
 _MOST_CELLS = 1 << 26  # for one seat at one asking; pages that are never touched cost nothing
 
 
-class Remembering:
+def play(game: Game, deals: Deals, answer: Answer) -> Outcomes:
+    return finish(Rounds(game, *deals), answer)
+
+
+def finish(rounds: Rounds, answer: Answer) -> Outcomes:
+    while not rounds.over:
+        rounds.advance({seat: answer(rounds.views(seat)) for seat in rounds.asked()})
+    return rounds.outcome()
+
+
+class AnswerCache:
+    """An `Answer` that passes each distinct view on to another only once.
+
+    It is faster, since many deals share a view. It is also what makes a result exact: whatever the
+    code remembers or shares between seats, its answers then form one table from views to calls.
+    """
+
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
         self._tables: dict[tuple[int, int], Small] = {}

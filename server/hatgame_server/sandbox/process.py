@@ -1,58 +1,76 @@
-"""A seat's process. Threads do its I/O, so that nothing which it does can block the worker."""
+"""Start a stranger's program, and exchange lines with it.
+
+Threads do its I/O, so that nothing which it does can block the caller.
+"""
 
 import errno
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import IO
 
-from pydantic_core import to_json
-
 from hatgame.errors import HatgameError
-from hatgame_server.tournament.link import (
-    LateError,
-    Message,
-    StoppedError,
-    UnsuitedError,
-    batch_size,
-    parse,
-)
+from hatgame.verifier.bundle import Bundle
+from hatgame_server.sandbox.bubblewrap import Sandbox
 
-# What it may write, to stdout and stderr together, between one request and the next.
-OUTPUT_BYTES = 1 << 20
-OUTPUT_BYTES_PER_ROUND = 8 << 10
+_OUTPUT_BYTES = 1 << 20  # to stdout and stderr together, between one request and the next
 _KEPT_BYTES = 4 << 10  # of each end of its stderr
 _EXIT_SECONDS = 2
 _GRACE_SECONDS = 0.02
 _ITS_OWN_FAULT = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
+_ENV = {
+    "PYTHONHASHSEED": "0",  # or the order of a set would differ from seat to seat
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",  # numpy would start a thread, with its buffers, for every core
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 Start = Callable[..., subprocess.Popen[bytes]]
 
 
-class Process:
-    ahead = 500
+class StoppedError(Exception):
+    """The program will give no more answers. The message says why, with it as the subject."""
 
-    def __init__(self, start: Start, opening: list[Message], seconds: float) -> None:
-        """`opening` is a welcome and, for a program that cannot say when it is ready, a turn."""
-        self.batch = 1
-        self.ids: Iterator[int] = count(len(opening))
-        self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("join",)
-        self._seconds, self._ready_by = seconds, time.monotonic() + seconds
+
+@contextmanager
+def launcher(
+    files: Bundle, command: Sequence[str], *, sandboxed: bool, packages: Sequence[str], memory: int
+) -> Iterator[Start]:
+    """Unpack a program's files, and yield a function that starts one copy of it."""
+    with tempfile.TemporaryDirectory(prefix="hatgame-", ignore_cleanup_errors=True) as private:
+        (folder := Path(private, "entry")).mkdir()
+        folder.chmod(0o755)
+        files.unpack(folder)
+        if sandboxed:
+            yield partial(Sandbox(folder, packages, memory).start, command, _ENV)
+        else:
+            if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
+                command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
+            popen: Start = subprocess.Popen
+            yield partial(popen, command, cwd=folder, env=os.environ | _ENV)
+
+
+class Process:
+    def __init__(self, start: Start) -> None:
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: deque[bytes] = deque()
         self._partial = bytearray()
         self._head = self._tail = b""
         self._stderr_bytes = 0
-        self._allowance = OUTPUT_BYTES
+        self._allowance = _OUTPUT_BYTES
         self._flooded = False
         pipe = subprocess.PIPE
         try:
@@ -64,26 +82,14 @@ class Process:
         _in_thread(self._write, self._process.stdin)
         _in_thread(self._read, self._process.stdout, self._outbox.put)
         self._stderr_reader = _in_thread(self._read, self._process.stderr, self._keep)
-        self.send(opening, 0)
 
-    def wait_until_ready(self) -> None:
-        while (message := self.receive(self._ready_by)) is not None:
-            if isinstance(message, str):
-                continue  # a banner, which spoils no round
-            if message["type"] == "leave":
-                raise UnsuitedError(str(message.get("reason") or "it left"))
-            if message["type"] == "join":
-                self.batch = batch_size(message)
-            if message["type"] in self._sign_of_life:
-                return
-        hint = "" if "join" in self._sign_of_life else " (does it flush after each line?)"
-        raise LateError(f"was not ready within {self._seconds:g} seconds{hint}")
+    def write(self, data: bytes, extra_output: int) -> None:
+        """Send a request. Its answer may be `extra_output` bytes longer than is usually allowed."""
+        self._allowance = _OUTPUT_BYTES + extra_output
+        self._inbox.put(data)
 
-    def send(self, turns: list[Message], rounds: int) -> None:
-        self._allowance = OUTPUT_BYTES + rounds * OUTPUT_BYTES_PER_ROUND
-        self._inbox.put(b"".join(to_json(turn) + b"\n" for turn in turns))
-
-    def receive(self, deadline: float) -> Message | str | None:
+    def read_line(self, deadline: float) -> bytes | None:
+        """Return the next line that is not blank, or None once the deadline has passed."""
         spare = time.monotonic() < deadline
         while not self._lines:
             try:
@@ -95,15 +101,16 @@ class Process:
                 spare, deadline = False, time.monotonic() + _GRACE_SECONDS
                 continue
             if not data or self._flooded:
-                raise StoppedError(self._epitaph())
+                raise StoppedError(self._how_it_ended())
             self._partial += data
             if b"\n" in data:
                 *lines, rest = bytes(self._partial).split(b"\n")
                 self._lines += filter(bytes.strip, lines)
                 self._partial = bytearray(rest)
-        return parse(self._lines.popleft())
+        return self._lines.popleft()
 
     def close(self) -> str:
+        """Kill it, and return both ends of what it wrote to stderr."""
         self._kill()  # it has nothing to save, and what it wrote stays in the pipe
         self._inbox.put(b"")
         self._process.wait()
@@ -117,7 +124,7 @@ class Process:
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
-    def _epitaph(self) -> str:
+    def _how_it_ended(self) -> str:
         if self._flooded:
             return "wrote too much to stdout or stderr"
         try:

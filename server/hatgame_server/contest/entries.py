@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
@@ -12,12 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hatgame.errors import InputError, did_you_mean
+from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import values
 from hatgame.gamefile.keys import read_key
 from hatgame.text import brief
 from hatgame.verifier.bundle import Bundle
-from hatgame_server.tournament.keys import known_keys
 
 _KEYS = ("name", "path", "command", "remote")
 _MEMBER = re.compile(r"(?P<where>.+):(?P<what>\w+)")
@@ -45,6 +44,9 @@ class Entry:
     @property
     def fingerprint(self) -> list[object]:
         return [self.strategy, list(self.command), self.remote, self.files.digest, self.version]
+
+    def can_read(self, path: Path) -> bool:
+        return self.path is not None and self.path.resolve() in path.resolve().parents
 
 
 def read_entries(written: object, home: Path) -> Iterator[Entry]:
@@ -75,6 +77,18 @@ def _slashed(text: str) -> str:
 def locate(text: str, home: Path) -> Path:
     """Find a path as it is written on any system."""
     return home / _slashed(text.strip())
+
+
+def known_keys(written: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
+    """Respell each key in the standard way, and refuse those that mean nothing."""
+    keys = {values.word(key).replace("-", "_"): value for key, value in written.items()}
+    if len(keys) < len(written):
+        raise GameError(f"a key is given twice, among {', '.join(written)}")
+    for key in keys:
+        if key not in known:
+            hint = did_you_mean(key, known)
+            raise GameError(f"unknown key {brief(key)}{hint}; the keys are {', '.join(known)}")
+    return keys
 
 
 def _from_table(keys: dict[str, Any], home: Path) -> Entry:

@@ -18,9 +18,8 @@ from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
 from hatgame.text import brief, fold, printable
 from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
-from hatgame_server.tournament.entries import Entry, locate, read_entries
-from hatgame_server.tournament.keys import known_keys
-from hatgame_server.tournament.terms import Terms
+from hatgame_protocol.notices import Trust
+from hatgame_server.contest.entries import Entry, known_keys, locate, read_entries
 
 _KEYS = (
     *("name", "games", "entries", "rounds", "mode", "objective", "cross_play", "seed"),
@@ -29,6 +28,41 @@ _KEYS = (
 # Every deal is played in one worker's memory. These count the calls: 7^7 deals have 5.8 million.
 _MOST_EXACT_CALLS = {"auto": 6_000_000, "exact": 50_000_000, "sampled": 0}
 _MOST_CALLS_PER_ROUND = 10_000
+_VALUES_PER_MESSAGE = 100_000  # keeps a batch within the protocol's 512 KiB
+_CALLS_PER_CHUNK = 1_000_000
+_ROUNDS_PER_CHUNK = 100_000  # enough that starting the seats is a small part of the work
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What every seat is allowed, and so how its rounds are shared out."""
+
+    seconds: float = 2
+    """For each message."""
+    startup: float = 15
+    """For every ten seats to get ready."""
+    batch: int = MAX_BATCH
+    memory: int = 512
+    """MiB for each process in a sandbox."""
+    sandbox: bool = True
+
+    def trust(self, entry: Entry) -> Trust:
+        if entry.remote:
+            return "remote"
+        return "sandboxed" if self.sandbox and not entry.built_in else "trusted"
+
+    def startup_for(self, game: Game) -> float:
+        return self.startup * max(1, game.players / 10)
+
+    def batch_for(self, game: Game) -> int:
+        values = game.players * (1 + game.askings) + 5
+        return max(1, min(self.batch, _VALUES_PER_MESSAGE // values))
+
+    def chunk_for(self, game: Game) -> int:
+        """Say how many rounds make one task. Like a batch, it never depends on the workers."""
+        batch = self.batch_for(game)
+        rounds = min(_ROUNDS_PER_CHUNK, _CALLS_PER_CHUNK // (game.players * game.askings))
+        return max(1, rounds // batch) * batch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +78,7 @@ class Plan:
     seed: str | None = None
     wait: float = 600
     """How long a remote entry may take to turn up."""
-    terms: Terms = Terms()  # noqa: RUF009 (frozen)
+    limits: Limits = Limits()
 
     def may_be_exact(self, game: Game) -> bool:
         most = _MOST_EXACT_CALLS[self.mode]
@@ -54,7 +88,7 @@ class Plan:
         """Describe all that results depend on, each part under the words that name it."""
         settings = {"rounds", "mode", "objective", "cross_play", "seed"}
         parts = {key: value for key, value in vars(self).items() if key in settings}
-        parts |= asdict(self.terms)
+        parts |= asdict(self.limits)
         parts |= {f"the game {game.name}": game.fingerprint for game in self.games}
         return parts | {f"the entry {entry.name}": entry.fingerprint for entry in self.entries}
 
@@ -96,11 +130,11 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         cross_play=read("cross_play", partial(_cross_play, entries=len(entries)), 0),
         seed=read("seed", title, None),
         wait=read("wait", _seconds, Plan.wait),
-        terms=Terms(
-            seconds=read("seconds", _seconds, Terms.seconds),
-            startup=read("startup", _seconds, Terms.startup),
-            batch=read("batch", partial(_count, most=MAX_BATCH), Terms.batch),
-            memory=read("memory", partial(values.whole, low=64, high=1 << 20), Terms.memory),
+        limits=Limits(
+            seconds=read("seconds", _seconds, Limits.seconds),
+            startup=read("startup", _seconds, Limits.startup),
+            batch=read("batch", partial(_count, most=MAX_BATCH), Limits.batch),
+            memory=read("memory", partial(values.whole, low=64, high=1 << 20), Limits.memory),
         ),
     )
 
@@ -199,9 +233,5 @@ def _require_apart(plan: Plan, path: Path) -> None:
     others = {f"the entry {entry.name}": entry.path for entry in plan.entries if entry.path}
     for entry in plan.entries:
         for what, other in (others | {"the tournament file": path}).items():
-            if holds(entry, other):
+            if entry.can_read(other):
                 raise InputError(f"{entry.path} holds {what}, which {entry.name} must not see")
-
-
-def holds(entry: Entry, path: Path) -> bool:
-    return entry.path is not None and entry.path.resolve() in path.resolve().parents

@@ -1,70 +1,96 @@
-"""Ask one seat about many views. Whatever goes wrong becomes a forfeit, and a cause.
+"""Ask a team's seats about many views. Whatever goes wrong becomes a forfeit, and a cause.
 
 A seat that stops is started again, but only so often: a dead bot must cost little time.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hatgame.rules import Game
-from hatgame.text import brief
-from hatgame.view import NO_CALL, PASS, View
+from hatgame.text import brief, printable
+from hatgame.verifier.exact import Numbers
+from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small, Views
-from hatgame_server.tournament.link import LateError, Link, Message, StoppedError, UnsuitedError
-from hatgame_server.tournament.terms import Terms
-from hatgame_server.tournament.troubles import Troubles
+from hatgame_server.contest.links import (
+    Connect,
+    LateError,
+    Link,
+    Message,
+    UnsuitedError,
+    single_turn,
+)
+from hatgame_server.contest.plan import Limits
+from hatgame_server.sandbox.process import StoppedError
 
-MOST_STOPS = 3
-"""Of one seat, in a chunk."""
-MOST_LATE = 5
-"""Of all of an entry's seats, in a chunk."""
+_MOST_STOPS = 3  # of one seat, in a chunk
+_MOST_LATE = 5  # of all of an entry's seats, in a chunk
 _MOST_STRAYS = 1000
-
-Numbers = NDArray[np.intp]
+_MOST_CAUSES = 5
+_MOST_STDERRS = 3
+_LONGEST_CAUSE = 300
 
 
 @dataclass
-class Conduct:
-    """How one entry's seats have behaved so far."""
+class FaultReport:
+    """What an entry's author needs to know: why it forfeited, and what it wrote to stderr."""
 
-    troubles: Troubles = field(default_factory=Troubles)
+    causes: list[str] = field(default_factory=list)
+    stderr: list[str] = field(default_factory=list)
     late: int = 0
+    """How many deadlines its seats have missed in this chunk."""
 
     @property
     def given_up(self) -> bool:
-        return self.late >= MOST_LATE
+        return self.late >= _MOST_LATE
+
+    def blame(self, cause: str) -> None:
+        _add(self.causes, shorten(cause), _MOST_CAUSES)
+
+    def keep(self, stderr: str) -> None:
+        _add(self.stderr, printable(stderr.strip(), keep="\n\t"), _MOST_STDERRS)
+
+
+def shorten(text: str) -> str:
+    """Make a bot's words safe to show, on one line."""
+    return printable(" ".join(text[:_LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
+
+
+def _add(kept: list[str], text: str, most: int) -> None:
+    if text and text not in kept and len(kept) < most:
+        kept.append(text)
 
 
 class Seat:
     def __init__(
-        self, game: Game, number: int, terms: Terms, connect: Callable[[], Link], conduct: Conduct
+        self, game: Game, number: int, limits: Limits, connect: Connect, report: FaultReport
     ) -> None:
         self.stops = 0
         self._game = game
         self._number = number
-        self._seconds = terms.seconds
-        self._batch = terms.batch_for(game)
+        self._seconds = limits.seconds
+        self._batch = limits.batch_for(game)
         self._connect = connect
-        self._conduct = conduct
+        self._report = report
+        self._blame = report.blame
         self._link: Link | None = None
         self._retired = False
 
     def start(self) -> None:
         try:
-            self._link = None if self._conduct.given_up else self._connect()
+            self._link = None if self._report.given_up else self._connect(self._number)
         except StoppedError as error:
             self._stop(error, for_good=True)
 
     def wait_until_ready(self, may_decline: bool = False) -> None:
         try:
-            if self._link and not self._conduct.given_up:
+            if self._link and not self._report.given_up:
                 self._link.wait_until_ready()
         except LateError as error:
-            self._conduct.late = MOST_LATE  # so long a wait is allowed only once
+            self._report.late = _MOST_LATE  # so long a wait is allowed only once
             self._stop(error, for_good=True)
         except UnsuitedError:
             if may_decline:
@@ -75,7 +101,7 @@ class Seat:
 
     def close(self) -> None:
         if self._link:
-            self._conduct.troubles.keep(self._link.close())
+            self._report.keep(self._link.close())
             self._link = None
 
     def answer(self, views: Views, rounds: Numbers) -> Small:
@@ -100,7 +126,7 @@ class Seat:
         return calls
 
     def _working_link(self) -> Link | None:
-        if self._conduct.given_up:
+        if self._report.given_up:
             self.close()
         elif not (self._link or self._retired):
             self.start()
@@ -109,13 +135,10 @@ class Seat:
 
     def _stop(self, error: StoppedError, for_good: bool = False) -> None:
         self.stops += 1
-        self._conduct.late += isinstance(error, LateError)
-        self._retired = for_good or self.stops == MOST_STOPS
+        self._report.late += isinstance(error, LateError)
+        self._retired = for_good or self.stops == _MOST_STOPS
         self._blame(f"It {error}")
         self.close()
-
-    def _blame(self, cause: str) -> None:
-        self._conduct.troubles.blame(cause)
 
     def _ask_at_once(self, link: Link, views: Views, rounds: Numbers) -> Small | int:
         turn = {
@@ -191,11 +214,37 @@ class Seat:
         return NO_CALL
 
 
-def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
-    known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
-    return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}
-
-
 def _reason(reply: Message) -> str:
     reason = reply.get("reason")
     return reason if reason and isinstance(reason, str) else "It gave up a turn"
+
+
+class Team:
+    """The seats of one line-up, for the length of one chunk."""
+
+    def __init__(
+        self, game: Game, limits: Limits, connect: Connect, reports: Sequence[FaultReport]
+    ) -> None:
+        """`reports` has an item for each seat. The seats of one entry share theirs."""
+        self._seats = [Seat(game, seat, limits, connect, each) for seat, each in enumerate(reports)]
+
+    @property
+    def has_stopped(self) -> bool:
+        return any(seat.stops for seat in self._seats)
+
+    def ask(self, views: Views, rounds: Numbers) -> Small:
+        return self._seats[views.seat].answer(views, rounds)
+
+    @contextmanager
+    def seated(self, may_decline: bool) -> Iterator["Team"]:
+        """No clock runs until every seat is ready. Raise UnsuitedError if the entry declines."""
+        first, *rest = self._seats
+        with ExitStack() as stack:
+            for seat in reversed(self._seats):
+                stack.callback(seat.close)
+            for group in [first], rest:  # an entry that declines is spared most of the work
+                for seat in group:
+                    seat.start()
+                for seat in group:
+                    seat.wait_until_ready(may_decline)
+            yield self

@@ -12,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from hatgame.errors import InputError
-from hatgame_server.tournament.syscalls import MACHINES, seccomp_filter
+from hatgame_server.sandbox.seccomp import MACHINES, seccomp_filter
 
 MAX_PROCESSES = 64
 SCRATCH_BYTES = 16 << 20
@@ -125,6 +126,7 @@ class Sandbox:
         return [*words, f"--nproc={MAX_PROCESSES}", f"--nofile={_MAX_OPEN_FILES}", "--"]
 
 
+@cache
 def require_sandbox(runner: str) -> None:
     """Prove that the runner starts in a sandbox here, so that no entry is blamed if it cannot."""
     if sys.platform != "linux" or platform.machine() not in MACHINES:

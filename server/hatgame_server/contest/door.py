@@ -19,11 +19,11 @@ from websockets.exceptions import ConnectionClosed
 from hatgame_protocol import MAX_MESSAGE_BYTES, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.addresses import listen
+from hatgame_server.contest.links import Message, parse
+from hatgame_server.contest.matches import Match
+from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.remote import Guest, RemoteSeat, RemoteTable
 from hatgame_server.executioner.seating import token_hash
-from hatgame_server.tournament.link import Message, parse
-from hatgame_server.tournament.matches import Match
-from hatgame_server.tournament.plan import Plan
-from hatgame_server.tournament.remote import Guest, RemoteSeat, RemoteTable
 
 T = TypeVar("T")
 

@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from hatgame_server.tournament.link import LateError, Link, Message, StoppedError
-from hatgame_server.tournament.matches import Match
+from hatgame_server.contest.links import LateError, Link, Message
+from hatgame_server.contest.matches import Match
+from hatgame_server.sandbox.process import StoppedError
 
 _POLL_SECONDS = 0.05
 
@@ -77,7 +78,7 @@ class RemoteTable:
         self.guest = guest
         self.over = False
         self._started = False
-        seconds = match.terms.startup_for(match.game)
+        seconds = match.limits.startup_for(match.game)
         self.seats = [RemoteSeat(first_id, seconds) for _ in match.line_up]
 
     def connect(self, seat: int) -> Link:

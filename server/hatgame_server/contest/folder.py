@@ -1,0 +1,231 @@
+"""The folder of results: which tournament it belongs to, its secrets, and its log of rounds.
+
+The log is of the same kind as live play's, and all results are worked out from it. A chunk is
+committed whole or not at all, so after a kill the log says exactly what is left.
+"""
+
+import hashlib
+import json
+import os
+import secrets
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hatgame.dealing import deal_secret
+from hatgame.errors import HatgameError, InputError
+from hatgame.rounds import Outcomes
+from hatgame.rules import Game
+from hatgame_protocol.notices import Score
+from hatgame_server.contest.matches import Chunk, Match, Method
+from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.seats import FaultReport
+from hatgame_server.executioner.effects import Ended, Played, Seated
+from hatgame_server.executioner.settings import Settings
+from hatgame_server.log.database import LogError, claim, open_for_writing
+from hatgame_server.log.reader import LogReader
+from hatgame_server.log.rows import Opening, insert
+
+_FORMAT = 1
+_LOG = "rounds.db"
+_STATE = "private.json"
+_OURS = (_LOG, "results.json", "results.csv", "standings.csv", "report.html", "entries")
+
+
+class Folder:
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path = path
+        self.resumed = (path / _STATE).exists()
+        self._state = self._resume(plan) if self.resumed else self._begin(plan)
+        self.secret = bytes.fromhex(self._state["secret"])
+        self.secret_hash = hashlib.sha256(self.secret.hex().encode()).hexdigest()
+        self.tokens: dict[str, str] = self._state["tokens"]
+        self.bounds: dict[str, list[str]] = self._state["bounds"]
+        """Kept, since a search against the clock may not prove the same twice."""
+        self.save()
+        self.write("secret.sha256", f"{self.secret_hash}\n")
+
+    def save(self) -> None:
+        self.write(_STATE, json.dumps(self._state, indent=1), private=True)
+
+    def write(self, name: str, text: str, *, private: bool = False) -> Path:
+        """Replace a file in one step, so that a kill leaves the old one or the new."""
+        path = self.path / name
+        draft = path.with_name(f".{path.name}.draft")
+        try:
+            path.parent.mkdir(exist_ok=True)
+            flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+            with os.fdopen(os.open(draft, flags, 0o600 if private else 0o666), "wb") as file:
+                file.write(text.encode(errors="backslashreplace"))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            raise HatgameError(f"cannot write {path}: {error.strerror}") from None
+        return path
+
+    def _begin(self, plan: Plan) -> dict[str, Any]:
+        for name in _OURS:
+            if (self.path / name).exists():
+                raise InputError(f"{self.path / name} would be overwritten; use a new --out")
+        return {
+            "format": _FORMAT,
+            "secret": deal_secret(plan.seed).hex(),
+            "tokens": {entry.name: secrets.token_hex(16) for entry in plan.entries if entry.remote},
+            "plan": plan.fingerprints(),
+            "bounds": {},
+        }
+
+    def _resume(self, plan: Plan) -> dict[str, Any]:
+        try:
+            state: dict[str, Any] = json.loads((self.path / _STATE).read_bytes())
+            version, before = state["format"], dict(state["plan"])
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError(f"{self.path / _STATE} is damaged; use a new --out") from None
+        if version != _FORMAT:
+            raise InputError(f"{self.path} was begun by another version of hatgame")
+        if changes := list(_changes(before, plan.fingerprints())):
+            raise InputError(
+                f"{self.path} holds a tournament that differs from this one: {'; '.join(changes)}. "
+                "Undo that to resume it, or start afresh with a new --out"
+            )
+        return state
+
+
+def _changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    for what in before | now:
+        if what not in before or what not in now:
+            yield f"{what} is {'new' if what in now else 'gone'}"
+        elif before[what] != now[what]:
+            yield f"{'--trust' if what == 'sandbox' else what} has changed"
+
+
+class Noted(NamedTuple):
+    """The event that goes with each chunk. The log stores these fields under these names."""
+
+    first_deal: int
+    method: tuple[str, str | None]
+    seconds: float
+    troubles: dict[str, dict[str, list[str]]]
+
+
+@dataclass
+class MatchState:
+    """A match's chunks so far, added up."""
+
+    method: Method | None = None
+    done: set[int] = field(default_factory=set)
+    seconds: float = 0
+    reports: dict[str, FaultReport] = field(default_factory=lambda: defaultdict(FaultReport))
+
+
+@dataclass
+class _Table:
+    id: str
+    game: Game
+    settings: Settings
+
+
+class MatchLog:
+    def __init__(self, path: Path, practice: bool) -> None:
+        self._path = path
+        self._practice = practice
+        self._db = open_for_writing(path)
+        self._reader = LogReader(self._db)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def to_play(self, match: Match) -> list[range]:
+        """List the chunks that can be played now. Until the first is in, that is the only one."""
+        state = self.state(match)
+        if state.method is None:
+            return [next(match.chunks(), range(0))]
+        chunks = match.chunks() if state.method.kind == "sampled" else ()
+        return [deals for deals in chunks if deals.start not in state.done]
+
+    def commit(self, match: Match, chunk: Chunk, last: bool) -> None:
+        played = sum(block.rounds for block in chunk.blocks)
+        settings = Settings(
+            rounds=match.rounds if chunk.method.kind == "sampled" else played,
+            seconds=match.limits.seconds,
+            practice=self._practice,
+            trust=match.trust,
+        )
+        records: list[NamedTuple] = []
+        if chunk.first_deal == 0:
+            records.append(Opening(match.label.upper(), "", match.secret, None))
+            records += [Seated(seat, entry.name, "") for seat, entry in enumerate(match.line_up)]
+        deal = chunk.first_deal
+        for block in chunk.blocks:
+            records.append(Played(deal + 1, deal, block))
+            deal += block.rounds
+        reports = {
+            name: {"causes": report.causes, "stderr": report.stderr}
+            for name, report in chunk.reports.items()
+        }
+        method = chunk.method.kind, chunk.method.why
+        records.append(Noted(chunk.first_deal, method, chunk.seconds, reports))
+        if last:
+            records.append(Ended("finished"))
+
+        table, now = _Table(match.id, match.game, settings), time.time()
+        try:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                for record in records:
+                    insert(self._db, table, chunk.first_deal + 1, record, now)
+        except sqlite3.Error as error:
+            raise LogError(f"cannot write the log {self._path}: {error}") from None
+
+    def state(self, match: Match) -> MatchState:
+        rows = self._db.execute(
+            """SELECT data FROM events JOIN tables ON tables.number = table_number
+               WHERE id = ? AND kind = 'noted' ORDER BY next_round""",
+            [match.id],
+        )
+        state = MatchState()
+        for noted in (json.loads(data) for (data,) in rows):
+            kind, why = noted["method"]
+            state.method = state.method or Method(kind, why)
+            state.done.add(noted["first_deal"])
+            state.seconds += noted["seconds"]
+            for name, report in noted["troubles"].items():
+                for cause in report["causes"]:
+                    state.reports[name].blame(cause)
+                for text in report["stderr"]:
+                    state.reports[name].keep(text)
+        return state
+
+    def score(self, match: Match) -> Score:
+        return self._reader.table(match.id).score
+
+    def blocks(self, match: Match, first_round: int = 1) -> Iterator[tuple[int, Outcomes]]:
+        return self._reader.blocks(self._reader.table(match.id), first_round)
+
+
+@contextmanager
+def open_folder(path: Path, plan: Plan) -> Iterator[tuple[Folder, MatchLog]]:
+    """Begin or resume, as the only tournament that is running in this folder."""
+    for entry in plan.entries:
+        if entry.can_read(path / _STATE):
+            raise InputError(f"--out is inside {entry.path}, which {entry.name} can read")
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock = claim(path / _LOG)
+    except OSError as error:
+        problem = "it is a file" if path.is_file() else error.strerror
+        raise InputError(f"cannot use {path} as the folder of results: {problem}") from None
+    except InputError as error:
+        if getattr(error.__context__, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            raise InputError(f"another tournament is running in {path}") from None
+        raise
+    with closing(lock):
+        folder = Folder(path, plan)
+        with closing(MatchLog(path / _LOG, practice=plan.seed is not None)) as log:
+            yield folder, log

@@ -1,0 +1,138 @@
+"""A match is one line-up at one game: a table in the log, played in chunks.
+
+A chunk is a worker's task. It has fresh seats, so playing it again gives the same rounds.
+"""
+
+import hmac
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from hatgame.dealing import Dealer
+from hatgame.rounds import Outcomes, Rounds
+from hatgame.rules import Game
+from hatgame.verifier.answers import finish
+from hatgame.verifier.exact import InexactError, play_every_deal
+from hatgame_protocol.notices import Trust
+from hatgame_server.contest.entries import Entry
+from hatgame_server.contest.links import Connect, UnsuitedError, local_seats
+from hatgame_server.contest.plan import Limits
+from hatgame_server.contest.seats import FaultReport, Team, shorten
+
+
+def derive(secret: bytes, *purpose: str) -> bytes:
+    """Make a secret for one purpose, which tells nothing of the others."""
+    return hmac.digest(secret, json.dumps(purpose).encode(), "sha256")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """All that a worker needs to play any chunk of it."""
+
+    id: str
+    label: str
+    game: Game
+    line_up: tuple[Entry, ...]
+    """The entry in each seat."""
+    secret: bytes
+    rounds: int
+    """If it is sampled. 0 if it may not be."""
+    why_sampled: str | None
+    """None if it is to be exact, so long as the line-up is deterministic."""
+    limits: Limits
+    runner: str
+    """The module that plays a Python strategy over stdio."""
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return list({entry.name: entry for entry in self.line_up}.values())
+
+    @property
+    def remote(self) -> bool:
+        return self.line_up[0].remote
+
+    @property
+    def trust(self) -> Trust:
+        levels = {self.limits.trust(entry) for entry in self.entries}
+        return "sandboxed" if "sandboxed" in levels else levels.pop()
+
+    def chunks(self) -> Iterator[range]:
+        """Yield the deal numbers of each chunk of a sample."""
+        size = self.limits.chunk_for(self.game)
+        return (range(n, min(n + size, self.rounds)) for n in range(0, self.rounds, size))
+
+
+class Method(NamedTuple):
+    """How a match is scored, which its first chunk finds out."""
+
+    kind: str
+    """`exact`, `sampled`, `unsuited`, or `unproved` where only an exact score would do."""
+    why: str | None = None
+
+
+class Chunk(NamedTuple):
+    """What comes back from a worker."""
+
+    first_deal: int
+    method: Method
+    blocks: list[Outcomes]
+    reports: dict[str, FaultReport]
+    """By entry."""
+    seconds: float
+
+
+def play_chunk(match: Match, deals: range, connect: Connect | None = None) -> Chunk:
+    """The first chunk also settles the method. If that is exact, it is the whole match."""
+    started = time.monotonic()
+    reports: dict[str, FaultReport] = defaultdict(FaultReport)
+    local = local_seats(match.game, match.line_up, match.limits, match.runner)
+    with nullcontext(connect) if connect else local as seats:
+        try:
+            method, blocks = _play(match, deals, seats, reports)
+        except UnsuitedError as error:
+            method, blocks = Method("unsuited", shorten(str(error))), []
+            reports.clear()
+    return Chunk(deals.start, method, blocks, dict(reports), time.monotonic() - started)
+
+
+def _play(
+    match: Match, deals: range, connect: Connect, reports: dict[str, FaultReport]
+) -> tuple[Method, list[Outcomes]]:
+    game, mixed = match.game, len(match.entries) > 1
+    # Only a team that has not begun may decline, or it could keep just its lucky chunks.
+    may_decline = deals.start == 0 and not mixed
+
+    def new_team() -> AbstractContextManager[Team]:
+        by_seat = [reports[entry.name] for entry in match.line_up]
+        return Team(game, match.limits, connect, by_seat).seated(may_decline)
+
+    why = match.why_sampled
+    if why is None and deals.start == 0:
+        try:
+            # Entries in a mixed team have shown in their own matches that fresh copies agree.
+            secret = derive(match.secret, "order")
+            return Method("exact"), play_every_deal(game, new_team, secret, fresh_team=not mixed)
+        except InexactError as error:
+            why = str(error)
+        if not match.rounds:
+            return Method("unproved", why), []
+        for name, report in reports.items():
+            if not report.late:  # else it is not waited for all over again
+                reports[name] = FaultReport()
+
+    dealer, size = Dealer(game, match.secret), match.limits.batch_for(game)
+    with new_team() as team:
+        batches = (deals[start : start + size] for start in range(0, len(deals), size))
+        played = [_play_batch(team, dealer, game, some) for some in batches]
+    return Method("sampled", why), [Outcomes.join(played)]
+
+
+def _play_batch(team: Team, dealer: Dealer, game: Game, deals: range) -> Outcomes:
+    """Seats are asked one at a time, so that each has a core to itself until its deadline."""
+    rounds, first = Rounds(game, *dealer.deal(deals)), deals.start + 1
+    return finish(rounds, lambda views: team.ask(views, first + rounds.open_rounds(views.seat)))

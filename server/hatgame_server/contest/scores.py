@@ -1,0 +1,172 @@
+"""Scores: each match's result, what it is held against, and the overall standings.
+
+In the standings, a difference within the noise is a tie. Local entries play the same deals, so much
+of their luck is shared. Two are therefore compared by the noise in their difference, which is
+smaller than either's own.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatgame.rules import Game
+from hatgame.scoring import wins
+from hatgame.verifier.intervals import Interval, Z, shared_ranks
+from hatgame.verifier.tally import Tally, uneven
+from hatgame.verifier.verdict import Verdict
+from hatgame_server.contest.folder import MatchLog, MatchState
+from hatgame_server.contest.matches import Match, Method
+
+FORMULA = (
+    "An entry's overall score is the mean of its scores in the games, each as a share of a "
+    "perfect score: the rounds won, or the guesses that were right."
+)
+_FLAG_ODDS = 1e-6
+_SLICE = 4096
+
+
+@dataclass(frozen=True)
+class Result:
+    match: Match
+    method: Method
+    state: MatchState
+    score: Fraction
+    """By the objective. A sample's mean too is a fraction, so that equal scores add up equal."""
+    worst: int | None
+    """The score on the worst deal, if every deal was played."""
+    tally: Tally
+    interval: Interval | None
+    faults: int
+
+    @property
+    def entry(self) -> str:
+        return self.match.line_up[0].name
+
+    @property
+    def sampled(self) -> bool:
+        return self.method.kind == "sampled"
+
+    def beats(self, bound: Fraction) -> bool:
+        if self.sampled:
+            return beyond_luck(self.match.game, float(self.score), self.tally.deals, bound)
+        return self.method.kind == "exact" and self.score > bound
+
+
+def result_of(match: Match, log: MatchLog, objective: str) -> Result:
+    """Add up a finished match from the log, a block at a time."""
+    game, state = match.game, log.state(match)
+    method = state.method
+    assert method
+    tally, faults = Tally(game.players), 0
+    for first_round, block in log.blocks(match):
+        tally.add(game, block, first_round, weighted=method.kind == "exact" and uneven(game))
+        faults += block.faults
+    if not tally.deals:
+        score = random_baseline(game, objective) if method.kind == "unsuited" else Fraction(0)
+        return Result(match, method, state, score, None, tally, None, faults)
+    verdict = Verdict.of(game, match.label, tally, method.why, None)
+    total = tally.won if game.score == "win" else sum(tally.seat_right)
+    lowest = int(not verdict.losing_deal) if game.score == "win" else verdict.fewest_right
+    score = Fraction(lowest) if objective == "worst" else Fraction(total, sum(tally.spread))
+    worst = lowest if verdict.exact else None
+    return Result(match, method, state, score, worst, tally, verdict.interval, faults)
+
+
+def perfect(game: Game) -> int:
+    """Give the score of a round in which everything goes right."""
+    return 1 if game.score == "win" else game.players
+
+
+def random_baseline(game: Game, objective: str) -> Fraction:
+    """Score a team that guesses at random. Whatever the hats, each seat is right 1 time in k."""
+    ways = [1]  # by the number right
+    for colours in game.seat_colours:
+        ways = [wrong * (colours - 1) + right for wrong, right in zip([*ways, 0], [0, *ways])]  # noqa: B905
+    scores = [
+        int(wins(game, right, game.players - right, 0)) if game.score == "win" else right
+        for right in range(game.players + 1)
+    ]
+    if objective == "worst":
+        return Fraction(min(score for score, count in zip(scores, ways, strict=True) if count))
+    return Fraction(sum(map(int.__mul__, scores, ways)), sum(ways))
+
+
+def beyond_luck(game: Game, score: float, rounds: int, bound: Fraction) -> bool:
+    """Whether a sample beats a bound by more than an honest team would, once in a million.
+
+    This is the Chernoff-Hoeffding bound, which holds for any score with a known range.
+    """
+    got, most = score / perfect(game), float(bound / perfect(game))
+    if got <= most or not most:
+        return got > most
+    surprise = got * math.log(got / most)
+    if got < 1:
+        surprise += (1 - got) * math.log((1 - got) / (1 - most))
+    return rounds * surprise > -math.log(_FLAG_ODDS)
+
+
+class Standing(NamedTuple):
+    entry: str
+    rank: int
+    score: Fraction
+    interval: Interval | None
+    """None if every part of the score is exact."""
+
+
+def standings(results: Sequence[Result], log: MatchLog) -> list[Standing]:
+    names = sorted({result.entry for result in results})
+    places = {name: place for place, name in enumerate(names)}
+    games = len(results) // len(names)
+    scores = [Fraction(0)] * len(names)
+    covariance = np.zeros((len(names), len(names)))
+    unseen = np.zeros(len(names))
+    same_deals: dict[bytes, list[Match]] = defaultdict(list)
+    for result in results:
+        match, place = result.match, places[result.entry]
+        scores[place] += result.score / (perfect(match.game) * games)
+        if result.sampled:
+            same_deals[match.secret].append(match)
+            # An outcome rarer than about 3 in N may well not have come up in N rounds.
+            unseen[place] += (3 / (match.rounds * games)) ** 2
+    for matches in same_deals.values():
+        rows = [places[match.entries[0].name] for match in matches]
+        scale = perfect(matches[0].game) * games
+        covariance[np.ix_(rows, rows)] += _covariance_of_means(matches, log) / scale**2
+
+    def really_differ(one: int, other: int) -> bool:
+        variance = covariance[one, one] + covariance[other, other] - 2 * covariance[one, other]
+        return abs(scores[one] - scores[other]) > _margin(variance, unseen[one] + unseen[other])
+
+    def interval(place: int) -> Interval | None:
+        score, margin = float(scores[place]), _margin(covariance[place, place], unseen[place])
+        return (max(0.0, score - margin), min(1.0, score + margin)) if margin else None
+
+    order = sorted(range(len(names)), key=lambda place: -scores[place])
+    return [
+        Standing(names[place], rank, scores[place], interval(place))
+        for place, rank in zip(order, shared_ranks(order, really_differ), strict=True)
+    ]
+
+
+def _margin(variance: float, unseen: float) -> float:
+    return math.sqrt(Z**2 * max(0.0, variance) + unseen)
+
+
+def _covariance_of_means(matches: Sequence[Match], log: MatchLog) -> NDArray[np.float64]:
+    """Read the matches side by side. The sums are of whole numbers, so no order changes them."""
+    game, rounds = matches[0].game, matches[0].rounds
+    sums, products = np.zeros(len(matches)), np.zeros((len(matches), len(matches)))
+    for deals in matches[0].chunks():
+        blocks = (next(log.blocks(match, deals.start + 1))[1] for match in matches)
+        scores = np.array([each.won if game.score == "win" else each.right for each in blocks])
+        for start in range(0, scores.shape[1], _SLICE):
+            some = scores[:, start : start + _SLICE].astype(np.float64)
+            sums += some.sum(axis=1)
+            products += some @ some.T
+    return np.asarray((products / rounds - np.outer(sums, sums) / rounds**2) / rounds)
