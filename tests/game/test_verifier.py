@@ -15,7 +15,7 @@ from hatgame.dealing import Deals, counted
 from hatgame.dealing.space import deal_space, every_deal
 from hatgame.errors import InputError
 from hatgame.strategy.loading import as_strategy
-from hatgame.verifier import answers, effort, intervals, jobs
+from hatgame.verifier import answers, budget, intervals, jobs
 from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.comparison import compare
 from hatgame.verifier.scoring import Method
@@ -67,7 +67,7 @@ def test_it_agrees_with_the_definitions_and_the_live_engine(keys, seed, tables):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jobs, "chunk_size", lambda game: 5)
-        patch.setattr("hatgame.verifier.steadiness._REPEATED", 0)
+        patch.setattr("hatgame.verifier.determinism._REPEATED", 0)
         patch.setattr(answers, "_MOST_CELLS", 1 << 20 if tables else 0)
         verdict = verify(game, guess)
         hats = every_deal(game)
@@ -181,7 +181,7 @@ def test_merely_importing_random_or_printing_is_harmless(write):
 
 
 def test_programs(write, monkeypatch):
-    monkeypatch.setattr(effort, "usual_samples", lambda game, strategy: 600)
+    monkeypatch.setattr(budget, "usual_samples", lambda game, strategy: 600)
     assert verify(load_game("line", players=3), as_program("parity")).exact == (1, Fraction(5, 2))
     coin_tosser = verify(SMALL, as_program(bot(write, f"0 if view.coin % 1000 == 0 else {SUM}")))
     assert (coin_tosser.exact, coin_tosser.deals) == (None, 600)

@@ -11,8 +11,8 @@ from hatgame.rules import Game
 from hatgame.solver.record import Record
 from hatgame.strategy.base import Strategy
 from hatgame.text import counted
+from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.jobs import Job, run
-from hatgame.verifier.steadiness import cross_check
 from hatgame.verifier.verdict import Verdict
 
 MAX_TURNS = 3000

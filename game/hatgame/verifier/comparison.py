@@ -9,7 +9,7 @@ import numpy as np
 from hatgame.errors import InputError, StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier import effort, intervals
+from hatgame.verifier import budget, intervals
 from hatgame.verifier.scoring import Method, Scored, score
 from hatgame.verifier.verdict import Verdict
 
@@ -34,7 +34,7 @@ class Comparison(NamedTuple):
 def compare(game: Game, strategies: Sequence[Strategy], method: Method) -> Comparison:
     if (method.samples or 0) > MAX_SAMPLES:
         raise InputError(f"a comparison takes at most {MAX_SAMPLES:,} samples")
-    samples = min(effort.usual_samples(game, strategy) for strategy in strategies)
+    samples = min(budget.usual_samples(game, strategy) for strategy in strategies)
     results, unranked = [], []
     for strategy in strategies:
         try:

@@ -14,10 +14,11 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import load_strategy
 from hatgame.verifier.answers import AnswerCache, play
-from hatgame.verifier.effort import chunk_size
-from hatgame.verifier.parcel import Parcel
+from hatgame.verifier.budget import chunk_size
+from hatgame.verifier.determinism import WatchedTeam
+from hatgame.verifier.exact import with_fixed_coin
+from hatgame.verifier.packing import PackedStrategy
 from hatgame.verifier.pool import Workers, cores, in_parallel
-from hatgame.verifier.steadiness import WatchedTeam
 from hatgame.verifier.tally import Tally, uneven
 from hatgame.verifier.team import Team
 
@@ -75,10 +76,10 @@ def _share(
     """Yield each task's tally, or none if the work is better done here."""
     if isinstance(workers, Workers):
         yield from workers.map(
-            partial(_work, replace(job, on_cluster=True), Parcel.of(spec)), tasks
+            partial(_work, replace(job, on_cluster=True), PackedStrategy.of(spec)), tasks
         )
     elif seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
-        yield from in_parallel(partial(_work, job, Parcel(spec)), tasks, cores(workers))
+        yield from in_parallel(partial(_work, job, PackedStrategy(spec)), tasks, cores(workers))
 
 
 class _Player:
@@ -117,22 +118,20 @@ class _Player:
                     rounds.take(self._picker.integers(rounds.rounds, size=int(kept)))
                 )
         if isinstance(self.team, WatchedTeam):
-            self.team.require_steady()
+            self.team.require_deterministic()
 
     def _deals(self, numbers: range) -> Deals:
         if self._dealer:
             return self._dealer.deal(numbers)
-        hats = deal_space(self._job.game).deals(numbers)
-        # 0 is the coin likeliest to set off a rare branch, which other coins then show up.
-        return Deals(hats, np.zeros(hats.shape[1], np.uint32))
+        return with_fixed_coin(deal_space(self._job.game).deals(numbers))
 
 
 _worker = threading.local()  # a cluster's worker may have several threads
 
 
-def _work(job: Job, parcel: Parcel, numbers: range) -> Tally:
-    if getattr(_worker, "order", None) != (job, parcel):
-        _worker.player, _worker.order = _Player(job, load_strategy(parcel.open())), (job, parcel)
+def _work(job: Job, packed: PackedStrategy, numbers: range) -> Tally:
+    if getattr(_worker, "order", None) != (job, packed):
+        _worker.player, _worker.order = _Player(job, load_strategy(packed.open())), (job, packed)
     player: _Player = _worker.player
     player.tally = Tally(job.game.players)
     player.play(numbers)

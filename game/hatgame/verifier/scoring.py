@@ -12,18 +12,18 @@ from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.strategy.base import Strategy
-from hatgame.verifier import effort
+from hatgame.verifier import budget
 from hatgame.verifier.answers import play
+from hatgame.verifier.determinism import cross_check, require_repeatable
+from hatgame.verifier.exact import PILOT, InexactError
 from hatgame.verifier.jobs import Job, Progress, run
 from hatgame.verifier.pool import Workers
-from hatgame.verifier.steadiness import UnsteadyError, ask_again, cross_check
 from hatgame.verifier.tally import Tally
 from hatgame.verifier.team import Team
 from hatgame.verifier.verdict import Verdict
 
 MAX_SAMPLES = 10**10
 MAX_DEALS = 10**12
-_PILOT = 256
 _RETRIES = 64
 
 
@@ -59,21 +59,21 @@ def score(game: Game, strategy: Strategy, method: Method, paired: int | None = N
     method.check()
     if method.samples:
         why = "samples were asked for"
-    elif not method.exact and not effort.affordable(game, strategy):
+    elif not method.exact and not budget.affordable(game, strategy):
         why = "there are too many deals to play each one"
     else:
         try:
             tally = _every_deal(game, strategy, method)
             return Scored(Verdict.of(game, strategy.name, tally, None, None), tally)
-        except UnsteadyError as error:
+        except InexactError as error:
             if method.exact and not paired:
                 raise StrategyError(f"{strategy.name} has no exact score: {error}") from None
             why = str(error)
-    samples = method.samples or paired or effort.usual_samples(game, strategy)
+    samples = method.samples or paired or budget.usual_samples(game, strategy)
     job = Job(game, samples, deal_secret(method.seed), keep_scores=bool(paired))
     tally = run(job, strategy, method.progress, method.cluster or method.workers)
     if strategy.guess_many:
-        with suppress(UnsteadyError):
+        with suppress(InexactError):
             cross_check(game, strategy, Outcomes.join(tally.kept))
     return Scored(Verdict.of(game, strategy.name, tally, why, method.seed), tally)
 
@@ -82,14 +82,13 @@ def _every_deal(game: Game, strategy: Strategy, method: Method) -> Tally:
     size = deal_space(game).size
     if size > MAX_DEALS:
         raise InputError(f"{game.name} has too many deals to play each one: over {MAX_DEALS:,}")
-    if size > 100 * _PILOT and not strategy.guess_many:
-        # Most unsteady strategies show it at once, which saves a long run.
-        pilot = run(Job(game, _PILOT), strategy, lambda done, total: None)
+    if size > 100 * PILOT and not strategy.guess_many:
+        pilot = run(Job(game, PILOT), strategy, lambda done, total: None)
         if pilot.kept:
-            ask_again(game, strategy, Outcomes.join(pilot.kept), repeat=False)
+            require_repeatable(game, strategy, Outcomes.join(pilot.kept), repeat=False)
     tally = run(Job(game, size), strategy, method.progress, method.cluster or method.workers)
     played = Outcomes.join(tally.kept)
-    ask_again(game, strategy, played)
+    require_repeatable(game, strategy, played)
     if strategy.guess_many:
         cross_check(game, strategy, played)
     return tally

@@ -14,7 +14,7 @@ _lock = threading.Lock()
 _unpacked: dict[Bundle, Path] = {}
 
 
-class Parcel(NamedTuple):
+class PackedStrategy(NamedTuple):
     spec: str
     bundle: Bundle = Bundle()
 

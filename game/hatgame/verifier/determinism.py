@@ -1,12 +1,19 @@
 """Is a strategy a function of the hats and calls alone? Only then can its score be exact.
 
 Two nets catch those that are not. `WatchedTeam` sees Python code read the coin or draw from a
-generator, however rarely. `ask_again` catches the rest by their answers, in any language.
+generator, however rarely. `require_repeatable` catches the rest by their answers, in any language.
 """
 
+import gc
+import random
+import secrets
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +23,13 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import installed_strategies
 from hatgame.verifier.answers import view_keys
-from hatgame.verifier.generators import Generators
+from hatgame.verifier.exact import Answered, InexactError, ask_again
 from hatgame.verifier.team import Team, blame
 from hatgame.view import PASS, View
-from hatgame.views import Coins, Small, Views
+from hatgame.views import Coins, Views
 
+_MOST_OBJECTS = 5000
+_MOST_FROM_ONE = 200
 _REPEATED = 10_000
 _REPEAT_SECONDS = 0.2
 # About how many of the answers of `guess_many` are compared with those of `guess`.
@@ -28,8 +37,61 @@ _CROSS_CHECKED = 16_384
 _CROSS_CHECKED_IF_INSTALLED = 512  # a package has tests of its own
 
 
-class UnsteadyError(Exception):
-    """The strategy's score cannot be exact. The message ends a sentence that says so."""
+class _Generators:
+    """The random generators that a strategy can reach, and whether it has used one."""
+
+    def __init__(self, *, alone: bool = True) -> None:
+        """Unless the strategy is `alone` in its process, a draw from `random` proves nothing."""
+        self._alone = alone
+        self._states: list[tuple[Callable[[], object], object]] = []
+        self._stateless = False
+        self._watch(random.getstate)
+        self._watch(partial(_legacy_state, np.random))
+
+    def add(self, functions: list[Any]) -> None:
+        """Search outwards from these functions, through their own modules' code and data."""
+        homes = {getattr(function, "__module__", None) for function in functions}
+        waiting, seen = deque(functions), set[int]()
+        while waiting and len(seen) < _MOST_OBJECTS + len(functions):
+            if id(value := waiting.popleft()) in seen:
+                continue
+            seen.add(id(value))
+            if value is secrets or isinstance(value, random.SystemRandom):
+                self._stateless = True
+            elif isinstance(value, random.Random):
+                self._watch(value.getstate)
+            elif isinstance(value, np.random.RandomState):
+                self._watch(partial(_legacy_state, value))
+            elif isinstance(value, np.random.Generator):
+                self._watch(partial(_state, value))
+            else:
+                waiting += islice(filter(gc.is_tracked, _parts(value, homes)), _MOST_FROM_ONE)
+
+    def used(self) -> bool:
+        return self._stateless or any(read() != state for read, state in self._states)
+
+    def _watch(self, read: Callable[[], object]) -> None:
+        if self._alone or read != random.getstate:
+            self._states.append((read, read()))
+
+
+def _parts(value: object, homes: set[str | None]) -> Iterable[object]:
+    foreign = isinstance(value, FunctionType | type) and value.__module__ not in homes
+    if foreign or isinstance(value, ModuleType):
+        return ()
+    if isinstance(value, FunctionType):
+        named = [item for name, item in value.__globals__.items() if not name.startswith("__")]
+        return [value.__closure__, value.__defaults__, vars(value), *named]
+    return gc.get_referents(value)
+
+
+def _state(generator: np.random.Generator) -> object:
+    return str(generator.bit_generator.state)
+
+
+def _legacy_state(generator: Any) -> object:
+    _, key, *rest = generator.get_state()
+    return key.tobytes(), rest
 
 
 class WatchedTeam(Team):
@@ -59,22 +121,24 @@ class WatchedTeam(Team):
 
         if not strategy.command:  # a program is sent the coin whether it wants it or not
             self.view_kind, self.views_kind = WatchedView, WatchedViews
-        self._generators = Generators(alone=alone)  # before any seat loads, which may draw
+        self._generators = _Generators(alone=alone)  # before any seat loads, which may draw
         seats = range(game.players)
         self._generators.add([*map(self.guess, seats), *(self.copy(s).guess_many for s in seats)])
         self.require_no_draws()
 
-    def require_steady(self) -> None:
+    def require_deterministic(self) -> None:
         if self._read_coin:
-            raise UnsteadyError("it uses the coin")
+            raise InexactError("it uses the coin")
         self.require_no_draws()
 
     def require_no_draws(self) -> None:
         if self._generators.used():
-            raise UnsteadyError("it draws random numbers")
+            raise InexactError("it draws random numbers")
 
 
-def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True) -> None:
+def require_repeatable(
+    game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True
+) -> None:
     """Require a new team to repeat these rounds' calls, in another order and with other coins."""
     shuffler, stop = np.random.default_rng(0), None
     questions = []
@@ -83,27 +147,25 @@ def ask_again(game: Game, strategy: Strategy, played: Outcomes, repeat: bool = T
             firsts, _ = distinct(view_keys(views))
             views, calls = views.take(firsts), calls[firsts]
         questions.append((views, calls))
-    questions.reverse()
     # Where views are few, ask them over and over, to catch a rare whim.
     repeats = _REPEATED // sum(views.rounds for views, _ in questions) if repeat else 0
     with WatchedTeam(game, strategy) as team:
         for _ in range(1 + repeats):
-            for views, calls in questions:
-                order = shuffler.permutation(views.rounds)
-                coins = shuffler.integers(1 << 32, size=len(order), dtype=np.uint32)
-                if (team.answer(replace(views.take(order), coin=coins)) != calls[order]).any():
-                    team.require_steady()  # for the better reason
-                    raise UnsteadyError("it answers one view in different ways")
+            try:
+                ask_again(team.answer, questions, shuffler)
+            except InexactError:
+                team.require_deterministic()  # for the better reason
+                raise
             stop = stop or time.monotonic() + _REPEAT_SECONDS  # any programs have started by now
             if time.monotonic() > stop:
                 break
-        team.require_steady()
+        team.require_deterministic()
 
 
 def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
     """A table asks `guess`, so refuse a `guess_many` that differs: its score would be false.
 
-    Raise UnsteadyError if `guess` leaves things to chance, since they then need not agree.
+    Raise InexactError if `guess` leaves things to chance, since they then need not agree.
     """
     picker, turns = np.random.default_rng(0), game.players * game.askings
     installed = strategy.name in installed_strategies()
@@ -117,10 +179,10 @@ def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
                 team.require_no_draws()
                 both = f"guess() calls {singly[index]} but guess_many() calls {at_once[index]}"
                 raise blame(f"{strategy.name}: {both}", views, index)
-        team.require_steady()
+        team.require_deterministic()
 
 
-def _questions(game: Game, played: Outcomes) -> Iterator[tuple[Views, Small]]:
+def _questions(game: Game, played: Outcomes) -> Iterator[Answered]:
     """Replay finished rounds, and yield each turn's views with the calls made."""
     rounds = Rounds(game, played.hats, played.coin)
     while not rounds.over:
