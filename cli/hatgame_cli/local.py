@@ -14,7 +14,7 @@ from hatgame_cli.logs import configure_logging
 from hatgame_cli.output import progress
 from hatgame_cli.wiring import module_command
 from hatgame_protocol.requests import Open
-from hatgame_server.lobby.plan import plan_table
+from hatgame_server.rooms.plan import plan_table
 from hatgame_server.server import Config, Server, run_server
 
 

@@ -29,6 +29,7 @@ class Visit:
             try:
                 async with open_link(self._url) as self._link:
                     kind, fields = self._arrival
+                    fields = fields | {"features": Game.known_features()}
                     message = await self._link.request(kind, "welcome", "waiting", **fields)
                     self.greeting = message
                     resume = {"code": message["code"], "token": message["token"], "live": True}

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 
-from hatgame import HatgameError, Strategy, StrategyError
+from hatgame import Game, HatgameError, Strategy, StrategyError
 from hatgame.strategy.program import Message
 from hatgame.text import printable
 from hatgame_clients.faults import Faults
@@ -63,6 +63,7 @@ class Seat:
             seat=None if self._token else self.number,
             token=self._token,
             batch=1 if self._strategy.command else MAX_BATCH,
+            features=[] if self._strategy.command else Game.known_features(),
         )
         self._token = greeting["token"]
         listening = self._listen(link, greeting)

@@ -1,14 +1,21 @@
-"""A game's rules, in the one canonical form that the wire and the log also use."""
+"""A game's rules, in the one canonical form that the wire and the log also use.
+
+A new rule is a new field with a default, under which games play as they did before. While it has
+that value it is left out of the canonical form and the fingerprint, so old logs, strategy files
+and clients are none the wiser. With any other value it is a feature, which a client must know.
+"""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from hatgame.errors import GameError
 from hatgame.schedule import Schedule
+from hatgame.text import brief
 
 _NOT_RULES = ("name", "description", "colour_names", "fingerprint")
 
@@ -55,7 +62,7 @@ class Game:
     """A hash of the rules. Names and descriptions do not affect it."""
 
     def __post_init__(self) -> None:
-        rules = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _NOT_RULES}
+        rules = {name: value for name, value in self._stated().items() if name not in _NOT_RULES}
         text = json.dumps(rules, sort_keys=True, separators=(",", ":"), default=str)
         object.__setattr__(self, "fingerprint", hashlib.sha256(text.encode()).hexdigest()[:32])
 
@@ -70,7 +77,24 @@ class Game:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return Schedule(self)
+        return Schedule(
+            self.players,
+            self.askings,
+            sight=self.sight_lists if self.sight == "listed" else self.sight,
+            hearing=self.hearing_lists if self.hearing == "listed" else self.hearing,
+            order=self.order_lists if self.order == "listed" else self.order,
+        )
+
+    @classmethod
+    def known_features(cls) -> list[str]:
+        """Name the rules that are newer than version 1 of the protocol."""
+        newer = (field.name for field in fields(cls) if field.default is not MISSING)
+        return [name for name in newer if name not in _NOT_RULES]
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """The newer rules that this game uses."""
+        return frozenset(self._stated().keys() & self.known_features())
 
     @property
     def conditioned(self) -> bool:
@@ -90,16 +114,22 @@ class Game:
 
     def to_json(self) -> dict[str, Any]:
         """Return the canonical form, as `welcome.game` carries it."""
-        values = {f.name: getattr(self, f.name) for f in fields(self)}
-        plain: dict[str, Any] = json.loads(json.dumps(values, default=str))
+        plain: dict[str, Any] = json.loads(json.dumps(self._stated(), default=str))
         return plain
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         """Rebuild a game from its canonical form, which is trusted. Game files are not."""
-        values = {f.name: _frozen(data[f.name]) for f in fields(cls)}
+        if unknown := sorted(data.keys() - {field.name for field in fields(cls)}):
+            rules = ", ".join(map(brief, unknown))
+            raise GameError(f"this game has rules that this hatgame lacks ({rules}); upgrade it")
+        values = {name: _frozen(value) for name, value in data.items()}
         values["weights"] = tuple(map(Fraction, values["weights"]))
         return cls(**values)
+
+    def _stated(self) -> dict[str, Any]:
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value != field.default}
 
 
 def _frozen(value: Any) -> Any:

@@ -1,14 +1,13 @@
 """Who sees what, who hears whom, and who speaks when."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from hatgame.rules import Game
+from typing import NamedTuple
 
 Seats = tuple[int, ...]
 Pattern = Callable[[int, int], Iterable[int]]
+Rule = str | tuple[Seats, ...]
+"""A pattern's name, or the seats listed."""
 
 # Each pattern maps a seat and the number of players to other seats. Seats off the end are dropped.
 SIGHT: Mapping[str, Pattern] = {
@@ -45,21 +44,20 @@ class Step(NamedTuple):
 class Schedule:
     """A game's rules of sight, hearing and order, ready to look up."""
 
-    def __init__(self, game: "Game") -> None:
-        players = game.players
-
-        def lookup(pattern: Pattern | None, lists: Sequence[Seats]) -> Callable[[int], Seats]:
-            if pattern is None:
-                return lists.__getitem__
+    def __init__(
+        self, players: int, askings: int, *, sight: Rule, hearing: Rule, order: Rule
+    ) -> None:
+        def lookup(rule: Rule, patterns: Mapping[str, Pattern]) -> Callable[[int], Seats]:
+            if not isinstance(rule, str):
+                return rule.__getitem__
             # Seat by seat, on demand: a bot in a game of 1,000 needs only its own.
-            return cache(lambda seat: others(pattern, seat, players))
+            return cache(lambda seat: others(patterns[rule], seat, players))
 
-        self.sees = lookup(SIGHT.get(game.sight), game.sight_lists)
-        hears = lookup(HEARING.get(game.hearing), game.hearing_lists)
+        self.sees, hears = lookup(sight, SIGHT), lookup(hearing, HEARING)
         self.hears: Callable[[int], frozenset[int]] = cache(lambda seat: frozenset(hears(seat)))
-        self.groups = ORDER[game.order](players) if game.order in ORDER else game.order_lists
-        self.length = len(self.groups) * game.askings
-        self.all_hear_all = game.hearing == "all"
+        self.groups = ORDER[order](players) if isinstance(order, str) else order
+        self.length = len(self.groups) * askings
+        self.all_hear_all = hearing == "all"
         self._players = players
 
     def step(self, index: int) -> Step:

@@ -6,8 +6,9 @@ would let a model recall the famous answer.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from hatgame.rules import Game
 from hatgame.schedule import Seats
@@ -18,6 +19,7 @@ T = TypeVar("T")
 _FEW = 8
 """The longest list that is given whole, unless the rules must be complete."""
 _SHORT_FRACTION = 10**6
+_MOST_DRAWN = 24
 
 _SIGHT = {
     "all": "Each player sees every hat but their own.",
@@ -41,6 +43,17 @@ def rules_in_words(game: Game, *, complete: bool = False) -> list[str]:
     teller = _Teller(game, complete)
     parts = teller.hats, teller.conditions, teller.sight, teller.calls, teller.goal
     return [rule for part in parts for rule in part()]
+
+
+@lru_cache(maxsize=64)
+def scene(game: Game) -> dict[str, Any]:
+    """What a page needs to show a game without working out any rule."""
+    drawn = range(game.players if game.players <= _MOST_DRAWN else 0)
+    complete = max(game.players, game.colours, len(game.deals)) <= _MOST_DRAWN
+    return {
+        "rules": rules_in_words(game, complete=complete),
+        "sees": [game.schedule.sees(seat) for seat in drawn],
+    }
 
 
 def listing(items: Sequence[str], last: str = "and") -> str:

@@ -16,6 +16,7 @@ class Code(StrEnum):
     WRONG_KEY = "wrong_key"
     WRONG_TOKEN = "wrong_token"
     BAD_GAME = "bad_game"
+    MISSING_FEATURE = "missing_feature"
     SERVER_FULL = "server_full"
     NO_TABLE = "no_table"
     NO_SEAT = "no_seat"

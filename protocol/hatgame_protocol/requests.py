@@ -1,6 +1,6 @@
 """What a client may send, and how it is read."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
@@ -21,6 +21,7 @@ from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.orders import Order
 
 Name = Annotated[str, Field(max_length=MAX_NAME)]
+Features = Annotated[tuple[Short, ...], Field(max_length=100, fail_fast=True)]
 
 
 class Open(FromClient):
@@ -70,6 +71,8 @@ class Practise(FromClient):
     strategy: Short | None = None
     """The plan to follow. By default, the best on offer."""
     name: Name = ""
+    features: Features = ()
+    """As in `join`."""
 
 
 class Host(FromClient):
@@ -117,6 +120,8 @@ class Join(FromClient):
     """The most rounds that this client takes in one turn."""
     plan: Annotated[str, Field(max_length=MAX_PLAN)] = ""
     """How this bot plays, in words for the people at its table."""
+    features: Features = ()
+    """The newer rules that this client understands, by their fields in `game`."""
 
 
 class Leave(FromClient):
@@ -141,6 +146,8 @@ class Calls(FromClient):
     id: Id
     calls: Annotated[list[int], Field(max_length=MAX_BATCH, fail_fast=True)]
     """For each round: a colour's number, -1 to pass or -2 to forfeit."""
+    reason: Any = None
+    """As in `forfeit`."""
 
 
 class Forfeit(FromClient):
@@ -148,6 +155,8 @@ class Forfeit(FromClient):
 
     type: Literal["forfeit"]
     id: Id
+    reason: Any = None
+    """Text that a tournament passes on to the entry's author."""
 
 
 class Say(FromClient):

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from hatgame.rules import Game
 from hatgame_protocol import VERSION
 from hatgame_protocol.notices import Notice
 from hatgame_protocol.requests import Request
@@ -13,9 +14,9 @@ from hatgame_protocol.requests import Request
 
 class _Generator(GenerateJsonSchema):
     def field_is_required(self, field: Any, total: bool) -> bool:
-        """A server sends a field even when it has its default value."""
+        """A server sends a field even when it has its default value, except for newer rules."""
         if self.mode == "serialization":
-            return bool(field.get("required", True))
+            return field.get("required", True) and field.get("name") not in Game.known_features()
         return super().field_is_required(field, total)
 
     def field_title_should_be_set(self, schema: object) -> bool:

@@ -13,8 +13,8 @@ from hatgame_clients import retrying, seat
 from hatgame_clients.bot import run_bots
 from hatgame_clients.link import LinkError, websocket_url
 from hatgame_protocol.backoff import retry_delays
-from hatgame_server.executioner import plays
 from hatgame_server.log.reader import read_log
+from hatgame_server.table import plays
 from tests.support.wire import Venue, call_all, until
 
 PAIR = {"players": 2}
@@ -38,7 +38,7 @@ async def play(venue, game, strategy, **fields):
 
 def cut(venue, code):
     """Drop a table's connections as a network would."""
-    for peer in list(venue.server.lobby.room(code)._present):
+    for peer in list(venue.server.lobby.room(code).guests.connected):
         peer._transport.abort()
 
 
@@ -116,7 +116,7 @@ async def test_it_stops_when_its_seat_is_resumed_elsewhere(venue, monkeypatch):
     code = (await venue.open(PAIR))["code"]
     monkeypatch.setattr("secrets.token_urlsafe", lambda size: "known")
     bot = asyncio.create_task(run_bots(venue.url, code, "constant"))
-    await until(lambda: venue.server.lobby.room(code)._present)
+    await until(lambda: venue.server.lobby.room(code).guests.connected)
     await venue.join(code, token="known")
     with pytest.raises(HatgameError, match="resumed elsewhere"):
         await bot

@@ -13,10 +13,10 @@ import pytest
 
 from hatgame import load_game, verify
 from hatgame_clients.bot import run_bots
-from hatgame_server.executioner.batching import BatchSize
 from hatgame_server.log.database import open_for_writing
 from hatgame_server.log.export import round_row
 from hatgame_server.log.reader import read_log
+from hatgame_server.table.plays import BatchSize
 from tests.support.broker import free_port
 from tests.support.programs import need
 from tests.support.venues import STAFF, open_venue

@@ -7,8 +7,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from hatgame_protocol import MAX_MESSAGE_BYTES
-from hatgame_server.lobby import lobby
-from hatgame_server.transports import websocket
+from hatgame_server.net import websocket
+from hatgame_server.rooms import lobby
 from tests.support.wire import KEY, call_all
 
 PAIR = {"players": 2}

@@ -1,6 +1,6 @@
 from hatgame import load_game
 from hatgame_protocol import MAX_BATCH
-from hatgame_server.executioner.batching import BatchSize
+from hatgame_server.table.plays import BatchSize
 
 
 def settled(game, seconds, seconds_per_round):

@@ -12,10 +12,10 @@ from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidStatu
 
 from hatgame.round import Round
 from hatgame_clients.bot import run_bots
-from hatgame_server.lobby import allowance, tidying
-from hatgame_server.lobby.allowance import address_of
 from hatgame_server.log.reader import read_log
-from hatgame_server.transports import doorway, websocket
+from hatgame_server.net import app, limits, websocket
+from hatgame_server.net.limits import address_of
+from hatgame_server.rooms.room import ABSENT_SECONDS, Room
 from tests.support.wire import KEY, PATIENCE, call_all, until
 
 PAIR = {"players": 2}
@@ -33,7 +33,7 @@ async def bystanders(venue, db):
 
 
 def connections(venue):
-    return venue.server.lobby.addresses._connections.total()
+    return venue.server.access._connections.total()
 
 
 async def test_a_client_that_stops_reading_has_its_socket_released(venue, monkeypatch):
@@ -41,7 +41,7 @@ async def test_a_client_that_stops_reading_has_its_socket_released(venue, monkey
     code = (await venue.open("rainbow", rounds=10**9))["code"]
     deaf = await venue.watch(code)
     deaf.socket.transport.pause_reading()
-    [peer] = venue.server.lobby.room(code).sittings[0].watchers
+    [peer] = venue.server.lobby.room(code).runners[0].watchers
     held = peer._transport.get_extra_info("socket")
     held.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
     bots = asyncio.create_task(run_bots(venue.url, code, "constant", seats=7))
@@ -77,7 +77,7 @@ async def test_chat_has_limits(venue):
     "said", [b"", b"GET /ws HTTP/1.1\r\nHost: x", b"GET /health HTTP/1.1\r\nHost: x\r\n\r\nG"]
 )
 async def test_a_connection_that_never_finishes_a_request_is_dropped(venue, monkeypatch, said):
-    monkeypatch.setattr(doorway, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(app, "PATIENCE_SECONDS", 0.05)
     reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(venue.url).port)
     writer.write(said)
     with suppress(ConnectionResetError):
@@ -127,8 +127,8 @@ async def test_a_hundred_calls_at_one_instant_each_count_once(venue):
 
 
 async def test_guessing_codes_or_keys_runs_out_but_a_token_still_works(venue, monkeypatch):
-    monkeypatch.setattr(allowance, "GUESSES", 3)
-    monkeypatch.setattr(allowance, "GUESSES_PER_SECOND", 0)
+    monkeypatch.setattr(limits, "GUESSES", 3)
+    monkeypatch.setattr(limits, "GUESSES_PER_SECOND", 0)
     code, seats = await venue.table(PAIR)
     client, hello = await venue.connect(), {"protocol": 1, "game": "ebert"}
     assert await client.refused("join", code="BBBBBB", **hello) == "no_table"
@@ -160,11 +160,11 @@ async def test_a_class_of_200_behind_one_address_fits_typos_and_all(venue):
 
 async def test_connections_have_limits(venue, monkeypatch):
     await until(lambda: connections(venue) == 2)
-    monkeypatch.setattr(allowance, "MAX_PER_ADDRESS", 2)
+    monkeypatch.setattr(limits, "MAX_PER_ADDRESS", 2)
     with pytest.raises(InvalidStatus, match="429"):
         await venue.connect()
     await venue.connect(additional_headers={"X-Forwarded-For": "192.0.2.7"})
-    monkeypatch.setattr(doorway, "MAX_CONNECTIONS", 3)
+    monkeypatch.setattr(app, "MAX_CONNECTIONS", 3)
     with pytest.raises((InvalidStatus, InvalidMessage), match=r"503|HTTP response"):
         await venue.connect(additional_headers={"X-Forwarded-For": "192.0.2.8"})
 
@@ -180,14 +180,14 @@ async def test_abandoned_seats_and_rooms_are_cleared_away(venue):
     gone, stays = await venue.join(code), await venue.join(code, live=True)
     await gone.socket.close()
     await until(lambda: connections(venue) == 3)
-    lobby.tidy(time.monotonic() + tidying.SEAT_SECONDS - 60)
+    lobby.tidy(time.monotonic() + ABSENT_SECONDS - 60)
     assert lobby.room(code).table.seating.free_seats == [2]
-    lobby.tidy(time.monotonic() + 2 * tidying.ROOM_SECONDS)
+    lobby.tidy(time.monotonic() + 2 * Room.ABANDONED_SECONDS)
     await stays.until("seats", names=[None, "seat 1", None])
     watcher = await venue.watch(code)
     await stays.socket.close()
     await until(lambda: connections(venue) == 3)
-    lobby.tidy(time.monotonic() + 2 * tidying.ROOM_SECONDS)
+    lobby.tidy(time.monotonic() + 2 * Room.ABANDONED_SECONDS)
     assert (await watcher.until("end"))["reason"] == "stopped"
 
 

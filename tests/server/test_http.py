@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from hatgame_server import addresses
+from hatgame_server.net import addresses
 from tests.support.wire import KEY, call_all
 
 WHISPERS = {"players": 3, "sight": "next", "order": "in-turn", "hearing": "previous"}
@@ -61,7 +61,8 @@ async def test_a_rooms_csv_is_for_its_host_and_holds_no_formula(staffed):
 
 async def test_a_pasted_game_is_read_as_a_file_would_be(staffed):
     text = "\ufeffPlayers = 2\r\nweights = [0.1, 0.9]\r\nsight = ring".encode()
-    assert (await staffed.get("/page/game", None, text)).status == 401
+    refusal = await staffed.get("/page/game", None, text)
+    assert (refusal.status, "host link" in refusal.json["error"]) == (401, True)
     keys = (await staffed.get("/page/game", KEY, text)).json["keys"]
     assert (await staffed.table(keys))[1][0].welcome["game"]["weights"] == ["1/10", "9/10"]
     assert "did you mean" in (await staffed.get("/page/game", KEY, b"playrs = 2")).json["error"]

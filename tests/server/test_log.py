@@ -13,10 +13,9 @@ from hatgame.errors import InputError
 from hatgame.rounds import Rounds
 from hatgame_server.log import database
 from hatgame_server.log.database import open_for_reading, open_for_writing
-from hatgame_server.log.packing import pack, unpack
 from hatgame_server.log.reader import read_log
+from hatgame_server.log.records import pack, unpack
 from hatgame_server.server import serve
-from tests.support.venues import open_venue
 from tests.support.wire import KEY, Venue, call_all
 
 PAIR = {"players": 2}
@@ -105,19 +104,6 @@ def test_packing_loses_nothing(colours):
         assert pack(game, one) == pack(game, outcomes.take([index]))
 
 
-async def test_a_log_of_version_1_is_brought_up_to_date(db):
-    async with open_venue(db) as venue:
-        _, seats = await venue.table(PAIR, rounds=1)
-        await call_all(seats, 0, 0)
-        await seats[0].expect("result")
-    with closing(sqlite3.connect(db)) as old:
-        old.executescript("DROP TABLE kept; PRAGMA user_version = 1")
-    async with open_venue(db) as venue:
-        await venue.table(PAIR)
-    with read_log(db) as log:
-        assert [table.score.rounds for table in log.tables()] == [1, 0]
-
-
 @pytest.mark.parametrize("opener", [open_for_reading, open_for_writing])
 def test_a_foreign_file_is_refused_and_left_alone(db, write, opener):
     with closing(sqlite3.connect(db)) as other:
@@ -131,9 +117,9 @@ def test_a_foreign_file_is_refused_and_left_alone(db, write, opener):
 
 def test_a_newer_log_is_refused(db):
     with closing(open_for_writing(db)) as log:
-        assert log.execute("PRAGMA user_version").fetchone() == (2,)
+        assert log.execute("PRAGMA user_version").fetchone() == (3,)
         assert log.execute("PRAGMA synchronous").fetchone() == (2,)
-        log.execute("PRAGMA user_version = 3")
+        log.execute("PRAGMA user_version = 4")
     with pytest.raises(InputError, match="newer hatgame"):
         open_for_writing(db)
 

@@ -11,8 +11,8 @@ from hatgame_clients import seat
 from hatgame_clients.bot import run_bots
 from hatgame_protocol.mqtt import Broker, level
 from hatgame_server.log.reader import read_log
-from hatgame_server.transports.mqtt import spool, standings
-from hatgame_server.transports.mqtt.audit import weakness
+from hatgame_server.net import mqtt
+from hatgame_server.net.broker import publish_standings, weakness
 from tests.support.broker import DEPLOY, Mosquitto
 from tests.support.programs import need
 from tests.support.venues import open_venue
@@ -142,8 +142,8 @@ async def test_a_broker_that_starts_late_and_restarts_loses_no_round(broker, db,
 
 
 def test_what_waits_for_the_broker_is_bounded(monkeypatch):
-    monkeypatch.setattr(spool, "MAX_BYTES", 10_000)
-    waiting = spool.Spool(asyncio.Event())
+    monkeypatch.setattr(mqtt, "MAX_SPOOL_BYTES", 10_000)
+    waiting = mqtt.Spool(asyncio.Event())
     for number in range(100):
         waiting.add(str(number), bytes(700))
     assert ([topic for topic, _ in waiting.take(100)], waiting.dropped) == (
@@ -198,12 +198,12 @@ def test_a_tournaments_standings_are_published(broker, hatgame, write):
 
 
 async def test_standings_that_the_broker_drops_or_refuses_are_reported(broker, monkeypatch):
-    monkeypatch.setattr(standings, "ECHO_SECONDS", 0.1)
+    monkeypatch.setattr("hatgame_server.net.broker.ECHO_SECONDS", 0.1)
     broker.start()
     results = {"name": "cup", "practice": False, "standings": []}
     for user, why in ("one", "does not let one write"), ("nobody", "refuses that user or password"):
         with pytest.raises(HatgameError, match=why):
-            await standings.publish_standings(Broker.at(broker.url(user)), results)
+            await publish_standings(Broker.at(broker.url(user)), results)
 
 
 async def test_a_seat_resumes_through_the_broker_after_a_crash(broker, hatgame):

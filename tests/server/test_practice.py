@@ -1,6 +1,6 @@
 from hatgame import Game, load_strategy
 from hatgame.view import build_view
-from hatgame_server.lobby import plan
+from hatgame_server.rooms import plan
 
 
 async def practise(venue, game, **fields):

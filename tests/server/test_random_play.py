@@ -144,9 +144,9 @@ class Evening(RuleBasedStateMachine):
     @rule()
     def time_passes(self):
         async def run_out():
-            for sitting in self.venue.server.lobby.room(self.code).sittings:
-                if sitting.table.clock.deadline:
-                    sitting.tick(sitting.table.clock.deadline)
+            for runner in self.venue.server.lobby.room(self.code).runners:
+                if runner.table.clock.deadline:
+                    runner.tick(runner.table.clock.deadline)
 
         self.run(run_out())
 

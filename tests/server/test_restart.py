@@ -9,6 +9,7 @@ import pytest
 from hatgame.errors import InputError
 from hatgame_clients.bot import run_bots
 from hatgame_server.log.reader import read_log
+from hatgame_server.log.records import Voided
 from tests.support.broker import free_port
 from tests.support.killing import play_through_kills
 from tests.support.venues import STAFF, open_venue
@@ -40,8 +41,8 @@ async def test_a_round_in_play_is_void_and_the_table_waits_for_its_seats(venue, 
     with read_log(copy) as log:
         table = log.table(code)
         assert [list(each.hats) for _, each in log.rounds(table)] == [first["hats"], second["hats"]]
-        [void] = (data for kind, _, data in log.events(table.number) if kind == "voided")
-        assert void["first_deal"] == 1 < void["next_deal"]
+        [void] = (event for _, event in log.events(table.number) if isinstance(event, Voided))
+        assert void.first_deal == 1 < void.next_deal
 
     async with open_venue(finished) as again:  # for a seat that the end did not reach
         late = await again.join(code, token=seats[0].welcome["token"])

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hatgame_clients.bot import run_bots
-from hatgame_server.lobby import house
-from hatgame_server.lobby.arranging import line_up, spread
 from hatgame_server.log.reader import read_log
+from hatgame_server.rooms import house
+from hatgame_server.rooms.orders import line_up, spread
 
 PAIR = {"players": 2, "may_pass": True}
 

@@ -20,9 +20,9 @@ from hatgame.rounds import Rounds
 from hatgame.schedule import Schedule
 from hatgame.view import NO_CALL, PASS
 from hatgame_protocol.errors import RefusalError
-from hatgame_server.executioner import batching, live
-from hatgame_server.executioner.table import Table
 from hatgame_server.server import serve
+from hatgame_server.table import plays
+from hatgame_server.table.table import Table
 from tests.support.games import odds, playable_keys
 from tests.support.wire import KEY, Venue
 
@@ -192,7 +192,7 @@ class Performance:
 
 @pytest.fixture
 def check_secrecy(db, monkeypatch):
-    monkeypatch.setattr(batching, "FIRST_BATCH", BATCH)
+    monkeypatch.setattr(plays, "FIRST_BATCH", BATCH)
 
     async def transcript(server, case, world):
         async with AsyncExitStack() as stack:
@@ -247,12 +247,12 @@ def an_error_counts_who_has_answered(patch):
 
 
 def a_step_names_who_is_still_in(patch):
-    step = live.step
+    step = plays.Single.step
 
     def leaky(play, seconds):
         return step(play, seconds).model_copy(update={"seats": tuple(play.engine.asked())})
 
-    patch(live, "step", leaky)
+    patch(plays.Single, "step", leaky)
 
 
 @pytest.mark.parametrize(

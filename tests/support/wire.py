@@ -121,8 +121,8 @@ class Venue:
         return client
 
     def run_out_the_clock(self, code):
-        for sitting in self.server.lobby.room(code).sittings:
-            sitting.tick(sitting.table.clock.deadline)
+        for runner in self.server.lobby.room(code).runners:
+            runner.tick(runner.table.clock.deadline)
 
     async def table(self, game, **fields):
         """Open a table and fill it. Return its code and its seats."""

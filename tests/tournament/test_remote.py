@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from hatgame_clients.bot import run_bots
 from hatgame_clients.link import open_link
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log.reader import read_log
+from hatgame_server.net import limits
 from tests.support.programs import need
 from tests.support.tournaments import PAIR, STARTER, quiet
 from tests.support.wire import KEY
@@ -76,6 +78,43 @@ def test_a_seat_gets_only_its_turns_and_may_resume(cup):
             socket.send(json.dumps({"type": "call", "id": turn["id"], "call": 0}))
         assert json.loads(first.recv())["type"] == "end"
         assert playing.result()["results"][0]["faults"] == 1
+
+
+def test_it_is_the_ordinary_server_with_its_limits(cup, monkeypatch):
+    monkeypatch.setattr(limits, "GUESSES", 1)
+    monkeypatch.setattr(limits, "GUESSES_PER_SECOND", 0)
+    with cup.open(remote("far")) as run, run.admitting("127.0.0.1", 0) as url:
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(url, proxy=None, origin="http://elsewhere.invalid")
+        with connect(url, proxy=None) as socket:
+
+            def ask(kind, **fields):
+                socket.send(json.dumps({"type": kind, "protocol": 1, **fields}))
+                reply = json.loads(socket.recv())
+                return reply["code"] if reply["type"] == "error" else reply["type"]
+
+            assert ask("ping") == "pong"
+            assert ask("open", game="ebert") == "wrong_key"
+            assert ask("join", code=run.folder.tokens["far"]) == "welcome"
+            assert (ask("say", text="psst"), ask("leave")) == ("not_now", "left")
+            assert [ask("join", code="f" * 32) for _ in range(2)] == ["no_table", "too_fast"]
+
+
+def test_a_malformed_call_forfeits_its_round_alone_and_a_reason_reaches_the_author(cup):
+    with in_play(cup, remote("far"), rounds=3) as (url, tokens, playing), ExitStack() as stack:
+        sockets = [stack.enter_context(connect(url, proxy=None)) for _ in range(2)]
+        for socket in sockets:
+            socket.send(
+                json.dumps({"type": "join", "protocol": 1, "code": tokens["far"], "batch": 9})
+            )
+            socket.recv()
+        answers = [{"calls": [0, "red", 1]}, {"calls": [0, 0, -2], "reason": "Out of ideas"}]
+        for socket, answer in zip(sockets, answers, strict=True):
+            turn = json.loads(socket.recv())
+            socket.send(json.dumps({"type": "calls", "id": turn["id"], **answer}))
+        (result,) = playing.result()["results"]
+    assert (result["faults"], result["causes"][1]) == (2, "Out of ideas")
+    assert "'red'" in result["causes"][0]
 
 
 def test_an_entry_that_never_comes_forfeits(cup):

@@ -5,8 +5,9 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.broker import free_port
 from tests.support.browser import DESKTOP
-from tests.support.wire import KEY, PATIENCE
+from tests.support.wire import KEY, PATIENCE, fetch
 
 ASKED = "What is your hat?"
 MARKUP = "<img src=x onerror=alert(1)><b>"
@@ -203,3 +204,64 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
     )
     host.press(f"Remove {MARKUP}")
     me.sees("The host has removed you")
+
+
+def test_a_projector_counts_rounds_that_come_in_batches(site):
+    opened = site.open("ebert", rounds=10**9)
+    wall = site.visitor(size=DESKTOP).go(f"projector/{opened['code']}")
+    wall.reads("Waiting for 3")
+    site.bots(opened["code"], "hamming", "--seats", "all")
+    expect(wall.page.locator("main")).to_contain_text(re.compile(r"of \d{4,} rounds"))
+    host, _ = site.ask("host", code=opened["code"], host_token=opened["host_token"])
+    host.send(json.dumps({"type": "adjust", "paused": True}))
+    wall.reads("Paused")
+    score = fetch(site.url, f"/tables/{opened['table']}").json
+    wall.sees(f"Won {score['wins']} of {score['rounds']} rounds")
+    host.send(json.dumps({"type": "close"}))
+
+
+def test_a_teacher_stops_the_server_and_the_lesson_goes_on(hatgame, site):
+    port = free_port()
+    server, _ = hatgame.serve("--port", port)
+    site.url = f"http://127.0.0.1:{port}/"
+    host = site.visitor(size=DESKTOP).go(f"host?key={KEY}")
+    host.press("Open the room")
+    host.reads("Hosting")
+    code = host.page.url[-6:]
+    pupils = [site.visitor().join(code, name) for name in ("first", "second")]
+
+    def play(calls):
+        host.press("Deal")
+        for pupil, call in zip(pupils, calls, strict=True):
+            pupil.reads(ASKED)
+            pupil.press(call)
+
+    host.sees("second")
+    host.press("Seat everyone")
+    play(["Pass", "Pass"])
+    pupils[0].page.get_by_label("Message").fill("somebody has to guess")
+    pupils[0].press("Send")
+    pupils[1].sees("somebody has to guess")
+
+    server.terminate()
+    server.communicate()
+    hatgame.serve("--port", port, "--key", "another")
+    for person in host, *pupils:
+        person.page.reload()
+        person.sees("Won 0 of 1 round")
+    pupils[1].sees("somebody has to guess")
+    host.page.get_by_text("Play another game").click()
+    host.page.get_by_label("Your own").check()
+    host.page.get_by_label("Game file", exact=True).fill("players = 2\nmin_right = 0")
+    host.press("Seat everyone again")
+    host.reads("custom")
+    play(["red", "red"])
+    host.sees("Won 1 of 1 round")
+    host.press("Close the room")
+    host.reads("closed")
+
+    parent = site.visitor().go(code)
+    parent.sees("Won 1 of 1 round")
+    parent.audit()
+    for person in host, *pupils:  # they knocked while nobody was in
+        person.errors = [error for error in person.errors if not error.startswith("WebSocket")]

@@ -1,5 +1,4 @@
 import logging
-import secrets
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
@@ -43,7 +42,7 @@ def serve(
         Option(
             envvar="HATGAME_KEY",
             metavar="K",
-            help="Needed to open a table. By default one is made up and printed.",
+            help="Needed to open a table. By default one is made up, once for each log.",
         ),
     ] = None,
     no_key: Annotated[
@@ -87,10 +86,10 @@ def serve(
         raise InputError("--lan cannot go with --host or HATGAME_HOST; keep one")
     if mqtt_seats and not mqtt:
         raise InputError("--mqtt-seats needs a broker; add --mqtt URL")
-    made_up = secrets.token_hex(12) if key is None and not no_key else None
     config = Config(
         db=options.log_path(db),
-        key=made_up or key,
+        key=key,
+        make_up_key=key is None and not no_key,
         host="0.0.0.0" if lan else host or "127.0.0.1",
         port=port,
         public_url=public_url,
@@ -105,12 +104,13 @@ def serve(
 
     async def run() -> None:
         async with run_server(config) as server:
+            made_up = server.access.key if config.make_up_key else None
             logger.info("listening", url=server.url, db=str(config.db))
             if as_json:
                 links = {"host_url": _host_url(server, made_up), "join_urls": server.join_urls}
                 print_json({"url": server.url, "db": str(config.db), "key": made_up, **links})
             else:
-                _announce(server, config.key, made_up, lan)
+                _announce(server, server.access.key, made_up, lan)
             await server.serve_forever()
 
     with suppress(KeyboardInterrupt):

@@ -107,7 +107,7 @@ def _hold(
 
 def _publish(broker: "Broker", results: dict[str, Any]) -> None:
     from hatgame_cli.signals import run_until_signalled
-    from hatgame_server.transports.mqtt.standings import publish_standings
+    from hatgame_server.net.broker import publish_standings
 
     try:
         run_until_signalled(publish_standings(broker, results))

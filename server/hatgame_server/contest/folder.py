@@ -9,27 +9,24 @@ import json
 import os
 import secrets
 import sqlite3
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hatgame.dealing import deal_secret
 from hatgame.errors import HatgameError, InputError
 from hatgame.rounds import Outcomes
-from hatgame.rules import Game
 from hatgame_protocol.notices import Score
 from hatgame_server.contest.matches import Chunk, Match, Method
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.seats import FaultReport
-from hatgame_server.executioner.effects import Ended, Played, Seated
-from hatgame_server.executioner.settings import Settings
 from hatgame_server.log.database import LogError, claim, open_for_writing
 from hatgame_server.log.reader import LogReader
-from hatgame_server.log.rows import Opening, insert
+from hatgame_server.log.records import Ended, Noted, Opened, Played, Record, Seated, Settings
+from hatgame_server.log.writer import TableChange, commit
 
 _FORMAT = 1
 _LOG = "rounds.db"
@@ -39,7 +36,7 @@ _OURS = (_LOG, "results.json", "results.csv", "standings.csv", "report.html", "e
 
 class Folder:
     def __init__(self, path: Path, plan: Plan) -> None:
-        self.path = path
+        self.path, self.log = path, path / _LOG
         self.resumed = (path / _STATE).exists()
         self._state = self._resume(plan) if self.resumed else self._begin(plan)
         self.secret = bytes.fromhex(self._state["secret"])
@@ -105,15 +102,6 @@ def _changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
             yield f"{'--trust' if what == 'sandbox' else what} has changed"
 
 
-class Noted(NamedTuple):
-    """The event that goes with each chunk. The log stores these fields under these names."""
-
-    first_deal: int
-    method: tuple[str, str | None]
-    seconds: float
-    troubles: dict[str, dict[str, list[str]]]
-
-
 @dataclass
 class MatchState:
     """A match's chunks so far, added up."""
@@ -122,13 +110,6 @@ class MatchState:
     done: set[int] = field(default_factory=set)
     seconds: float = 0
     reports: dict[str, FaultReport] = field(default_factory=lambda: defaultdict(FaultReport))
-
-
-@dataclass
-class _Table:
-    id: str
-    game: Game
-    settings: Settings
 
 
 class MatchLog:
@@ -157,9 +138,9 @@ class MatchLog:
             practice=self._practice,
             trust=match.trust,
         )
-        records: list[NamedTuple] = []
+        records: list[Record] = []
         if chunk.first_deal == 0:
-            records.append(Opening(match.label.upper(), "", match.secret, None))
+            records.append(Opened(match.label.upper(), settings, "", match.secret, None))
             records += [Seated(seat, entry.name, "") for seat, entry in enumerate(match.line_up)]
         deal = chunk.first_deal
         for block in chunk.blocks:
@@ -174,12 +155,8 @@ class MatchLog:
         if last:
             records.append(Ended("finished"))
 
-        table, now = _Table(match.id, match.game, settings), time.time()
         try:
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                for record in records:
-                    insert(self._db, table, chunk.first_deal + 1, record, now)
+            commit(self._db, [TableChange(match.id, match.game, chunk.first_deal + 1, records)])
         except sqlite3.Error as error:
             raise LogError(f"cannot write the log {self._path}: {error}") from None
 

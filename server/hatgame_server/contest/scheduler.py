@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from itertools import permutations
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from hatgame.rules import Game
 from hatgame.verifier.pool import Workers
-from hatgame_server.contest.door import Door
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.folder import MatchLog
 from hatgame_server.contest.matches import Chunk, Match, derive, play_chunk
 from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.remote import RemoteTable
 from hatgame_server.contest.scores import Result
 
 Progress = Callable[[int, int], None]
@@ -86,10 +86,10 @@ def _table_id(secret: bytes, game: Game, line_up: Sequence[Entry]) -> str:
 class Dispatcher:
     """Hands out the chunks that the log lacks, and commits each as it comes back."""
 
-    def __init__(self, log: MatchLog, workers: Workers, door: Door | None) -> None:
+    def __init__(self, log: MatchLog, workers: Workers, remote: Mapping[str, RemoteTable]) -> None:
         self._log = log
         self._workers = workers
-        self._door = door
+        self._remote = remote
         self._waiting: deque[tuple[Match, range]] = deque()
         self._running: dict[Future[Chunk], Match] = {}
         self._left: dict[str, int] = {}
@@ -120,16 +120,15 @@ class Dispatcher:
         if not match.remote:
             self._waiting += [(match, deals) for deals in chunks]
         elif chunks:  # one at a time, as it has only one set of seats
-            assert self._door
-            connect = self._door.tables[match.id].connect
+            connect = self._remote[match.id].connect
             self._running[_in_thread(lambda: play_chunk(match, chunks[0], connect))] = match
 
     def _commit(self, match: Match, chunk: Chunk) -> None:
         self._left[match.id] = self._left[match.id] - 1 if chunk.method.kind == "sampled" else 0
         last = not self._left[match.id]
         self._log.commit(match, chunk, last)
-        if last and match.remote and self._door:
-            self._door.end(match, self._log.score(match))
+        if last and match.remote:
+            self._remote[match.id].end(self._log.score(match))
         elif match.remote or chunk.first_deal == 0:
             self._offer(match, self._log.to_play(match))
 

@@ -16,11 +16,11 @@ from hatgame.errors import InputError
 from hatgame.rules import Game
 from hatgame.solver.bounds import proved_bound
 from hatgame.verifier.pool import Workers
-from hatgame_server.contest.door import Door
 from hatgame_server.contest.folder import Folder, MatchLog, open_folder
 from hatgame_server.contest.links import command_for
 from hatgame_server.contest.matches import Match, play_chunk
 from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.remote import RemoteTable, admitting
 from hatgame_server.contest.results import mixed_row, summarise, write_notes, write_results
 from hatgame_server.contest.scheduler import Dispatcher, Pairing, Progress, own_match, pairings
 from hatgame_server.contest.scores import Result, result_of, standings
@@ -43,7 +43,7 @@ class Tournament:
             for game in plan.games
             for entry in plan.entries
         ]
-        self._door: Door | None = None
+        self._remote: dict[str, RemoteTable] = {}
         self._results: list[Result] = []
         self._pairings: list[Pairing] = []
         self._summary: dict[str, Any] = {}
@@ -55,16 +55,15 @@ class Tournament:
         if not awaited:
             yield None
             return
-        self._door = Door(self._plan, awaited, self.folder.tokens, self.folder.resumed)
-        with self._door.open(host, port):
-            invitation = {"url": self._door.url, "tokens": self.folder.tokens}
+        with admitting(awaited, self._plan, self.folder, host, port) as (url, self._remote):
+            invitation = {"url": url, "tokens": self.folder.tokens}
             self.folder.write("remote.json", json.dumps(invitation, indent=1), private=True)
-            yield self._door.url
+            yield url
 
     def play(self, progress: Progress) -> dict[str, Any]:
         """Play each entry at each game. This is where the standings become final."""
         plan, log = self._plan, self._log
-        Dispatcher(log, self._workers, self._door).play(self._matches, progress)
+        Dispatcher(log, self._workers, self._remote).play(self._matches, progress)
         self._results = [result_of(match, log, plan.objective) for match in self._matches]
         ranked = standings(self._results, log)
         bounds = {game.name: self._bound(game) for game in plan.games}
@@ -87,7 +86,7 @@ class Tournament:
 
     def cross_play(self, progress: Progress) -> dict[str, Any]:
         matches = [pairing.match for pairing in self._pairings]
-        Dispatcher(self._log, self._workers, None).play(matches, progress)
+        Dispatcher(self._log, self._workers, {}).play(matches, progress)
         mixed = [result_of(match, self._log, self._plan.objective) for match in matches]
         write_notes(self.folder, [*self._results, *mixed])
         return self._publish(cross_play=list(map(mixed_row, self._pairings, mixed)))

@@ -55,7 +55,26 @@ _ROOMS = (
         PRIMARY KEY (room, guest)
     )""",
 )
-_MIGRATIONS = (_TABLES_AND_ROUNDS, _ROOMS)
+_LASTING_ROOMS = (
+    "ALTER TABLE blocks ADD COLUMN packing INTEGER NOT NULL DEFAULT 1",
+    "CREATE TABLE server (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE room_parts (
+        room TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        state TEXT NOT NULL,     -- JSON
+        PRIMARY KEY (room, kind, name)
+    )""",
+    """INSERT INTO room_parts
+       SELECT room, CASE guest WHEN '' THEN 'room' ELSE 'guest' END, guest, state FROM kept""",
+    # The ids of guests who had gone were not kept, so leave them a wide berth.
+    """INSERT INTO room_parts
+       SELECT room, 'next_guest', '',
+              json_object('id', 10000 + max(coalesce(json_extract(state, '$.id'), 0)))
+       FROM kept GROUP BY room""",
+    "DROP TABLE kept",
+)
+_MIGRATIONS = (_TABLES_AND_ROUNDS, _ROOMS, _LASTING_ROOMS)
 """Each takes a log to the next version. Add to them; never change one."""
 SCHEMA_VERSION = len(_MIGRATIONS)
 

@@ -16,9 +16,8 @@ from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.text import brief
 from hatgame_protocol.notices import Score
-from hatgame_server.executioner.settings import Settings
+from hatgame_server.log import records
 from hatgame_server.log.database import LogError, open_for_reading
-from hatgame_server.log.packing import unpack
 
 _TABLES = "SELECT number, id, code, opened_at, game, settings FROM tables"
 
@@ -29,13 +28,13 @@ class LoggedTable(NamedTuple):
     code: str
     opened: datetime
     game: Game
-    settings: Settings
+    settings: records.Settings
     names: list[str | None]
     status: str
-    """`finished`, `stopped`, or `open`: in play, or left so by a server that was killed."""
+    """`finished`, `stopped`, or `open`: in play, or waiting for its server to start again."""
     score: Score
     restarts: int
-    """How often it came back after its server was killed, voiding any round in play."""
+    """How often it came back after a restart, voiding any round in play."""
     earlier_names: list[tuple[int, list[str | None]]]
     """Where seats changed hands: the names before each round in which one did."""
 
@@ -72,17 +71,17 @@ def read_log(path: Path) -> Iterator["LogReader"]:
 
 class LogReader:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self.db = db
 
     def tables(self, start: int = 1) -> Iterator[LoggedTable]:
         """Yield the tables from this `number` on, oldest first."""
-        rows = self._db.execute(f"{_TABLES} WHERE number >= ? ORDER BY number", [start])
+        rows = self.db.execute(f"{_TABLES} WHERE number >= ? ORDER BY number", [start])
         return map(self._table, rows)
 
     def table(self, name: str) -> LoggedTable:
         """Find a table by its id, the start of its id, its code, or `last`."""
         wanted = name.strip().lower()
-        rows = self._db.execute(
+        rows = self.db.execute(
             f"""{_TABLES} WHERE ?1 = 'last' OR code = upper(?1) OR instr(id, ?1) = 1
                 ORDER BY number DESC LIMIT 2""",
             [wanted.encode(errors="replace").decode()],
@@ -98,57 +97,62 @@ class LogReader:
     def tables_named(self, name: str) -> list[LoggedTable]:
         """Find a table as `table` does, or all that a room's code has stood for."""
         code = name.strip().upper().encode(errors="replace").decode()
-        rows = self._db.execute(f"{_TABLES} WHERE code = ? ORDER BY number", [code]).fetchall()
+        rows = self.db.execute(f"{_TABLES} WHERE code = ? ORDER BY number", [code]).fetchall()
         return list(map(self._table, rows)) or [self.table(name)]
 
     def table_with_id(self, table_id: str) -> LoggedTable | None:
         """Find a table for a stranger, who must know the whole id."""
-        row = self._db.execute(f"{_TABLES} WHERE id = ?", [table_id]).fetchone()
+        row = self.db.execute(f"{_TABLES} WHERE id = ?", [table_id]).fetchone()
         return row and self._table(row)
 
     def blocks(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcomes]]:
         """Yield each block with its first round's number, from the one that holds `start`."""
-        rows = self._db.execute(
+        rows = self.db.execute(
             """SELECT first_round, rounds, packed FROM blocks
                WHERE table_number = ?1 AND first_round >= (
                    SELECT max(first_round) FROM blocks WHERE table_number = ?1 AND first_round <= ?2
                ) ORDER BY first_round""",
             (table.number, start),
         )
-        return ((first, unpack(table.game, rounds, packed)) for first, rounds, packed in rows)
+        return (
+            (first, records.unpack(table.game, rounds, packed)) for first, rounds, packed in rows
+        )
 
     def rounds(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcome]]:
         for first, block in self.blocks(table, start):
             numbered = enumerate(block.each(), first)
             yield from ((number, outcome) for number, outcome in numbered if number >= start)
 
-    def events(self, table_number: int) -> Iterator[tuple[str, int, dict[str, Any]]]:
-        """Yield each event's kind, the round that was next, and its data, oldest first."""
-        query = "SELECT kind, next_round, data FROM events WHERE table_number = ? ORDER BY number"
-        rows = self._db.execute(query, [table_number])
-        return ((kind, next_round, json.loads(data)) for kind, next_round, data in rows)
+    def events(self, table_number: int) -> Iterator[tuple[int, records.Event]]:
+        """Yield each event, oldest first, with the round that was next."""
+        query = "SELECT next_round, kind, data FROM events WHERE table_number = ? ORDER BY number"
+        for next_round, kind, data in self.db.execute(query, [table_number]):
+            yield next_round, records.EVENTS[kind](**json.loads(data))
 
     def _table(self, row: tuple[int, str, str, float, str, str]) -> LoggedTable:
         number, table_id, code, opened_at, rules, given = row
         game = Game.from_json(json.loads(rules))
-        status, settings, restarts = "open", Settings(**json.loads(given)), 0
-        changes = []
-        for kind, next_round, data in self.events(number):
-            if kind in ("seated", "unseated"):
-                changes.append((next_round + data.get("late", 0), data["seat"], data.get("name")))
-            elif kind == "chosen":
-                settings = replace(settings, practice=True)
-            elif kind == "voided":
-                restarts += 1
-            elif kind == "ended":
-                status = data["reason"]
+        status, settings, restarts = "open", records.Settings(**json.loads(given)), 0
+        changes: list[tuple[int, int, str | None]] = []
+        for next_round, event in self.events(number):
+            match event:
+                case records.Seated():
+                    changes.append((next_round + event.late, event.seat, event.name))
+                case records.Unseated():
+                    changes.append((next_round, event.seat, None))
+                case records.Chosen():
+                    settings = replace(settings, practice=True)
+                case records.Voided():
+                    restarts += 1
+                case records.Ended():
+                    status = event.reason
         names: list[str | None] = [None] * game.players
         earlier: dict[int, list[str | None]] = {}
         for first_round, seat, name in sorted(changes, key=lambda change: change[0]):
             if first_round > 1 and first_round not in earlier:
                 earlier[first_round] = names.copy()
             names[seat] = name
-        rounds, wins, right, faults = self._db.execute(
+        rounds, wins, right, faults = self.db.execute(
             """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
                FROM blocks WHERE table_number = ?""",
             [number],

@@ -1,71 +1,69 @@
-"""Read back the rooms that a server left open, deal secrets included."""
+"""Read back what a server needs to go on after a restart, secrets included."""
 
 import json
-import sqlite3
-from collections import defaultdict
+import secrets
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hatgame_server.executioner.past import Past
-from hatgame_server.executioner.seating import Occupant
-from hatgame_server.log.database import LogError, open_for_reading
-from hatgame_server.log.reader import LoggedTable, LogReader
-
-State = dict[str, Any]
+from hatgame_server.log import records
+from hatgame_server.log.database import open_for_writing
+from hatgame_server.log.reader import LoggedTable, LogReader, read_log
 
 
 class KeptTable(NamedTuple):
     logged: LoggedTable
     secret: bytes
     chosen_hats: list[list[int]] | None
-    past: Past
+    next_deal: int
+    """The first after those of its finished rounds."""
+    events: list[records.Event]
 
 
 class KeptRoom(NamedTuple):
     id: str
-    state: State
-    guests: dict[str, State]
+    state: records.RoomState
+    parts: dict[records.PartName, records.Part]
     tables: list[KeptTable]
 
 
-def kept_rooms(path: Path) -> list[KeptRoom]:
-    rooms: dict[str, dict[str, State]] = defaultdict(dict)
-    with closing(open_for_reading(path)) as db:
-        try:
-            for room, guest, state in db.execute("SELECT room, guest, state FROM kept"):
-                rooms[room][guest] = json.loads(state)
-            own = {room: guests.pop("") for room, guests in rooms.items() if "" in guests}
-            return [
-                KeptRoom(room, state, rooms[room], [_table(db, each) for each in state["tables"]])
-                for room, state in own.items()
-            ]
-        except sqlite3.Error as error:
-            raise LogError(f"cannot read the log {path}: {error}") from None
+def made_up_key(path: Path) -> str:
+    """Make up a server's key, once for each log, so that a host's link outlasts a restart."""
+    with closing(open_for_writing(path)) as db:
+        db.execute("INSERT OR IGNORE INTO server VALUES ('key', ?)", [secrets.token_hex(12)])
+        return str(db.execute("SELECT value FROM server WHERE name = 'key'").fetchone()[0])
 
 
-def _table(db: sqlite3.Connection, table_id: str) -> KeptTable:
-    reader = LogReader(db)
-    logged = reader.table_with_id(table_id)
+def list_rooms(path: Path) -> list[tuple[str, str, bool]]:
+    """Give each kept room's id, its code, and whether it has closed."""
+    with read_log(path) as log:
+        return log.db.execute(
+            """SELECT room, json_extract(state, '$.code'), json_extract(state, '$.closed')
+               FROM room_parts WHERE kind = 'room'"""
+        ).fetchall()
+
+
+def read_room(path: Path, room: str) -> KeptRoom:
+    with read_log(path) as log:
+        rows = log.db.execute("SELECT kind, name, state FROM room_parts WHERE room = ?", [room])
+        parts = {
+            (records.PARTS[kind], name): records.PARTS[kind](**json.loads(state))
+            for kind, name, state in rows
+        }
+        state = parts[records.RoomState, ""]
+        assert isinstance(state, records.RoomState)
+        return KeptRoom(room, state, parts, [_table(log, each) for each in state.tables])
+
+
+def _table(log: LogReader, table_id: str) -> KeptTable:
+    logged = log.table_with_id(table_id)
     assert logged  # it was committed together with its room
-    secret, chosen, next_deal = db.execute(
+    secret, chosen, next_deal = log.db.execute(
         """SELECT secret, chosen_hats, (
                SELECT first_deal + rounds FROM blocks WHERE table_number = number
                ORDER BY first_round DESC LIMIT 1
            ) FROM tables WHERE number = ?""",
         [logged.number],
     ).fetchone()
-    past = Past(logged.score, logged.status, next_deal=next_deal or 0)
-    for kind, _, data in reader.events(logged.number):
-        match kind:
-            case "seated":
-                past.occupants[data["seat"]] = Occupant(data["name"], data["token_hash"])
-            case "unseated":
-                del past.occupants[data["seat"]]
-            case "reserved":
-                past.reserved_deals, past.reserved_turns = data["deals"], data["turns"]
-            case "voided":
-                past.next_deal = max(past.next_deal, data["next_deal"])
-            case "released":
-                past.released = True
-    return KeptTable(logged, secret, json.loads(chosen or "null"), past)
+    events = [event for _, event in log.events(logged.number)]
+    return KeptTable(logged, secret, json.loads(chosen or "null"), next_deal or 0, events)

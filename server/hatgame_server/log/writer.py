@@ -1,51 +1,63 @@
-"""The one writer. It works off the event loop, and commits all that is waiting in one go."""
+"""Records as rows, and the server's one writer, which commits all that is waiting in one go."""
 
 import asyncio
+import json
+import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hatgame_server.executioner.effects import Played, Record
-from hatgame_server.executioner.table import Table
-from hatgame_server.log import rows
+from hatgame.rules import Game
+from hatgame_server.log import records
 from hatgame_server.log.database import LogError, open_for_writing
 
 _GATHER_SECONDS = 0.005
+_BLOCKS_AT_ONCE = 50
+_NUMBER = "(SELECT number FROM tables WHERE id = ?)"
+_KINDS = {shape: kind for kind, shape in [*records.EVENTS.items(), *records.PARTS.items()]}
 
 OnDisk = Callable[[], None]
 
 
-class _Event(NamedTuple):
-    table: Table
+class TableChange(NamedTuple):
+    table: str
+    game: Game
     next_round: int
-    record: rows.Opening | Record
+    records: Sequence[records.Record]
+
+
+class RoomChange(NamedTuple):
+    room: str
+    name: records.PartName
+    part: records.Part | None
+    """None forgets it. A room takes its other parts with it."""
+
+
+Change = TableChange | RoomChange
 
 
 class LogWriter:
-    """Each method commits after all that came before, and then calls back. After a failure, never.
-
-    All that is given within one turn of the event loop is committed together, or not at all.
-    """
+    """It works off the event loop. All that it is given in one turn of the loop lands together."""
 
     def __init__(self, path: Path, on_failure: Callable[[LogError], None]) -> None:
         self._path = path
         self._on_failure = on_failure
         self._db = open_for_writing(path)
         self._thread = ThreadPoolExecutor(1, "hatgame-log")
-        self._waiting: list[_Event | rows.Kept] = []
+        self._waiting: list[Change] = []
         self._callbacks: list[OnDisk] = []
         self._task: asyncio.Task[None] | None = None
         self._failed = False
 
-    def append(
-        self, table: Table, records: Sequence[rows.Opening | Record], on_disk: OnDisk
-    ) -> None:
-        self._add([_Event(table, table.score.rounds + 1, record) for record in records], on_disk)
-
-    def keep(self, kept: rows.Kept, on_disk: OnDisk) -> None:
-        self._add([kept], on_disk)
+    def write(self, change: Change, on_disk: OnDisk) -> None:
+        """Commit after all that came before, and then call back. After a failure, never."""
+        if not self._failed:
+            self._waiting.append(change)
+            self._callbacks.append(on_disk)
+            self._task = self._task or asyncio.create_task(self._commit_all())
 
     async def drain(self) -> None:
         while self._task:
@@ -56,19 +68,13 @@ class LogWriter:
         self._thread.shutdown()
         self._db.close()
 
-    def _add(self, entries: Sequence[_Event | rows.Kept], on_disk: OnDisk) -> None:
-        if not self._failed:
-            self._waiting += entries
-            self._callbacks.append(on_disk)
-            self._task = self._task or asyncio.create_task(self._commit_all())
-
     async def _commit_all(self) -> None:
         loop = asyncio.get_running_loop()
         try:
             while self._waiting:
-                entries, self._waiting = self._waiting, []
+                changes, self._waiting = self._waiting, []
                 callbacks, self._callbacks = self._callbacks, []
-                await loop.run_in_executor(self._thread, self._commit, entries)
+                await loop.run_in_executor(self._thread, commit, self._db, changes)
                 for on_disk in callbacks:
                     loop.call_soon(on_disk)  # apart, so that one table cannot fail another
                 if len(self._callbacks) > 1:  # it is busy, and a commit costs as much as a round
@@ -79,15 +85,76 @@ class LogWriter:
         finally:
             self._task = None
 
-    def _commit(self, entries: list[_Event | rows.Kept]) -> None:
-        now, blocks = time.time(), []
-        with self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            for entry in entries:
-                if isinstance(entry, rows.Kept):
-                    rows.keep(self._db, entry)
-                elif isinstance(entry.record, Played):
-                    blocks.append((entry.table, entry.record))
+
+class RoomStore:
+    """One room's parts in the log. `hold` keeps the room's messages behind each change."""
+
+    def __init__(self, log: LogWriter | None, room: str, hold: Callable[[], OnDisk]) -> None:
+        self.log = log
+        """None if the room is not to be kept."""
+        self.parts: dict[records.PartName, records.Part] = {}
+        self._room = room
+        self._hold = hold
+
+    def keep(self, part: records.Part, name: str = "") -> None:
+        key = type(part), name
+        if self.log and self.parts.get(key) != part:  # so that a resume need not wait for the disk
+            self.parts[key] = part
+            self.log.write(RoomChange(self._room, key, part), self._hold())
+
+    def forget(self, kind: type[records.Part], name: str = "") -> None:
+        if self.log and self.parts.pop((kind, name), None):
+            self.log.write(RoomChange(self._room, (kind, name), None), self._hold())
+
+
+def commit(db: sqlite3.Connection, changes: Sequence[Change]) -> None:
+    """Write all of these, or none."""
+    now, blocks = time.time(), []
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for change in changes:
+            if isinstance(change, RoomChange):
+                _change_room(db, change)
+                continue
+            for record in change.records:
+                if isinstance(record, records.Played):
+                    where = change.table, record.first_round, record.first_deal, now
+                    packed = records.pack(change.game, record.outcomes)
+                    blocks.append((*where, *record.totals(), packed))
+                elif isinstance(record, records.Opened):
+                    _open_table(db, change, record, now)
                 else:
-                    rows.insert(self._db, *entry, now)
-            rows.insert_blocks(self._db, blocks, now)
+                    kind, data = _KINDS[type(record)], json.dumps(record._asdict())
+                    db.execute(
+                        f"INSERT INTO events VALUES (NULL, {_NUMBER}, ?, ?, ?, ?)",
+                        (change.table, now, change.next_round, kind, data),
+                    )
+        # Many rows to a statement: each statement hands the interpreter to the event loop and back.
+        for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
+            some = blocks[start : start + _BLOCKS_AT_ONCE]
+            rows = [f"({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?, {records.PACKING})"] * len(some)
+            values = [value for block in some for value in block]
+            db.execute(f"INSERT INTO blocks VALUES {', '.join(rows)}", values)
+
+
+def _open_table(
+    db: sqlite3.Connection, change: TableChange, opened: records.Opened, now: float
+) -> None:
+    rules = json.dumps(change.game.to_json()), json.dumps(asdict(opened.settings))
+    chosen = None if opened.chosen_hats is None else json.dumps(opened.chosen_hats.T.tolist())
+    db.execute(
+        "INSERT INTO tables VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (change.table, opened.code, now, *rules, opened.host_token_hash, opened.secret, chosen),
+    )
+
+
+def _change_room(db: sqlite3.Connection, change: RoomChange) -> None:
+    room, (shape, name), part = change
+    if part is not None:
+        row = room, _KINDS[shape], name, json.dumps(part._asdict(), default=str)
+        db.execute("INSERT OR REPLACE INTO room_parts VALUES (?, ?, ?, ?)", row)
+    elif shape is records.RoomState:
+        db.execute("DELETE FROM room_parts WHERE room = ?", [room])
+    else:
+        query = "DELETE FROM room_parts WHERE room = ? AND kind = ? AND name = ?"
+        db.execute(query, (room, _KINDS[shape], name))

@@ -1,6 +1,21 @@
 // What one seat or watcher has been told about its table. Nothing is worked out here.
 
 const NO_CLOCK = 3600;
+const FORFEIT = -2;
+
+/** The last round of a batch, as a `result` that has each seat's last call. */
+function lastOf(batch) {
+  const calls = batch.last_calls.map((column, seat) => ({
+    seat,
+    asking: batch.last_askings[seat].at(-1),
+    call: column.at(-1) < 0 ? null : column.at(-1),
+    forfeit: column.at(-1) === FORFEIT,
+  }));
+  const [round, right, wrong, won] = ["rounds", "right", "wrong", "won"].map((key) =>
+    batch[key].at(-1),
+  );
+  return { round, hats: batch.hats.map((column) => column.at(-1)), calls, right, wrong, won };
+}
 
 export class Table {
   constructor(introduction) {
@@ -55,19 +70,27 @@ export class Table {
         Object.assign(this, { own: message, turn: null });
         break;
       case "result":
-        this.#takeHatsOff();
-        this.result = message;
-        this.score = {
-          rounds: this.score.rounds + 1,
-          wins: this.score.wins + message.won,
-          right: this.score.right + message.right,
-        };
+        this.#reveal(message, [message.won], [message.right]);
+        break;
+      case "results":
+        this.#reveal(lastOf(message), message.won, message.right);
         break;
       case "end":
         this.#takeHatsOff();
         this.end = this.score = message;
         break;
     }
+  }
+
+  #reveal(result, won, right) {
+    this.#takeHatsOff();
+    this.result = result;
+    const add = (total, each) => total + each;
+    this.score = {
+      rounds: result.round,
+      wins: won.reduce(add, this.score.wins),
+      right: right.reduce(add, this.score.right),
+    };
   }
 
   #takeHatsOff() {

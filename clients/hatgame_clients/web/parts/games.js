@@ -18,8 +18,11 @@ export function clockSelect(chosen = NO_CLOCK) {
   return select([[NO_CLOCK, "No clock"], ...times.map((s) => [s, `${s} seconds`])], chosen);
 }
 
-/** Offer the built-ins and a place to paste a file. `read()` gives the game's keys. */
-export function gamePicker(games, key) {
+/**
+ * Offer the built-ins and a place to paste a file. `read()` gives the game's keys.
+ * `secret()` gives the server's key or a room's host token.
+ */
+export function gamePicker(games, secret) {
   const text = h("textarea", { rows: 6, spellcheck: "false", placeholder: EXAMPLE });
   const meaning = slot("div", { "aria-live": "polite" });
   const colours = number("", 2, 1000, "As in the game");
@@ -27,7 +30,7 @@ export function gamePicker(games, key) {
   const recolouring = field("Colours", colours);
   let chosen = games.find((game) => game.name === "ebert") ?? games[0];
 
-  const readPasted = () => json("page/game", { secret: key(), body: text.value });
+  const readPasted = () => json("page/game", { secret: secret(), body: text.value });
   text.addEventListener("change", async () => {
     const read = await readPasted().catch((error) => ({ error: error.message }));
     const refusal = () => h("p", { class: "error" }, sentence(read.error));

@@ -12,7 +12,7 @@ import {
   title,
 } from "../lib/dom.js";
 import { json } from "../lib/http.js";
-import { Link } from "../lib/link.js";
+import { ask, Link } from "../lib/link.js";
 import { recall, remember } from "../lib/store.js";
 import { Table } from "../lib/table.js";
 import { grade } from "../parts/coach.js";
@@ -37,6 +37,10 @@ export function show(context, typed) {
     form({ class: "card narrow stack" }, join, heading, field("Your name", name), send),
   );
   name.focus();
+  ask({ type: "watch", code, board: true }, ["board"]).then(
+    ({ closed }) => closed && !context.signal.aborted && location.replace(`#projector/${code}`),
+    () => {}, // pressing Join says what is wrong
+  );
 }
 
 function play({ root, signal }, code) {

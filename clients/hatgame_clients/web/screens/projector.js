@@ -18,8 +18,9 @@ export async function show({ root, signal }, typed, picked) {
   let board, table;
   const index = Number(picked ?? 0);
   const link = new Link({ type: "watch", code, table: index, board: true }, hear, signal);
-  const followed = () =>
-    board?.tables[index] && (picked || board.tables.length === 1) ? table : null;
+  // A closed room shows its scores, unless its one table has a last reveal to show.
+  const alone = () => board.tables.length === 1 && (!board.closed || table?.result);
+  const followed = () => (board?.tables[index] && (picked || alone()) ? table : null);
   const [heading, stage, side] = [
     slot("div", { class: "heading" }),
     slot(),
@@ -60,8 +61,14 @@ export async function show({ root, signal }, typed, picked) {
         tableScene(one),
       );
     } else if (board.tables.length) {
-      drawHeading(game.name, board.paused ? "Paused" : "Scoreboard");
+      drawHeading(
+        game.name,
+        board.closed ? "Final scores" : board.paused ? "Paused" : "Scoreboard",
+      );
       stage.show(board.tables, () => [h("h2", { class: "unseen" }, "Tables"), scoreboard(board)]);
+    } else if (board.closed) {
+      drawHeading(game.name, "This room closed before anyone played");
+      stage.show(null, () => []);
     } else {
       drawHeading(game.name, `${counted(waiting.length, "player")} so far`);
       stage.show(waiting, () =>

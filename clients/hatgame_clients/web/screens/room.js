@@ -36,7 +36,7 @@ export async function show({ root, signal, query }, typed) {
   const error = h("p", { class: "error", role: "alert" });
   const [heading, controls, tables] = [slot(), slot("div", { class: "row" }), slot()];
   const list = people(order);
-  const seating = seatingForm(setup, list, order);
+  const seating = seatingForm(setup, list, order, token);
   const side = h("div", { class: "stack" }, invite(code, setup.join_url), list.element);
   const redraw = eachFrame(draw);
 
@@ -131,11 +131,11 @@ export async function show({ root, signal, query }, typed) {
   );
 }
 
-function seatingForm(setup, list, order) {
+function seatingForm(setup, list, order, token) {
   const size = number("", 2, 1000);
   const fill = tick("Fill spare seats with bots, rather than make tables smaller");
   const bots = select([["", "The best plan"], ...setup.strategies.map((name) => [name, name])]);
-  const picker = gamePicker(setup.games, () => recall("key"));
+  const picker = gamePicker(setup.games, () => token);
   const another = h("details", {}, h("summary", {}, "Play another game"), picker);
   const time = slot();
   const send = h("button", {});

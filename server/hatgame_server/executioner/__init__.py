@@ -1,1 +1,0 @@
-"""The executioner: tables as state machines that do no I/O and read no clock."""

@@ -1,1 +1,0 @@
-"""The lobby: it connects tables to clients, the clock and the log."""

@@ -1,0 +1,198 @@
+"""What the log stores. A field that is added here needs a default, for the rows that lack it."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from hatgame.rounds import Outcomes
+from hatgame.rules import Game
+from hatgame.scoring import Outcome
+from hatgame.views import Small
+from hatgame_protocol.notices import Trust
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How one table plays its game."""
+
+    rounds: int
+    seconds: float = 30
+    pace: float | None = None
+    silence: Literal["forfeit", "pass"] = "forfeit"
+    wait: bool = False
+    rest: float = 0
+    manual: bool = False
+    spoilers: bool = True
+    practice: bool = False
+    trust: Trust = "remote"
+
+
+class Opened(NamedTuple):
+    code: str
+    settings: Settings
+    host_token_hash: str
+    secret: bytes
+    chosen_hats: Small | None
+
+
+class Played(NamedTuple):
+    first_round: int
+    first_deal: int
+    outcomes: Outcomes | Outcome
+
+    def totals(self) -> tuple[int, int, int, int]:
+        """Count the rounds, the wins, the right guesses and the faults."""
+        block = self.outcomes
+        if isinstance(block, Outcome):
+            return 1, int(block.won), block.right, block.faults
+        return block.rounds, int(block.won.sum()), int(block.right.sum()), block.faults
+
+
+# A table's events
+
+
+class Seated(NamedTuple):
+    seat: int
+    name: str
+    token_hash: str
+    late: bool = False
+    """Whether the seat had made its last call of the round in play, which is then not theirs."""
+
+
+class Unseated(NamedTuple):
+    seat: int
+
+
+class Reserved(NamedTuple):
+    """Deal numbers and turn ids below these may have been used, so a restart must skip them."""
+
+    deals: int
+    turns: int
+
+
+class Chosen(NamedTuple):
+    """The host chose the next round's hats, so from here on the table is practice."""
+
+
+class Released(NamedTuple):
+    """The host has said that the table may start."""
+
+
+class Voided(NamedTuple):
+    """After a restart: any round that was in play is void, and these deals are never to be used."""
+
+    first_deal: int
+    next_deal: int
+
+
+class Noted(NamedTuple):
+    """A contest's notes on one chunk of a match."""
+
+    first_deal: int
+    method: tuple[str, str | None]
+    seconds: float
+    troubles: dict[str, dict[str, list[str]]]
+
+
+class Ended(NamedTuple):
+    reason: Literal["finished", "stopped"]
+
+
+Event = Seated | Unseated | Reserved | Chosen | Released | Voided | Noted | Ended
+Record = Opened | Played | Event
+EVENTS: dict[str, type[Event]] = {
+    "seated": Seated,
+    "unseated": Unseated,
+    "reserved": Reserved,
+    "chosen": Chosen,
+    "released": Released,
+    "voided": Voided,
+    "noted": Noted,
+    "ended": Ended,
+}
+
+
+# The parts of a room, from which it comes back after a restart
+
+
+class RoomState(NamedTuple):
+    code: str
+    host_token_hash: str
+    request: dict[str, Any]
+    """The `open` for its present game."""
+    practice: dict[str, Any] | None
+    """The `practise` that made it, if one did."""
+    tables: list[str]
+    tables_so_far: list[str]
+    locked: bool
+    paused: bool
+    spoilers: bool
+    closed: bool
+
+
+class GuestState(NamedTuple):
+    id: int
+    name: str
+    plan: str
+    strategy: str | None
+    place: int | None
+    seat: int
+    stand_in: str | None
+    features: Sequence[str] = ()
+
+
+class NextGuest(NamedTuple):
+    id: int
+
+
+class Chat(NamedTuple):
+    lines: list[dict[str, Any]]
+
+
+Part = RoomState | GuestState | NextGuest | Chat
+PARTS: dict[str, type[Part]] = {
+    "room": RoomState,
+    "guest": GuestState,
+    "next_guest": NextGuest,
+    "chat": Chat,
+}
+PartName = tuple[type[Part], str]
+"""Its kind, and which one: the hash of a guest's token, the id of a chat's table, or nothing."""
+
+
+# A block of rounds as bytes: its arrays one after another, little-endian, a seat at a time
+
+PACKING = 1
+"""The version of this layout, which is stored with each block."""
+
+
+def _is_small(game: Game) -> bool:
+    return max(game.colours, game.askings) < 128
+
+
+def _layout(game: Game) -> list[tuple[str, int]]:
+    """Give the type and the number of rows of each field of `Outcomes`."""
+    small = "<i1" if _is_small(game) else "<i2"
+    per_seat = (small, game.players)
+    return [per_seat, ("<u4", 1), per_seat, per_seat, ("<i2", 1), ("<i2", 1), ("?", 1)]
+
+
+def pack(game: Game, outcomes: Outcomes | Outcome) -> bytes:
+    if isinstance(outcomes, Outcome):  # numpy is slow over one round
+        hats, coin, calls, askings, *score = outcomes
+        seats = f"{game.players}{'b' if _is_small(game) else 'h'}"
+        return struct.pack(f"<{seats}I{seats}{seats}hh?", *hats, coin, *calls, *askings, *score)
+    fields = zip(outcomes, _layout(game), strict=True)
+    return b"".join(np.asarray(array, kind).tobytes() for array, (kind, _) in fields)
+
+
+def unpack(game: Game, rounds: int, packed: bytes) -> Outcomes:
+    arrays, offset = [], 0
+    for kind, rows in _layout(game):
+        array = np.frombuffer(packed, kind, rows * rounds, offset)
+        offset += array.nbytes
+        arrays.append(array.reshape(rows, rounds).astype(np.int16) if rows > 1 else array)
+    return Outcomes._make(arrays)

@@ -1,0 +1,1 @@
+"""The port: websockets, HTTP and MQTT only carry messages between clients and their rooms."""

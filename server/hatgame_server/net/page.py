@@ -1,0 +1,121 @@
+"""The web page's files, and the private routes that only it uses."""
+
+import asyncio
+import io
+import json
+import mimetypes
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from hatgame.gamefile import MAX_BYTES, built_in_games, built_in_keys, load_game, load_game_and_keys
+from hatgame.gamefile.syntax import parse_file
+from hatgame.words import rules_in_words
+from hatgame_protocol.addresses import is_loopback
+from hatgame_protocol.errors import RefusalError
+from hatgame_server.log import export
+from hatgame_server.log.reader import read_log
+from hatgame_server.net.history import csv_response, csv_text
+from hatgame_server.net.http import address, bearer, site_of, unauthorised
+from hatgame_server.rooms import practice
+from hatgame_server.table.seats import token_hash
+
+
+def routes(folder: Path) -> list[BaseRoute]:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which will not run
+    return [
+        Route("/page/setup", setup),
+        Route("/page/game", read_game, methods=["POST"]),
+        Route("/page/qr/{code}.svg", qr_code),
+        Route("/page/rooms/{code}.csv", room_as_csv),
+        Mount("/", StaticFiles(directory=folder, html=True)),
+    ]
+
+
+async def setup(request: Request) -> Response:
+    site = site_of(request)
+    return JSONResponse(
+        {
+            "games": [_built_in(name) for name in built_in_games()],
+            "strategies": await site.lobby.house.strategies(),
+            "needs_key": site.access.key is not None,
+            "join_url": _join_url(request),
+            "practice": {"players": practice.MAX_PLAYERS, "colours": practice.MAX_COLOURS},
+        }
+    )
+
+
+async def read_game(request: Request) -> Response:
+    """Turn a pasted game file into the keys that `open` takes, and say what they mean."""
+    site, secret = site_of(request), bearer(request)
+    if not (site.lobby.is_host(secret or "") or site.access.fits_key(secret, address(request))):
+        problem = "this needs the server's key, which is in the host link that the server prints"
+        raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
+    text = b""
+    async for chunk in request.stream():
+        if len(text := text + chunk) > MAX_BYTES:
+            raise HTTPException(413, f"a game file may hold at most {MAX_BYTES:,} bytes")
+    async with site.lobby.planning:
+        game, keys = await asyncio.to_thread(lambda: load_game_and_keys(parse_file(text), {}))
+    answer = {"keys": keys, "players": game.players, "rules": rules_in_words(game)}
+    return Response(json.dumps(answer, default=str), media_type="application/json")
+
+
+def qr_code(request: Request) -> Response:
+    code, url = request.path_params["code"], _join_url(request)
+    if url is None or not (code.isascii() and code.isalpha() and len(code) <= 10):
+        raise HTTPException(404, "there is no link for other devices")
+    image = io.BytesIO()
+    segno.make(f"{url}#{code}", error="m").save(image, kind="svg", light="white", omitsize=True)
+    return Response(image.getvalue(), media_type="image/svg+xml")
+
+
+async def room_as_csv(request: Request) -> Response:
+    site, code, room = site_of(request), request.path_params["code"], None
+    lobby = site.lobby
+    if site.access.may_guess(address(request)):
+        await lobby.recall(code)
+    with suppress(RefusalError):  # one answer for both, or this would tell which codes are in use
+        room = lobby.room(code, even_closed=True)
+    if room is None or token_hash(bearer(request) or "") != room.host_token_hash:
+        site.access.guessed_wrong(address(request))
+        raise unauthorised("the room's host token")
+
+    def rows(ids: list[str]) -> Iterator[str]:
+        with read_log(lobby.db) as log:
+            tables = [table for each in ids if (table := log.table_with_id(each))]
+        yield from csv_text(lobby.db, tables, export.SEAT_COLUMNS, export.seat_rows)
+
+    # Without the byte-order mark, Excel misreads any name with an accent.
+    return csv_response(chain("\ufeff", rows(room.tables_so_far.copy())), f"hatgame-{room.code}")
+
+
+@cache
+def _built_in(name: str) -> dict[str, Any]:
+    game = load_game(name)
+    return {
+        "name": name,
+        "description": game.description,
+        "players": game.players,
+        "colour_names": game.colour_names,
+        "keys": built_in_keys(name),
+    }
+
+
+def _join_url(request: Request) -> str | None:
+    """Find an address that works from another device, if there is one."""
+    site = site_of(request)
+    if site.public_url:
+        return None if is_loopback(urlsplit(site.public_url).hostname or "") else site.public_url
+    return site.lan_url if is_loopback(request.url.hostname or "") else str(request.base_url)

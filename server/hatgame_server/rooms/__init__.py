@@ -1,0 +1,1 @@
+"""Rooms: what a code stands for, from its first guest to its final score."""

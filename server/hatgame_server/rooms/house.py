@@ -1,0 +1,157 @@
+"""The server's end of the house: a child process that runs bots, plans and the coach.
+
+It is sent what its seats are sent, and never the deal. `hatgame_clients.house` is the other end,
+and describes the lines that pass between them.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import Any, NamedTuple
+
+import structlog
+
+from hatgame.errors import InputError, did_you_mean
+from hatgame.rules import Game
+from hatgame.text import brief
+from hatgame_protocol.errors import Code, RefusalError
+
+RESTART_SECONDS = 1.0
+_SURVEY_SECONDS = 60
+_FOR_BOTS = ("welcome", "turn", "turns")
+
+logger = structlog.get_logger()
+
+
+class Offer(NamedTuple):
+    strategy: str
+    plan: str
+    clever: bool
+    """Whether it beats guessing blindly."""
+
+
+class HousePeer:
+    """A house bot's or a coach's connection to a seat."""
+
+    def __init__(self, house: "House", number: int, role: dict[str, object]) -> None:
+        self.on_message: Callable[[str, bytes], None] = lambda kind, message: None
+        self.on_restart: Callable[[], None] = lambda: None
+        self.number = number
+        self.role = role
+        self._house = house
+
+    def send(self, kind: str, message: bytes) -> None:
+        if self.role["coach"] or kind in _FOR_BOTS:
+            self._house.write(b'{"to":%d,"message":%s}' % (self.number, message))
+
+    def close(self) -> None:
+        self._house.hang_up(self)
+
+
+class House:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._command = command
+        self._numbers = count()
+        self._peers: dict[int, HousePeer] = {}
+        self._questions: dict[int, asyncio.Future[dict[str, Any]]] = {}
+        self._process: asyncio.subprocess.Process | None = None
+        self._running: asyncio.Task[None] | None = None
+        self._hello: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
+
+    async def strategies(self) -> list[str]:
+        """Name what is on offer. The first call starts the process."""
+        if not self._command:
+            return []
+        self._running = self._running or asyncio.create_task(self._run())
+        hello = await asyncio.shield(self._hello)
+        if "error" in hello:
+            raise InputError(hello["error"])
+        return list(hello["strategies"])
+
+    async def choose(self, game: Game, wanted: str | None) -> Offer:
+        """Check that a strategy is on offer and suits the game, or find the best that does."""
+        offered = await self.strategies()
+        if not offered:
+            raise RefusalError(Code.BAD_STRATEGY, "this server has no house bots")
+        if wanted is not None and wanted not in offered:
+            problem = f"{brief(wanted)} is not on offer{did_you_mean(wanted, offered)}"
+            raise RefusalError(Code.BAD_STRATEGY, f"{problem}; choose from {', '.join(offered)}")
+        number = next(self._numbers)
+        self._questions[number] = asyncio.get_running_loop().create_future()
+        self.write(json.dumps({"ask": number, "game": game.to_json(), "strategy": wanted}).encode())
+        try:
+            answer = await asyncio.wait_for(self._questions[number], _SURVEY_SECONDS)
+        except TimeoutError:
+            answer = {"error": "the house bots cannot get ready for this game in time"}
+        finally:
+            del self._questions[number]
+        if "error" in answer:
+            raise RefusalError(Code.BAD_STRATEGY, answer["error"])
+        return Offer(answer["strategy"], answer["plan"], answer["clever"])
+
+    def connect(self, room: str, strategy: str | None, *, coach: bool = False) -> HousePeer:
+        peer = HousePeer(self, next(self._numbers), {"room": room, "coach": coach})
+        self._peers[peer.number] = peer
+        self.cast(peer, strategy)
+        return peer
+
+    def cast(self, peer: HousePeer, strategy: str | None) -> None:
+        """Say what a peer plays or teaches, from its next `welcome` on."""
+        peer.role["strategy"] = strategy
+        self.write(json.dumps({"to": peer.number, "role": peer.role}).encode())
+
+    def hang_up(self, peer: HousePeer) -> None:
+        if self._peers.pop(peer.number, None):
+            self.write(b'{"to":%d}' % peer.number)
+
+    def write(self, line: bytes) -> None:
+        if self._process and self._process.stdin and not self._process.stdin.is_closing():
+            self._process.stdin.write(line + b"\n")
+
+    async def close(self) -> None:
+        if self._running:
+            self._running.cancel()
+            with suppress(asyncio.CancelledError):
+                await self._running
+
+    async def _run(self) -> None:
+        while True:
+            self._process = process = await asyncio.create_subprocess_exec(
+                *self._command,
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                limit=1 << 24,
+                start_new_session=True,  # Ctrl-C is for the server, which then ends the house
+            )
+            assert process.stdin
+            assert process.stdout
+            try:
+                async for line in process.stdout:
+                    self._hear(json.loads(line))
+            finally:
+                process.stdin.close()
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.wait()
+            if not self._hello.done():
+                self._hello.set_result({"error": "the house bots' process failed to start"})
+            if "error" in self._hello.result():
+                return
+            logger.error("the house bots' process died, and is being restarted")
+            await asyncio.sleep(RESTART_SECONDS)
+
+    def _hear(self, line: dict[str, Any]) -> None:
+        if "from" in line:
+            if peer := self._peers.get(line["from"]):
+                peer.on_message(line["message"]["type"], json.dumps(line["message"]).encode())
+        elif "ask" in line:
+            if (question := self._questions.get(line["ask"])) and not question.done():
+                question.set_result(line)
+        elif not self._hello.done():
+            self._hello.set_result(line)
+        else:
+            for peer in list(self._peers.values()):
+                self.write(json.dumps({"to": peer.number, "role": peer.role}).encode())
+                peer.on_restart()

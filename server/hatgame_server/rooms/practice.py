@@ -1,0 +1,147 @@
+"""One person at a table of house bots, with a coach."""
+
+import asyncio
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hatgame.errors import GameError
+from hatgame.rules import Game
+from hatgame.text import brief
+from hatgame_protocol import MAX_ROUNDS, VERSION, requests
+from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.log.records import RoomState
+from hatgame_server.rooms.guests import Guest
+from hatgame_server.rooms.house import House, Offer
+from hatgame_server.rooms.plan import Plan, plan_table, resized
+from hatgame_server.rooms.room import Room, implied_join
+from hatgame_server.table.outbox import Peer
+from hatgame_server.table.seats import require_features
+
+MAX_PLAYERS = 100
+MAX_COLOURS = 20
+MAX_CALLS = 400
+"""These three hold for those who have no key."""
+
+_VARIED_PLAYERS = range(3, 11)
+_VARIED_COLOURS = range(2, 5)
+
+
+async def plan_practice(
+    request: requests.Practise, house: House, keyed: bool
+) -> tuple[Plan, Offer]:
+    if not keyed and not isinstance(request.game, str):
+        raise RefusalError(Code.WRONG_KEY, "without the server's key, practise a built-in game")
+    table = requests.Open(
+        type="open",
+        protocol=VERSION,
+        game=request.game,
+        rounds=MAX_ROUNDS,
+        seconds=request.seconds,
+        manual=True,
+        gather=True,
+    )
+    size = request.model_dump(include={"players", "colours"}, exclude_none=True)
+    plan = await asyncio.to_thread(plan_table, table, overrides=size)
+    game = plan.game
+    if not keyed and (
+        game.players > MAX_PLAYERS
+        or game.colours > MAX_COLOURS
+        or game.players * game.askings > MAX_CALLS
+    ):
+        raise GameError(
+            f"practice is for at most {MAX_PLAYERS} players, {MAX_COLOURS} colours and "
+            f"{MAX_CALLS} calls a round; choose a smaller size"
+        )
+    if request.seat is not None and not 0 <= request.seat < game.players:
+        problem = f"there is no seat {brief(request.seat)}; seats go from 0 to {game.players - 1}"
+        raise RefusalError(Code.NO_SEAT, problem)
+    require_features(game, request.features)
+    return plan, await house.choose(game, request.strategy)
+
+
+class Practice(Room):
+    ABANDONED_SECONDS = 15 * 60
+
+    @property
+    def hosted(self) -> bool:
+        return False
+
+    def start(self, peer: Peer, request: requests.Practise, offer: Offer) -> None:
+        self.locked = True
+        person, token = self.guests.admit(request.name.strip() or "you")
+        self.call_the_coach(person, request, offer.strategy)
+        self.guests.connect(person, peer, implied_join(token, request.features, live=True))
+        self._begin(self.plan, offer)
+
+    def call_the_coach(self, person: Guest, request: requests.Practise, plan: str | None) -> None:
+        self._person, self._request = person, request
+        person.coach = self._coach = self.services.house.connect(self.id, plan, coach=True)
+        self._coach.on_message = self._pass_on
+        self._coach.on_restart = lambda: self.greet(person)
+
+    async def next_round(self) -> None:
+        variation = await self._variation() if self._ready() and self._request.vary else None
+        if not self._ready():
+            raise RefusalError(Code.NOT_NOW, "there is no next round to deal just now")
+        if variation:
+            self._begin(*variation)
+        else:
+            self._deal()
+
+    def hint(self) -> None:
+        self._coach.send("hint", b'{"type":"hint"}')
+
+    def leave(self, peer: Peer) -> None:
+        self.guests.at(peer)
+        self.close("the practice is over")
+
+    def close(self, why: str) -> None:
+        """Nobody else has its link, and visitors come without limit, so the log forgets it."""
+        self.store.forget(RoomState)
+        self.store.log = None
+        super().close(why)
+
+    def _state(self) -> RoomState:
+        # It may go through any number of tables, and has no host to ask for them.
+        practice = self._request.model_dump(exclude={"key"})
+        return super()._state()._replace(practice=practice, tables_so_far=[])
+
+    def _begin(self, plan: Plan, offer: Offer) -> None:
+        """Seat everyone at a new table, and deal."""
+        players, seat = plan.game.players, self._request.seat
+        seat = random.randrange(players) if seat is None else min(seat, players - 1)
+        seats = [self.admit_bot(offer, named=False) for _ in range(players - 1)]
+        seats.insert(seat, self._person)
+        self.services.house.cast(self._coach, offer.strategy)
+        self.reseat([(plan, seats)])
+        self._deal()
+
+    def _pass_on(self, kind: str, message: bytes) -> None:
+        if peer := self._person.peer:
+            self.outbox.send([(peer, kind, message)])
+
+    def _ready(self) -> bool:
+        return self.table.state == "ready"
+
+    def _deal(self) -> None:
+        [runner] = self.runners
+        runner.apply(runner.table.next_round(None, runner.now()))
+
+    async def _variation(self) -> tuple[Plan, Offer] | None:
+        """Find another size at which there is still a clever plan to follow."""
+        base, now = self.plan, self.table.game
+        for size in _sizes(now):
+            with suppress(GameError, RefusalError):
+                plan = await asyncio.to_thread(resized, base, *size)
+                offer = await self.services.house.choose(plan.game, self._request.strategy)
+                if offer.clever:
+                    return plan, offer
+        return None
+
+
+def _sizes(now: Game) -> Iterator[tuple[int, int | None]]:
+    for players in random.sample(_VARIED_PLAYERS, len(_VARIED_PLAYERS)):
+        if players != now.players:
+            yield players, random.choice(_VARIED_COLOURS)
+            yield players, None

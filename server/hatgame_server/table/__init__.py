@@ -1,0 +1,1 @@
+"""One game in play. Only its runner reads a clock or reaches the log."""

@@ -1,0 +1,77 @@
+"""A table's one countdown, which the host can stop, and what it waits for between rounds."""
+
+from collections.abc import Iterable
+
+from hatgame_server.log.records import Settings
+
+RETURN_SECONDS = 30
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.paused = False
+        self.deadline: float | None = None
+        """When it runs out. None while it is paused, or not counting."""
+        self._kept: float | None = None
+
+    def set(self, seconds: float | None, now: float) -> None:
+        self._kept = seconds
+        self.deadline = None if self.paused or seconds is None else now + seconds
+
+    def pause(self, paused: bool, now: float) -> None:
+        left = self._left(now)
+        self.paused = paused
+        self.set(left, now)
+
+    def due(self, now: float) -> bool:
+        return self.deadline is not None and now >= self.deadline
+
+    def seconds_left(self, now: float) -> float:
+        return round(self._left(now) or 0.0, 3)
+
+    def _left(self, now: float) -> float | None:
+        return self._kept if self.deadline is None else max(0.0, self.deadline - now)
+
+
+class Gate:
+    """It holds the next deal for the host, for a rest, or for the seats after a restart."""
+
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self._manual, self._rest = settings.manual, settings.rest
+        self._clock = clock
+        self._for_host = settings.wait or settings.manual
+        self._resting = False
+        self._awaited: set[int] = set()
+
+    @property
+    def is_open(self) -> bool:
+        return not (self._for_host or self._resting or self._clock.paused)
+
+    def open(self, now: float) -> None:
+        self._for_host = self._resting = False
+        self._awaited.clear()
+        self._clock.set(None, now)
+
+    def after_a_round(self, now: float) -> None:
+        self._close(resting=self._rest > 0)
+        self._clock.set(self._rest if self._resting else None, now)
+
+    def after_a_restart(self, seats: Iterable[int]) -> None:
+        """No clock runs until one of these is back: a class may have gone home for the night."""
+        self._awaited = set(seats)
+        self._close(resting=bool(self._awaited))
+
+    def note_return(self, seat: int, now: float) -> None:
+        if self._resting and seat in self._awaited:
+            self._awaited.remove(seat)
+            if not self._awaited:
+                self.open(now)
+            elif self._clock.deadline is None:
+                self._clock.set(RETURN_SECONDS, now)
+
+    def tick(self, now: float) -> None:
+        if self._resting and self._clock.due(now):
+            self.open(now)
+
+    def _close(self, *, resting: bool) -> None:
+        self._for_host, self._resting = self._manual, resting and not self._manual

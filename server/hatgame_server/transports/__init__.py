@@ -1,1 +1,0 @@
-"""Transports only carry messages between clients and their sessions."""

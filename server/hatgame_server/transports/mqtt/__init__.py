@@ -1,1 +1,0 @@
-"""MQTT: what watchers may know, for any subscriber, and seats behind the broker's ACL."""
