@@ -32,10 +32,11 @@ def explain_round(
     game = table.game
 
     @cache
-    def strategy_of(name: str | None) -> Strategy | None:
+    def strategy_of(seat: int) -> Strategy | None:
         if spec:
             require_suited(chosen := load_strategy(spec), game)
             return chosen
+        name = table.names_in(number)[seat]
         # Players choose their own names, so a name must never be taken for a file or a command.
         installed = load_strategy(name) if name and name in installed_strategies() else None
         return installed if installed and not installed.objection(game) else None
@@ -45,7 +46,7 @@ def explain_round(
         return strategy.seat(game, seat)
 
     def explain(view: View) -> Explanation:
-        strategy = strategy_of(None if spec else table.names_in(number)[view.seat])
+        strategy = strategy_of(view.seat)
         said = outcome.call(view.seat, view.asking)
         if strategy is None:
             return Explanation(view.seat, view.asking, None, [], said.call, None)

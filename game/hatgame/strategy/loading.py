@@ -1,6 +1,5 @@
 """Load a strategy by name, from a file, from a module, or as a program."""
 
-import importlib
 import inspect
 import linecache
 import os
@@ -8,7 +7,6 @@ import re
 import sys
 from functools import cache
 from importlib.util import decode_source
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -18,6 +16,7 @@ from hatgame.gamefile import built_in_games, load_game
 from hatgame.gamefile.values import word
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
+from hatgame.strategy.imports import Importer
 from hatgame.strategy.interview import program_strategy
 from hatgame.text import decode
 
@@ -27,13 +26,13 @@ if TYPE_CHECKING:
 _FILE = re.compile(r"(?P<where>.+\.py)(:(?P<what>\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(?P<where>\w+(\.\w+)*):(?P<what>\w+)")
 _RUNNERS = {".js": "node", ".mjs": "node", ".rb": "ruby", ".sh": "sh"}
-_copies = count()
 
 
 def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
     """Load `name`, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`.
 
-    A file is run afresh each time, so that seats that load it apart share no variables.
+    A file or a module of the current folder is run afresh each time, as is all that it imports
+    from beside it, so that seats that load it apart share no variables.
     """
     spec = os.fspath(spec).strip()
     if spec.startswith("exec:"):
@@ -46,8 +45,7 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
         if match := _FILE.fullmatch(spec):
             module = _run_file(Path(match["where"]).expanduser())
         elif match := _MODULE.fullmatch(spec):
-            _allow_imports_from(Path.cwd())
-            module = importlib.import_module(match["where"])
+            module = _import_module(match["where"])
         else:
             return _adopt(word(spec), _installed_as(spec).load(), spec)
         return _adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
@@ -122,18 +120,14 @@ def _run_file(path: Path) -> ModuleType:
         source = decode(data)
     # Tracebacks could not read back a file that Python itself would refuse.
     linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
-    module = ModuleType(f"hatgame_strategy_{next(_copies)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses look themselves up here
-    _allow_imports_from(path.resolve().parent)
-    exec(compile(source, str(path), "exec"), module.__dict__)
-    return module
+    return Importer(path.resolve().parent).run(compile(source, str(path), "exec"))
 
 
-def _allow_imports_from(folder: Path) -> None:
-    # Last, so that a bot named random.py does not hide the standard library's.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _import_module(name: str) -> ModuleType:
+    importer = Importer(folder := Path.cwd())
+    if not importer.owns(name) and str(folder) not in sys.path:
+        sys.path.append(str(folder))  # an installed module may import its settings from there
+    return importer.import_module(name)
 
 
 def _member(module: ModuleType, name: str) -> object:
