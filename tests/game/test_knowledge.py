@@ -70,6 +70,8 @@ def test_deduce_keeps_just_the_deals_on_which_logicians_say_that(game, data):
         scripts = {deal: calls for deal, calls in scripts.items() if calls[index] in fits}
         assert deduction.remaining == len(scripts)
         assert sorted(deduction.deals()) == sorted(scripts)
+        worn = [{deal[seat] for deal in scripts} for seat in range(game.players)]
+        assert deduction.certain() == [min(hats) if len(hats) == 1 else None for hats in worn]
 
 
 @given(puzzles(), st.integers(0, 99), st.booleans())
@@ -137,3 +139,10 @@ def test_deduce_on_the_bag():
     deduction = Deduction(BAG)
     assert [deduction.remaining for _ in deduction.hear(["PASS", " pass", "Red"])] == [6, 4, 4]
     assert sorted(deduction.deals()) == [(*behind, 0) for behind in product((0, 1), repeat=2)]
+
+
+def test_what_is_certain_among_too_many_deals_to_list():
+    deduction = Deduction(load_game("badges", players=100))
+    list(deduction.hear(["pass"] * 4900 + ["guess"]))  # so seat 0 is one of 50 reds
+    assert deduction.remaining > 10**28
+    assert deduction.certain() == [0] + [None] * 99

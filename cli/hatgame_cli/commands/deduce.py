@@ -55,13 +55,15 @@ def deduce(
         for seat, asking, call in deduction.hear(options.split_list(calls))
     ]
     deals = left((_LISTED_IN_JSON if as_json else _LISTED) if limit is None else limit)
+    remaining, certain = deduction.remaining, deduction.certain()
     if as_json:
-        print_json(
-            {"remaining": deduction.remaining, "deals": deals, "start": start, "steps": steps}
-        )
-    else:
-        _show_steps(rules, start, steps)
-        _show_deals(rules, deduction.remaining, deals)
+        found = {"remaining": remaining, "deals": deals, "certain": certain}
+        print_json(found | {"start": start, "steps": steps})
+        return
+    _show_steps(rules, start, steps)
+    _show_deals(rules, remaining, deals)
+    if not remaining == len(deals) == 1:  # a lone deal speaks for itself
+        _show_certain(rules, certain)
 
 
 def _show_steps(game: Game, start: int, steps: list[dict[str, Any]]) -> None:
@@ -97,10 +99,11 @@ def _show_deals(game: Game, remaining: int, deals: list[tuple[int, ...]]) -> Non
             say(deal(hats))
     if len(deals) < remaining:
         say(f"and {remaining - len(deals):,} more; raise --limit to list them.")
-        return
+
+
+def _show_certain(game: Game, certain: list[int | None]) -> None:
+    from hatgame_cli.output import say
+
     for colour, name in enumerate(game.colour_names):
-        seats = [
-            str(seat) for seat, hats in enumerate(zip(*deals, strict=True)) if set(hats) == {colour}
-        ]
-        if seats and remaining > 1:
+        if seats := [str(seat) for seat, hat in enumerate(certain) if hat == colour]:
             say(f"Certainly {name}: seat{'s' * (len(seats) > 1)} {', '.join(seats)}")

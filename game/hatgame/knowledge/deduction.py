@@ -83,6 +83,28 @@ class Deduction:
                     if Clue(askings[twin], askings[twin], hat).within(clues[seat]):
                         stack.append(taken | {seat: twin})
 
+    def certain(self) -> list[int | None]:
+        """Give each seat's colour if every remaining deal agrees on it, without listing them."""
+        certain: list[int | None] = [None] * self._game.players
+        for seats in self._dialogue.twins:
+            hats, clues = self._dialogue.worlds.hats[seats][:, self._worlds], self._clues_of(seats)
+            fitting = self._fitting(seats)
+            # A hat is out of reach if seats with a narrower clue need all the hats that fit it.
+            needed = {
+                clue: fits & (fits.sum(axis=0) == _demand(clue, clues))
+                for clue, fits in fitting.items()
+            }
+            colours = {}
+            for clue, fits in fitting.items():
+                narrower = [
+                    needed[other] for other in clues if other != clue and other.within(clue)
+                ]
+                colours[clue] = np.unique(hats[fits & ~np.any(narrower, axis=0)]).tolist()
+            for seat in seats:
+                if len(possible := colours[self._clues[seat]]) == 1:
+                    certain[seat] = possible[0]
+        return certain
+
     def _turns(self) -> Iterator[tuple[int, int]]:
         for asking, seats in map(self._game.schedule.step, range(self._game.schedule.length)):
             yield from ((seat, asking) for seat in seats if self._clues[seat].latest == NEVER)
@@ -108,24 +130,36 @@ class Deduction:
             self._worlds, self._counts = self._worlds[alive], self._counts[alive]
             self._ways = [ways[alive] for ways in self._ways]
 
-    def _count(self, seats: list[int]) -> NDArray[Any]:
-        """Count, in each world, the ways to share these twins' hats that fit their clues."""
+    def _fitting(self, seats: list[int]) -> dict[Clue, Flags]:
+        """For each of these twins' clues, mark the hats of theirs that fit it, in each world."""
         hats, _, askings = (rows[seats][:, self._worlds] for rows in self._dialogue.worlds)
 
         def fitting(clue: Clue) -> Flags:
             in_time: Flags = (clue.earliest <= askings) & (askings <= clue.latest)
             return in_time if clue.colour is None else in_time & (hats == clue.colour)
 
-        clues = Counter(self._clues[seat] for seat in seats)
+        return {clue: fitting(clue) for clue in self._clues_of(seats)}
+
+    def _clues_of(self, seats: list[int]) -> Counter[Clue]:
+        return Counter(self._clues[seat] for seat in seats)
+
+    def _count(self, seats: list[int]) -> NDArray[Any]:
+        """Count, in each world, the ways to share these twins' hats that fit their clues."""
+        fitting, clues = self._fitting(seats), self._clues_of(seats)
         if len(seats) == 1:
-            return fitting(*clues).astype(np.int8).ravel()
+            return fitting[self._clues[seats[0]]].astype(np.int8).ravel()
         # Count as if every hat were different, and then divide by the swaps of equal hats.
         ways, swaps, run = np.ones((3, len(self._worlds)), object)
         for clue, wearers in clues.items():
-            taken = sum(count for other, count in clues.items() if other.within(clue)) - wearers
-            left = np.maximum(fitting(clue).sum(axis=0) - taken, 0)
+            left = np.maximum(fitting[clue].sum(axis=0) - _demand(clue, clues) + wearers, 0)
             ways *= np.frompyfunc(math.perm, 2, 1)(left, wearers)
+        hats = self._dialogue.worlds.hats[seats][:, self._worlds]
         for repeated in hats[1:] == hats[:-1]:
             run = np.where(repeated, run + 1, 1)
             swaps *= run
         return np.asarray(ways // swaps)
+
+
+def _demand(clue: Clue, clues: Counter[Clue]) -> int:
+    """Count the seats that must wear a hat that fits this clue."""
+    return sum(wearers for other, wearers in clues.items() if other.within(clue))
