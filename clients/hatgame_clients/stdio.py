@@ -7,7 +7,7 @@ from typing import TextIO
 
 from hatgame import Game, HatgameError, StrategyError, load_strategy
 from hatgame.strategy.program import Message
-from hatgame.text import printable
+from hatgame.text import printable, show_warnings_plainly
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
 
@@ -21,6 +21,7 @@ def private_stdio() -> tuple[TextIO, TextIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    show_warnings_plainly()
     return inbox, outbox
 
 

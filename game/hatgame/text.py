@@ -1,15 +1,15 @@
 """Users' text: decoding it as editors save it, and showing it without letting it act."""
 
 import codecs
+import io
+import json
 import reprlib
+import sys
 import unicodedata
+import warnings
+from functools import cache
+from typing import Any
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark begins the same way
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _JOINERS = "\u200c\u200d"  # invisible, but emoji and several scripts need them
 
 
@@ -26,18 +26,35 @@ _brief = _Brief()
 _brief.maxstring = _brief.maxother = 60
 
 
-def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, with any line endings."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+def decode(data: bytes, name: str) -> str:
+    """Decode the file of this name, with any line endings. Warn if it is not Unicode."""
+    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(encoding)
     except UnicodeDecodeError:
-        if encoding:
+        if not encoding.startswith("utf-8"):
             raise
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        problem = "is not Unicode, so it was read as Windows-1252, which may garble its letters"
+        warnings.warn(f"{name} {problem}; save it as UTF-8", UnicodeWarning, stacklevel=1)
+    return io.StringIO(text.lstrip("\ufeff"), newline=None).read()
+
+
+def show_warnings_plainly() -> None:
+    """Have this process show each of `decode`'s warnings once, on one line."""
+    usual = warnings.showwarning
+
+    @cache
+    def once(message: str) -> None:
+        print(f"hatgame: warning: {printable(message)}", file=sys.stderr)
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if category is UnicodeWarning:
+            once(str(message))
+        else:
+            usual(message, category, *where, **more)
+
+    warnings.showwarning = show
 
 
 def fold(text: str) -> str:

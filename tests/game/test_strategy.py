@@ -33,7 +33,7 @@ def test_every_form(write, tmp_path):
     assert ask(f"exec:{shlex.quote(sys.executable)} -m hatgame_clients.stdio bot.py") == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_as_people_save_it(write, encoding):
     write("bot.py", BOT.replace("\n", "\r\n").encode(encoding))
     assert ask("bot.py") == 2

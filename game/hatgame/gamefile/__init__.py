@@ -81,7 +81,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise GameError(f"cannot read it: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise GameError(f"a game file may hold at most {MAX_BYTES:,} bytes")
-    keys = standard_keys(parse_file(data))
+    keys = standard_keys(parse_file(data, str(path)))
     return keys | {"name": keys.get("name") or printable(path.stem)[: values.MAX_NAME]}
 
 

@@ -29,15 +29,21 @@ KEYS = (
 RIVALS = (("weights", "supply"), ("min_right", "right_counts"))
 
 
+def standard_key(spelling: str) -> str | None:
+    """Return the key that this spells, if any."""
+    key = values.word(spelling).replace("-", "_")
+    key = key.replace("color", "colour").replace("neighbor", "neighbour")
+    return key if key in KEYS else None
+
+
 def standard_keys(written: Mapping[str, Any]) -> dict[str, Any]:
     """Respell each key in the standard way, and refuse those that mean nothing."""
     keys: dict[str, Any] = {}
     for spelling, value in written.items():
-        key = values.word(spelling).replace("-", "_")
-        key = key.replace("color", "colour").replace("neighbor", "neighbour")
-        if key not in KEYS:
+        if (key := standard_key(spelling)) is None:
             header = isinstance(value, Mapping) and "players" in value
-            hint = " (remove this section's header)" if header else did_you_mean(key, KEYS)
+            typo = values.word(spelling).replace("-", "_")
+            hint = " (remove this section's header)" if header else did_you_mean(typo, KEYS)
             raise GameError(f"unknown key {brief(spelling)}{hint}; the keys are {', '.join(KEYS)}")
         if key in keys:
             raise GameError(f"{key} is given twice")
@@ -130,6 +136,8 @@ def build_game(keys: Mapping[str, Any]) -> Game:
 
 
 def _counts(value: object, low: int, high: int, length: int = 0, per: str = "") -> tuple[int, ...]:
+    if isinstance(value, str) and not length:  # nothing else says how many numbers are meant
+        value = values.split_commas(value, largest=high)
     return tuple(values.items(value, lambda v: values.whole(v, low, high), length, per))
 
 

@@ -1,4 +1,4 @@
-"""From a game file's bytes to its keys and values, forgiving the slips that people make."""
+"""From a game file's bytes to its keys and values, or to a message that shows the faulty line."""
 
 import json
 import re
@@ -8,26 +8,16 @@ from decimal import Decimal
 from typing import Any
 
 from hatgame.errors import GameError
+from hatgame.gamefile.slips import requoted, unwrapped
 from hatgame.text import brief, decode
 
-# A code fence that was pasted along with a file, or a JSON file's comment line.
-_WRAPPING = re.compile(r"^(```\w*|[ \t]*//.*)$", re.MULTILINE)
-# What TOML forbids but can mean only one thing. Real strings and comments match first, to be kept.
-_SLIPS = re.compile(
-    r"""
-      (?P<keep> "{3}[\s\S]*?"{3} | '{3}[\s\S]*?'{3} | "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' | \#.* )
-    | \u201c (?P<double> [^\u201c\u201d\n]*+ ) \u201d
-    | \u2018 (?P<single> [^\u2018\u2019\n]*+ ) \u2019
-    | (?P<words> (?<![\w.]) [^\W\d][\w-]*+ (?:[ ][\w-]++)*+ ) (?P<equals> [ \t]*+= )?
-    | (?P<space> [^\S\n] | \ufeff )
-    """,
-    re.VERBOSE,
-)
+_LAST_COMMA = re.compile(r",\s*[]}]\Z")
 
 
-def parse_file(data: bytes) -> dict[str, Any]:
+def parse_file(data: bytes, name: str = "the file") -> dict[str, Any]:
+    """Read TOML or JSON. `name` is for the warning about a file that is not Unicode."""
     try:
-        text = _WRAPPING.sub("", decode(data))
+        text = unwrapped(decode(data, name))
     except UnicodeDecodeError:
         raise GameError("it is not text; save it as UTF-8") from None
     is_json = text.lstrip().startswith("{")
@@ -40,7 +30,10 @@ def parse_file(data: bytes) -> dict[str, Any]:
         raise GameError("its lists are nested too deeply") from None
     except (ValueError, ArithmeticError) as error:
         problem = f"it is not valid {'JSON' if is_json else 'TOML'}: {error}"
-        raise GameError(problem + _offending_line(text, str(error))) from None
+        problem += _offending_line(text, str(error))
+        if isinstance(error, json.JSONDecodeError) and _LAST_COMMA.search(text[: error.pos + 1]):
+            problem += "; remove the comma after the last item"
+        raise GameError(problem) from None
 
 
 def parse_value(text: str) -> object:
@@ -55,16 +48,7 @@ def _toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError:
-        return tomllib.loads(_SLIPS.sub(_mend, text), parse_float=Decimal)
-
-
-def _mend(slip: re.Match[str]) -> str:
-    if slip["keep"] is not None:
-        return slip["keep"]
-    if slip["space"] is not None:
-        return " "
-    text = slip["words"] or slip["double"] or slip["single"] or ""
-    return json.dumps(text, ensure_ascii=False) + (slip["equals"] or "")
+        return tomllib.loads(requoted(text), parse_float=Decimal)
 
 
 def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 # Bounded, since 1e999999999 is short to write and slow to expand. "1.000" may mean a thousand.
 _WHOLE = re.compile(r"[+-]?\d{1,18}(\.0{1,2})?")
 _NUMBER = re.compile(r"\+?(\d{1,40}/\d{1,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[+-]?\d\d?)?)", re.I)
+_THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}(,\d{3})+(?!\w)")
 
 
 def invalid(value: object, valid: str, words: Collection[str] = ()) -> GameError:
@@ -77,10 +78,25 @@ def weight(value: object) -> Fraction:
     return Fraction(text)
 
 
+def split_commas(text: str, largest: int = 0) -> list[str]:
+    """Split a list, unless a comma in it may mark thousands.
+
+    It may in "1,000", in "1,500, 2", and in "1,500" if a lone number up to `largest` would do.
+    """
+    for match in _THOUSANDS.finditer(text):
+        number = match[0].replace(",", "")
+        if ",0" in match[0] or ", " in text or Decimal(number) <= largest:
+            raise GameError(
+                f"{brief(match[0])} could be one number or several; write {number[:60]} with no "
+                "comma, or put a space after each comma of a list"
+            )
+    return text.split(",")
+
+
 def items(value: object, read: Callable[[object], T], length: int = 0, per: str = "") -> list[T]:
     """Read a list, text with commas, or a lone item. `length`, if given, is one `per` something."""
     if isinstance(value, str):
-        value = value.split(",")
+        value = split_commas(value)
     entries = value if isinstance(value, list | tuple) else [value]
     if length and len(entries) != length:
         raise GameError(f"it needs one entry per {per}, which is {length}, and has {len(entries)}")

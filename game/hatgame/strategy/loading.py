@@ -115,9 +115,9 @@ def _run_file(path: Path) -> ModuleType:
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.py")))
         raise StrategyError(f"{error.strerror}{hint}") from None
     try:
-        source = decode(data) if b"\0" in data else decode_source(data)
+        source = decode(data, str(path)) if b"\0" in data else decode_source(data)
     except (SyntaxError, UnicodeDecodeError):
-        source = decode(data)
+        source = decode(data, str(path))
     # Tracebacks could not read back a file that Python itself would refuse.
     linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
     return Importer(path.resolve().parent).run(compile(source, str(path), "exec"))

@@ -41,7 +41,7 @@ def read_file(path: Path, spec: str) -> Strategy:
         raise StrategyError(f"{error.strerror}{hint}") from None
     if len(data) > MAX_BYTES:
         raise StrategyError(f"a strategy file may hold at most {MAX_BYTES:,} bytes")
-    return _strategy(*_parse(data), name=spec, spec=spec)
+    return _strategy(*_parse(data, str(path)), name=spec, spec=spec)
 
 
 def playbook_strategy(game: Game, playbook: Playbook) -> Strategy:
@@ -88,9 +88,9 @@ def _to_json(part: Part) -> dict[str, object]:
 
 
 @lru_cache(maxsize=2)  # every seat loads the file, and a playbook has no state to share
-def _parse(data: bytes) -> tuple[dict[str, Any], Playbook]:
+def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Playbook]:
     try:
-        fields = parse_file(data)
+        fields = parse_file(data, name)
     except GameError as error:
         raise StrategyError(str(error)) from None
     if fields.get("format") != FORMAT:
