@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from hatgame.errors import HatgameError, StrategyError
 from hatgame.rules import Game
+from hatgame.strategy.signatures import require_fit
 from hatgame.text import brief
 from hatgame.view import Call, View
 
@@ -63,6 +64,10 @@ class Strategy:
         guess = self._attempt("setup", self.setup, game, seat)
         if not callable(guess):
             raise StrategyError(f"{self.name}: setup() must return a function, not {brief(guess)}")
+        try:
+            require_fit(guess, "guess")
+        except StrategyError as error:
+            raise StrategyError(f"{self.name}: what setup() returns is unfit: {error}") from None
         return guess
 
     def check(self, game: Game, seat: int, call: Any) -> Call:

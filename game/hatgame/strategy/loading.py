@@ -5,6 +5,7 @@ import linecache
 import os
 import re
 import sys
+from dataclasses import replace
 from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
@@ -18,6 +19,7 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
 from hatgame.strategy.imports import Importer
 from hatgame.strategy.interview import program_strategy
+from hatgame.strategy.signatures import ARGUMENTS, require_fit, spelled, takes
 from hatgame.text import decode
 
 if TYPE_CHECKING:
@@ -59,7 +61,11 @@ def as_strategy(source: object) -> Strategy:
         return source
     if isinstance(source, str | os.PathLike):
         return load_strategy(source)
-    return _adopt(getattr(source, "__name__", type(source).__name__), source)
+    name = getattr(source, "__name__", type(source).__name__)
+    strategy = _adopt(name, source)
+    if _needs_instance(source):  # one for each seat, as if each had loaded it from a file
+        return replace(strategy, setup=lambda game, seat: _adopt(name, source).setup(game, seat))
+    return strategy
 
 
 @cache
@@ -137,15 +143,16 @@ def _member(module: ModuleType, name: str) -> object:
 
 
 def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
-    """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
+    """Make a strategy of a function, or of a module, class or object with `guess` or `setup`."""
+    if _needs_instance(source):
+        source = _instance(source)
     guess: Any = source if inspect.isroutine(source) else getattr(source, "guess", None)
     setup = getattr(source, "setup", None)
     if guess is None and setup is None and callable(source):
         guess = source
     if not callable(setup or guess):
         raise StrategyError("it defines neither guess(view) nor setup(game, seat)")
-    if inspect.iscoroutinefunction(setup or guess):
-        raise StrategyError("use plain def, not async def: each seat has a thread of its own")
+    require_fit(setup or guess, "setup" if setup else "guess")
     extras = {key: getattr(source, key, None) for key in ("suits", "guess_many", "plan", "explain")}
     return Strategy(
         name=name,
@@ -154,3 +161,24 @@ def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
         setup=setup or (lambda game, seat: guess),
         **{key: extra for key, extra in extras.items() if callable(extra)},
     )
+
+
+def _needs_instance(source: object) -> bool:
+    """Whether this is a class that cannot play as it is, as one of static methods can."""
+    if not inspect.isclass(source) or issubclass(source, int):
+        return False
+    role = "setup" if hasattr(source, "setup") else "guess"
+    method: Any = getattr(source, role, None)
+    if not inspect.isfunction(inspect.getattr_static(source, role, None)):
+        return method is None
+    first = next(iter(inspect.signature(method).parameters), None)
+    return first == "self" or not takes(method, ARGUMENTS[role])
+
+
+def _instance(kind: type) -> object:
+    if not takes(kind, ()):
+        raise StrategyError(
+            f"a class is made with no arguments, but this one needs {spelled(kind)}; "
+            "write a function setup(game, seat) that makes one and returns its guess"
+        )
+    return kind()
