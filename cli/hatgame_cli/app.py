@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from hatgame.errors import HatgameError, InputError
-from hatgame.text import printable
+from hatgame.text import printable, show_warnings_plainly
 from hatgame_cli.commands import (
     bot,
     check,
@@ -32,6 +32,7 @@ from hatgame_cli.commands import (
     tournament,
     verify,
 )
+from hatgame_cli.repeats import StrictCommand
 
 
 class _Commands(TyperGroup):
@@ -78,8 +79,8 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
 }
 for panel, commands in _PANELS.items():
     for name, command in commands.items():
-        app.command(name, rich_help_panel=panel)(command)
-app.command("practice", hidden=True)(practise.practise)
+        app.command(name, cls=StrictCommand, rich_help_panel=panel)(command)
+app.command("practice", cls=StrictCommand, hidden=True)(practise.practise)
 
 
 def _show_version(wanted: bool) -> None:
@@ -114,6 +115,7 @@ def _allow_many_sockets() -> None:
 def run_app() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy code page must not crash a replay
+    show_warnings_plainly()
     try:
         app(prog_name="hatgame")
     except HatgameError as error:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -9,7 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from typer import Argument, Option
 
 from hatgame.errors import InputError
+from hatgame.gamefile.keys import standard_key
 from hatgame.gamefile.syntax import parse_value
+from hatgame.gamefile.values import split_commas
+from hatgame_cli.repeats import require_same
 from hatgame_protocol import DEFAULT_PORT, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS, VERSION
 
 if TYPE_CHECKING:
@@ -115,17 +119,22 @@ def log_path(db: Path | None) -> Path:
 
 
 def overrides(players: int | None, colours: str | None, pairs: list[str] | None) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
+    given: dict[str, list[object]] = defaultdict(list)
     for pair in pairs or ():
         key, equals, value = pair.partition("=")
         if not equals:
             raise InputError(f"--set needs KEY=VALUE, such as sight=ring, not {pair!r}")
-        changes[key.strip()] = parse_value(value) if value.strip() else None
+        given[standard_key(key) or key.strip()].append(
+            parse_value(value) if value.strip() else None
+        )
     if players is not None:
-        changes["players"] = players
+        given["players"].append(players)
     if colours is not None:
-        changes["colours"] = parse_value(colours)
-    return changes
+        given["colours"].append(parse_value(colours))
+    for key, values in given.items():
+        flag = f"--{key} or " if key in ("players", "colours") else ""
+        require_same(f"{flag}--set {key}", values)
+    return {key: values[0] for key, values in given.items()}
 
 
 def table_request(
@@ -142,7 +151,7 @@ def table_request(
 
 def split_list(text: str) -> list[str]:
     text = text.strip().removeprefix("[").removesuffix("]")
-    return [hat.strip() for hat in text.split("," if "," in text else None)]
+    return [hat.strip() for hat in (split_commas(text) if "," in text else text.split())]
 
 
 def db_flag(db: Path | None) -> str:
