@@ -12,6 +12,7 @@ import sys
 import threading
 from collections import Counter, UserDict, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec, resolve_name
 from itertools import count, takewhile
@@ -202,6 +203,7 @@ def _find(name: str, folders: Iterable[str]) -> ModuleSpec | None:
     return namespace if portions else None
 
 
+@cache
 def _holds_packages(folder: str) -> bool:
     """Whether an installer has put packages in this folder."""
     path = Path(folder)
