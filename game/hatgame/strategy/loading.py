@@ -1,14 +1,13 @@
 """Load a strategy by name, from a file, from a module, or as a program."""
 
-import importlib
 import inspect
 import linecache
 import os
 import re
 import sys
+from dataclasses import replace
 from functools import cache
 from importlib.util import decode_source
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -18,7 +17,9 @@ from hatgame.gamefile import built_in_games, load_game
 from hatgame.gamefile.values import word
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
+from hatgame.strategy.imports import Importer
 from hatgame.strategy.interview import program_strategy
+from hatgame.strategy.signatures import ARGUMENTS, require_fit, spelled, takes
 from hatgame.text import decode
 
 if TYPE_CHECKING:
@@ -27,13 +28,13 @@ if TYPE_CHECKING:
 _FILE = re.compile(r"(?P<where>.+\.py)(:(?P<what>\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(?P<where>\w+(\.\w+)*):(?P<what>\w+)")
 _RUNNERS = {".js": "node", ".mjs": "node", ".rb": "ruby", ".sh": "sh"}
-_copies = count()
 
 
 def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
     """Load `name`, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`.
 
-    A file is run afresh each time, so that seats that load it apart share no variables.
+    A file or a module of the current folder is run afresh each time, as is all that it imports
+    from beside it, so that seats that load it apart share no variables.
     """
     spec = os.fspath(spec).strip()
     if spec.startswith("exec:"):
@@ -46,8 +47,7 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
         if match := _FILE.fullmatch(spec):
             module = _run_file(Path(match["where"]).expanduser())
         elif match := _MODULE.fullmatch(spec):
-            _allow_imports_from(Path.cwd())
-            module = importlib.import_module(match["where"])
+            module = _import_module(match["where"])
         else:
             return _adopt(word(spec), _installed_as(spec).load(), spec)
         return _adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
@@ -61,7 +61,11 @@ def as_strategy(source: object) -> Strategy:
         return source
     if isinstance(source, str | os.PathLike):
         return load_strategy(source)
-    return _adopt(getattr(source, "__name__", type(source).__name__), source)
+    name = getattr(source, "__name__", type(source).__name__)
+    strategy = _adopt(name, source)
+    if _needs_instance(source):  # one for each seat, as if each had loaded it from a file
+        return replace(strategy, setup=lambda game, seat: _adopt(name, source).setup(game, seat))
+    return strategy
 
 
 @cache
@@ -117,23 +121,19 @@ def _run_file(path: Path) -> ModuleType:
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.py")))
         raise StrategyError(f"{error.strerror}{hint}") from None
     try:
-        source = decode(data) if b"\0" in data else decode_source(data)
+        source = decode(data, str(path)) if b"\0" in data else decode_source(data)
     except (SyntaxError, UnicodeDecodeError):
-        source = decode(data)
+        source = decode(data, str(path))
     # Tracebacks could not read back a file that Python itself would refuse.
     linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
-    module = ModuleType(f"hatgame_strategy_{next(_copies)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses look themselves up here
-    _allow_imports_from(path.resolve().parent)
-    exec(compile(source, str(path), "exec"), module.__dict__)
-    return module
+    return Importer(path.resolve().parent).run(compile(source, str(path), "exec"))
 
 
-def _allow_imports_from(folder: Path) -> None:
-    # Last, so that a bot named random.py does not hide the standard library's.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _import_module(name: str) -> ModuleType:
+    importer = Importer(folder := Path.cwd())
+    if not importer.owns(name) and str(folder) not in sys.path:
+        sys.path.append(str(folder))  # an installed module may import its settings from there
+    return importer.import_module(name)
 
 
 def _member(module: ModuleType, name: str) -> object:
@@ -143,15 +143,16 @@ def _member(module: ModuleType, name: str) -> object:
 
 
 def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
-    """Make a strategy of a function, or of a module or object with `guess` or `setup`."""
+    """Make a strategy of a function, or of a module, class or object with `guess` or `setup`."""
+    if _needs_instance(source):
+        source = _instance(source)
     guess: Any = source if inspect.isroutine(source) else getattr(source, "guess", None)
     setup = getattr(source, "setup", None)
     if guess is None and setup is None and callable(source):
         guess = source
     if not callable(setup or guess):
         raise StrategyError("it defines neither guess(view) nor setup(game, seat)")
-    if inspect.iscoroutinefunction(setup or guess):
-        raise StrategyError("use plain def, not async def: each seat has a thread of its own")
+    require_fit(setup or guess, "setup" if setup else "guess")
     extras = {key: getattr(source, key, None) for key in ("suits", "guess_many", "plan", "explain")}
     return Strategy(
         name=name,
@@ -160,3 +161,24 @@ def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
         setup=setup or (lambda game, seat: guess),
         **{key: extra for key, extra in extras.items() if callable(extra)},
     )
+
+
+def _needs_instance(source: object) -> bool:
+    """Whether this is a class that cannot play as it is, as one of static methods can."""
+    if not inspect.isclass(source) or issubclass(source, int):
+        return False
+    role = "setup" if hasattr(source, "setup") else "guess"
+    method: Any = getattr(source, role, None)
+    if not inspect.isfunction(inspect.getattr_static(source, role, None)):
+        return method is None
+    first = next(iter(inspect.signature(method).parameters), None)
+    return first == "self" or not takes(method, ARGUMENTS[role])
+
+
+def _instance(kind: type) -> object:
+    if not takes(kind, ()):
+        raise StrategyError(
+            f"a class is made with no arguments, but this one needs {spelled(kind)}; "
+            "write a function setup(game, seat) that makes one and returns its guess"
+        )
+    return kind()
