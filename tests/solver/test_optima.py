@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 from benchmarks.optima import CASES, PASSING, rows
 from hatgame import load_game, solve
 from hatgame.solver import annealing, cpsat, flow
-from hatgame.solver.board import Board, following, scores_of
 from hatgame.solver.bounds import proved_bound
-from hatgame.solver.constructions import constructions
+from hatgame.solver.constructions import constructions, predict_score
+from hatgame.solver.deal_list import DealList, following, scores_of
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.playbook import Playbook
-from hatgame.solver.prospects import prospects
-from hatgame.solver.record import Record
-from hatgame.solver.sat import Guarantees
+from hatgame.solver.policy import Policy
+from hatgame.solver.sat import GuaranteeSearch
+from hatgame.solver.state import SearchState
 from tests.support.brute_force import TooManyStrategiesError, best_score
 from tests.support.games import odds, playable_keys
 from tests.support.oracles import play_one
@@ -44,14 +43,14 @@ def test_counting_never_undercuts_a_known_optimum():
 
 def alone(goal, method):
     """Run one method from the poorest start, with no bound from counting to stop it."""
-    record = Record(goal, time.monotonic() + 100)
-    record.bound = Bound(Fraction(goal.top), "")
-    record.offer_playbook(Playbook([]), "")
-    with closing(method(record, record.board)) as steps:
+    state = SearchState(goal, time.monotonic() + 100)
+    state.bound = Bound(Fraction(goal.top), "")
+    state.offer_policy(Policy([]), "")
+    with closing(method(state, state.listed)) as steps:
         for _ in steps:
-            if record.over:
+            if state.over:
                 break
-    return record.best.value, record.bound.value
+    return state.best.value, state.bound.value
 
 
 @settings(max_examples=40)
@@ -68,8 +67,8 @@ def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective
     goal = Goal(game, objective)
     if game.score == "right" or goal.winning_counts:
         methods = [cpsat.optimise]
-        methods += [lambda record, board: Guarantees(record).prove()] * goal.worst
-        methods += [flow.share_out] * flow.fits(Board(goal))
+        methods += [lambda state, listed: GuaranteeSearch(state).prove()] * goal.worst
+        methods += [flow.share_out] * flow.fits(DealList(goal))
         assert [alone(goal, method) for method in methods] == [(best, best)] * len(methods)
 
 
@@ -77,15 +76,15 @@ def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective
 @given(GAMES)
 def test_constructions_score_what_they_promise_on_both_engines(game):
     goal = Goal(game, "average")
-    board = Board(goal)
+    listed = DealList(goal)
     for _, parts in constructions(goal):
-        playbook, promised = Playbook(parts), prospects(goal, parts)
-        rounds = board.play(following(playbook))
+        policy, promised = Policy(parts), predict_score(goal, parts)
+        rounds = listed.play(following(policy))
         scores = scores_of(game, rounds)
         assert promised.guarantee <= scores.min()
-        assert promised.mean in (None, board.figures(scores)[1])
+        assert promised.mean in (None, listed.figures(scores)[1])
         for outcome in list(rounds.each())[::7]:
-            assert play_one(game, outcome.hats, playbook.guess) == outcome
+            assert play_one(game, outcome.hats, policy.guess) == outcome
 
 
 @pytest.mark.parametrize(
@@ -98,11 +97,11 @@ def test_constructions_score_what_they_promise_on_both_engines(game):
     ],
 )
 def test_local_search_alone_finds_the_best(keys, objective, best):
-    record = Record(Goal(load_game(keys), objective), time.monotonic() + 100)
-    for _ in annealing.anneal(record, record.board):
-        if record.over:
+    state = SearchState(Goal(load_game(keys), objective), time.monotonic() + 100)
+    for _ in annealing.anneal(state, state.listed):
+        if state.over:
             break
-    assert record.best.value == best
+    assert state.best.value == best
 
 
 def test_odds_too_large_for_cp_sat_are_still_exact():

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.rounds import Outcomes
-from hatgame.solver.board import Board, Floats, Indices, view_rows
-from hatgame.solver.record import Record, Steps
+from hatgame.solver.deal_list import DealList, Floats, Indices, view_rows
+from hatgame.solver.state import SearchState, Steps
 from hatgame.view import PASS
 from hatgame.views import Small, Views
 
@@ -25,25 +25,25 @@ _METHOD = "local search"
 _FORGETTING = 0.01
 
 
-def anneal(record: Record, board: Board) -> Steps:
+def anneal(state: SearchState, listed: DealList) -> Steps:
     """Start afresh with ever longer runs. Some cool slowly, and some dwell on the lost deals."""
-    rng, goal, counts = np.random.default_rng(0), record.goal, range(record.game.players + 1)
+    rng, goal, counts = np.random.default_rng(0), state.goal, range(state.game.players + 1)
     scores = np.array([[goal.score(right, wrong) for wrong in counts] for right in counts])
     best, first_sweeps = (-1.0, -1.0), 10 if not goal.silent else 300 if goal.worst else 40
     for run in count():
-        team = _Silent(board, rng) if goal.silent else _Talking(board, rng)
+        team = _Silent(listed, rng) if goal.silent else _Talking(listed, rng)
         sweeps, dwelling = int(first_sweeps * 1.2**run), goal.worst or run % 2
-        weights = usual = np.ones(board.size) if goal.worst else board.shares * board.size
+        weights = usual = np.ones(listed.size) if goal.worst else listed.shares * listed.size
         for sweep in range(sweeps):
-            target = record.target if goal.worst else goal.top
+            target = state.target if goal.worst else goal.top
             payoffs = _nearness(scores >= target) if goal.worst else scores
             heat = 0.01 if dwelling else 0.5 * 0.1 ** (sweep / sweeps)
             for _ in team.sweep(partial(_worth, payoffs, weights), heat):
                 now = scores[team.right, team.wrong]
-                standing = (now.min() * goal.worst, float((now * board.shares).sum()))
+                standing = (now.min() * goal.worst, float((now * listed.shares).sum()))
                 if standing > best:
                     best = standing
-                    record.offer_rounds(team.rounds(), _METHOD)
+                    state.offer_rounds(team.rounds(), _METHOD)
                 yield
             if dwelling:
                 lost = scores[team.right, team.wrong] < target
@@ -73,27 +73,27 @@ def _choose(gains: NDArray[Any], heat: float, rng: np.random.Generator) -> Indic
 class _Silent:
     """Nobody hears anything, so a changed call changes only that seat's result."""
 
-    def __init__(self, board: Board, rng: np.random.Generator) -> None:
-        self._board, self._rng = board, rng
-        game = board.game
-        self._passes = game.may_pass and not board.goal.more_is_better
+    def __init__(self, listed: DealList, rng: np.random.Generator) -> None:
+        self._listed, self._rng = listed, rng
+        game = listed.game
+        self._passes = game.may_pass and not listed.goal.more_is_better
         self._calls = np.array(
             [
                 rng.integers(colours, size=len(sight))[sight.ids]
-                for colours, sight in zip(game.seat_colours, board.sights, strict=True)
+                for colours, sight in zip(game.seat_colours, listed.sights, strict=True)
             ],
             np.int16,
         )
-        self.right = (self._calls == board.hats).sum(axis=0)
+        self.right = (self._calls == listed.hats).sum(axis=0)
         self.wrong = game.players - self.right
 
     def sweep(self, worth: Worth, heat: float) -> Iterator[None]:
-        board = self._board
-        for seat in self._rng.permutation(board.game.players):
+        listed = self._listed
+        for seat in self._rng.permutation(listed.game.players):
             hats, sight, colours = (
-                board.hats[seat],
-                board.sights[seat],
-                board.game.seat_colours[seat],
+                listed.hats[seat],
+                listed.sights[seat],
+                listed.game.seat_colours[seat],
             )
             self._count(seat, -1)
             if_wrong = worth(self.right, self.wrong + 1)
@@ -108,12 +108,12 @@ class _Silent:
             yield
 
     def _count(self, seat: int, sign: int) -> None:
-        right = self._calls[seat] == self._board.hats[seat]
+        right = self._calls[seat] == self._listed.hats[seat]
         self.right += sign * right
         self.wrong += sign * (~right & (self._calls[seat] != PASS))
 
     def rounds(self) -> Outcomes:
-        return self._board.replay(self._calls)
+        return self._listed.replay(self._calls)
 
 
 class _Talking:
@@ -123,10 +123,10 @@ class _Talking:
     just share a call.
     """
 
-    def __init__(self, board: Board, rng: np.random.Generator) -> None:
-        self._board, self._rng = board, rng
-        game = board.game
-        self._bits = (16 * board.size).bit_length()
+    def __init__(self, listed: DealList, rng: np.random.Generator) -> None:
+        self._listed, self._rng = listed, rng
+        game = listed.game
+        self._bits = (16 * listed.size).bit_length()
         self._factors = rng.integers(
             1 << 64, size=game.players * (game.askings + 1), dtype=np.uint64
         )
@@ -146,7 +146,7 @@ class _Talking:
             self._asked[turn] = deals, places
             return self._tables[turn].take(places)
 
-        self._rounds = self._board.play(answer)
+        self._rounds = self._listed.play(answer)
         self.right, self.wrong = self._rounds.right, self._rounds.wrong
 
     def _places(self, views: Views) -> Indices:
@@ -160,7 +160,7 @@ class _Talking:
         return call if now == turn else self._tables[now].take(self._places(views))
 
     def sweep(self, worth: Worth, heat: float) -> Iterator[None]:
-        game = self._board.game
+        game = self._listed.game
         for turn in reversed(self._tables):
             if turn not in self._asked:
                 continue
@@ -168,7 +168,7 @@ class _Talking:
             used, ids = np.unique(places, return_inverse=True)
             gains = []
             for call in range(-game.may_pass, game.seat_colours[turn[0]]):
-                rounds = self._board.play(partial(self._forced, turn, call))
+                rounds = self._listed.play(partial(self._forced, turn, call))
                 gains.append(np.bincount(ids, worth(rounds.right, rounds.wrong)[deals]))
                 yield
             choices = _choose(np.column_stack(gains), heat, self._rng)

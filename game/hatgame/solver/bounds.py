@@ -7,7 +7,7 @@ from hatgame.dealing.space import deal_space
 from hatgame.extras import MissingExtraError, needs_extra
 from hatgame.rules import Game
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.record import Record
+from hatgame.solver.state import SearchState
 
 __all__ = ["Bound", "proved_bound"]
 
@@ -20,12 +20,12 @@ def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> 
     Counting answers at once for any game. With the solver extra, a search of up to `seconds` may
     prove more.
     """
-    record = Record(Goal(game, objective), time.monotonic() + seconds)
+    state = SearchState(Goal(game, objective), time.monotonic() + seconds)
     if deal_space(game).size <= _DEALS_IN_A_MOMENT:
-        record.count_views()
-    if seconds > 0 and record.board:  # without one, a search would all but never lower the bound
+        state.count_views()
+    if seconds > 0 and state.listed:  # with no list, a search would all but never lower the bound
         with suppress(MissingExtraError):
             with needs_extra("solver", "searching"):
                 from hatgame.solver.search import run
-            run(record)
-    return record.bound
+            run(state)
+    return state.bound

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import distinct
-from hatgame.solver.board import Indices
+from hatgame.solver.deal_list import Indices
 from hatgame.solver.goal import Goal
-from hatgame.solver.playbook import Code, Playbook
-from hatgame.solver.record import Found, Record, Steps
+from hatgame.solver.policy import Code, Policy
+from hatgame.solver.state import Candidate, SearchState, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits, order, power
 from hatgame.views import Small
 
@@ -44,9 +44,9 @@ def as_words(hats: Small) -> Indices:
     return words
 
 
-def playbook_avoiding(players: int, words: Sequence[int]) -> Playbook:
+def policy_avoiding(players: int, words: Sequence[int]) -> Policy:
     seats = range(players)
-    return Playbook([Code(tuple(seats), tuple(1 << seat for seat in seats), tuple(words))])
+    return Policy([Code(tuple(seats), tuple(1 << seat for seat in seats), tuple(words))])
 
 
 def doubled(code: Code) -> Code:
@@ -64,9 +64,9 @@ class _Run(NamedTuple):
     words: Indices
 
 
-def search_codes(record: Record) -> Steps:
+def search_codes(state: SearchState) -> Steps:
     """Try new groups, and return to the best ones with some symmetry added or taken away."""
-    goal, players, rng = record.goal, record.game.players, Random(0)
+    goal, players, rng = state.goal, state.game.players, Random(0)
     symmetries, words = Symmetries(goal, None), np.arange(1 << players)
     hats = (words >> np.arange(players)[:, None] & 1).astype(np.int16)
     zero, one = goal.weights[2]
@@ -106,8 +106,8 @@ def search_codes(record: Record) -> Steps:
         )
         lost = np.flatnonzero(np.isin(labels, chosen))
         value = 1 - Fraction(sum(odds[word.bit_count()] for word in lost.tolist()), total)
-        record.offer(
-            Found(value, value, _METHOD, partial(playbook_avoiding, players, lost.tolist()))
+        state.offer(
+            Candidate(value, value, _METHOD, partial(policy_avoiding, players, lost.tolist()))
         )
         best = _keep(best, _Run(cost, group, lost))
 

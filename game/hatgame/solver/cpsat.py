@@ -13,77 +13,79 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from hatgame.rounds import Flags
-from hatgame.solver.board import Board, Indices
-from hatgame.solver.covering import as_words, is_covering, neighbours, playbook_avoiding
+from hatgame.solver.covering import as_words, is_covering, neighbours, policy_avoiding
+from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Bound
+from hatgame.solver.hearing_model import Earshot, HearingModel
 from hatgame.solver.model import Model
-from hatgame.solver.playbook import Playbook
-from hatgame.solver.record import Record, Steps
-from hatgame.solver.silent import SilentModel
+from hatgame.solver.policy import Policy
+from hatgame.solver.silent_model import SilentModel
+from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetries
-from hatgame.solver.talking import Earshot, TalkingModel
 
 _MOST_CLAUSES = 200_000
 _SECONDS_WITHOUT_RELAXING = 0.5
 _MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
-def fits(board: Board) -> bool:
-    heard = 0 if board.goal.silent else Earshot(board).size
-    return board.size * board.game.players + heard <= _MOST_CLAUSES
+def fits(listed: DealList) -> bool:
+    heard = 0 if listed.goal.silent else Earshot(listed).size
+    return listed.size * listed.game.players + heard <= _MOST_CLAUSES
 
 
-def optimise(record: Record, board: Board) -> Steps:
+def optimise(state: SearchState, listed: DealList) -> Steps:
     """Search all strategies in the background, and pass on each better bound."""
-    goal = record.goal
+    goal = state.goal
     if is_covering(goal) and not goal.worst:
-        program = _covering(board)
+        program = _covering(listed)
     else:
-        model = SilentModel(goal, board) if goal.silent else TalkingModel(goal, board)
+        model = SilentModel(goal, listed) if goal.silent else HearingModel(goal, listed)
         if not goal.silent or goal.game.colours > 2:
-            yield from model.break_symmetry(Symmetries(goal, board))
-        program = yield from _general(model, board)
+            yield from model.break_symmetry(Symmetries(goal, listed))
+        program = yield from _general(model, listed)
     # Where calls are heard, or sight is poor, the linear relaxation says little and costs much.
-    first = _SECONDS_WITHOUT_RELAXING if goal.silent else min(60, record.seconds_left / 2)
+    first = _SECONDS_WITHOUT_RELAXING if goal.silent else min(60, state.seconds_left / 2)
     for relaxing, seconds in (False, first), (True, math.inf):
-        while not record.over and (yield from program.solve(record, seconds, relaxing)):
+        while not state.over and (yield from program.solve(state, seconds, relaxing)):
             program.rule_out_the_last()
 
 
-def impose_symmetry(record: Record, board: Board) -> Steps:
+def impose_symmetry(state: SearchState, listed: DealList) -> Steps:
     """Bet on symmetric strategies, for a little longer each time."""
-    symmetries = Symmetries(record.goal, board)
+    symmetries = Symmetries(state.goal, listed)
     for attempt in count():
         group = symmetries.group(1 + attempt % 3)
         yield
         if group:
-            program = yield from _general(SilentModel(record.goal, board, symmetries, group), board)
-            steps = program.solve(record, 0.3 + attempt / 50, proving=False)
+            program = yield from _general(
+                SilentModel(state.goal, listed, symmetries, group), listed
+            )
+            steps = program.solve(state, 0.3 + attempt / 50, proving=False)
             with closing(steps):  # no yielding, or it would use the others' time as well as its own
                 for _ in steps:
-                    if record.over:
+                    if state.over:
                         return
 
 
 class _Program:
-    def __init__(self, board: Board, variables: int, read: Callable[[Flags], Playbook]) -> None:
-        self._board, self._read = board, read
+    def __init__(self, listed: DealList, variables: int, read: Callable[[Flags], Policy]) -> None:
+        self._listed, self._read = listed, read
         self.cp = cp_model.CpModel()
         self._variables = [self.cp.new_bool_var("") for _ in range(variables + 1)]
         self._score: Any = 0
         self._scores: list[tuple[Any, int]] = []
         self._solver = cp_model.CpSolver()
         # Huge odds are rounded up, so that bounds still hold.
-        self._unit = max(math.gcd(*board.odds), board.total * board.goal.top // _MOST_ODDS)
-        self.odds = np.array([-(-odds // self._unit) for odds in board.odds])[board.ranks]
+        self._unit = max(math.gcd(*listed.odds), listed.total * listed.goal.top // _MOST_ODDS)
+        self.odds = np.array([-(-odds // self._unit) for odds in listed.odds])[listed.ranks]
 
     def literals(self, numbers: Sequence[int]) -> list[Any]:
         return [self._variables[n] if n > 0 else ~self._variables[-n] for n in numbers]
 
     def maximise(self, scores: list[Any], deals: Indices, odds: list[int]) -> None:
-        self._scores = list(zip(scores, self._board.ranks[deals].tolist(), strict=True))
-        if self._board.goal.worst:
-            self._score = self.cp.new_int_var(0, self._board.goal.top, "")
+        self._scores = list(zip(scores, self._listed.ranks[deals].tolist(), strict=True))
+        if self._listed.goal.worst:
+            self._score = self.cp.new_int_var(0, self._listed.goal.top, "")
             for score in scores:
                 self.cp.add(score >= self._score)
         else:
@@ -92,35 +94,35 @@ class _Program:
 
     def rule_out_the_last(self) -> None:
         """Rounded odds may hide a better strategy. It must score more on deals of some one odds."""
-        gains = [self.cp.new_bool_var("") for _ in self._board.odds]
+        gains = [self.cp.new_bool_var("") for _ in self._listed.odds]
         for rank, gain in enumerate(gains):
             total = cp_model.LinearExpr.sum([score for score, of in self._scores if of == rank])
             self.cp.add(total > self._solver.value(total)).only_enforce_if(gain)
         self.cp.add_bool_or(gains)
 
     def solve(
-        self, record: Record, seconds: float, relaxing: bool = True, proving: bool = True
+        self, state: SearchState, seconds: float, relaxing: bool = True, proving: bool = True
     ) -> Generator[bool, None, bool]:
-        """Look, in a thread, for something better than the record. Say if it found the best."""
-        board, program, known = self._board, self, record.best.value
+        """Look, in a thread, for a better strategy than the best so far. Say if it is optimal."""
+        listed, program, known = self._listed, self, state.best.value
         method = "CP-SAT" if proving else "CP-SAT, with symmetry imposed"
-        scale = Fraction(1) if board.goal.worst else Fraction(board.total, self._unit)
+        scale = Fraction(1) if listed.goal.worst else Fraction(listed.total, self._unit)
         self.cp.add(self._score >= math.floor(known * scale) + 1)
 
         def prove(most: float) -> None:
             if proving and math.isfinite(most):
                 value = max(known, math.floor(most + 0.25) / scale)
-                record.prove(Bound(value, "CP-SAT's search of all strategies rules out more"))
+                state.prove(Bound(value, "CP-SAT's search of all strategies rules out more"))
 
         class Listener(cp_model.CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:
                 values = np.array(list(self.response_proto.solution), bool)
-                record.offer_playbook(program._read(values), method)
+                state.offer_policy(program._read(values), method)
 
         solver = self._solver
         solver.best_bound_callback = prove
         settings = solver.parameters
-        settings.max_time_in_seconds = max(0, min(seconds, record.seconds_left))
+        settings.max_time_in_seconds = max(0, min(seconds, state.seconds_left))
         settings.catch_sigint_signal = False
         settings.absolute_gap_limit = 0
         settings.linearization_level = 2 if relaxing else 0
@@ -142,9 +144,9 @@ class _Program:
         return bool(job.result() == cp_model.OPTIMAL)
 
 
-def _general(model: Model, board: Board) -> Generator[None, None, _Program]:
+def _general(model: Model, listed: DealList) -> Generator[None, None, _Program]:
     goal, game = model.goal, model.game
-    program = _Program(board, model.variables, model.playbook)
+    program = _Program(listed, model.variables, model.policy)
     cp, literals = program.cp, program.literals
     for clause in model.clauses:
         cp.add_bool_or(literals(clause))
@@ -179,16 +181,16 @@ def _general(model: Model, board: Board) -> Generator[None, None, _Program]:
     return program
 
 
-def _covering(board: Board) -> _Program:
+def _covering(listed: DealList) -> _Program:
     """Choose only which deals to lose: each other one must be one hat away from some of them."""
-    players = board.game.players
+    players = listed.game.players
 
-    def read(values: Flags) -> Playbook:
-        return playbook_avoiding(players, np.flatnonzero(values[1 : board.size + 1]).tolist())
+    def read(values: Flags) -> Policy:
+        return policy_avoiding(players, np.flatnonzero(values[1 : listed.size + 1]).tolist())
 
-    program = _Program(board, board.size, read)
-    for ball in (neighbours(np.arange(board.size), players) + 1).tolist():
+    program = _Program(listed, listed.size, read)
+    for ball in (neighbours(np.arange(listed.size), players) + 1).tolist():
         program.cp.add_bool_or(program.literals(ball))
-    won = program.literals((-1 - as_words(board.hats)).tolist())
-    program.maximise(won, np.arange(board.size), program.odds.tolist())
+    won = program.literals((-1 - as_words(listed.hats)).tolist())
+    program.maximise(won, np.arange(listed.size), program.odds.tolist())
     return program

@@ -6,64 +6,64 @@ import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow  # type: ignore[import-untyped]
 
 from hatgame.rounds import Flags
-from hatgame.solver.board import Board, classify_pairs
+from hatgame.solver.deal_list import DealList, classify_pairs
 from hatgame.solver.goal import Bound
-from hatgame.solver.record import Record, Steps
+from hatgame.solver.state import SearchState, Steps
 
 _MOST_ARCS = 300_000
 _WHY = "each view's guess can be right in only one deal, and a maximum flow shares them out best"
 
 
-def fits(board: Board) -> bool:
-    goal = board.goal
+def fits(listed: DealList) -> bool:
+    goal = listed.goal
     return (
         goal.silent
         and (goal.more_is_better if goal.worst else goal.one_is_enough)
-        and board.size * board.game.players <= _MOST_ARCS
+        and listed.size * listed.game.players <= _MOST_ARCS
         and all(
-            len(classify_pairs(sight.ids, hats)) == board.size
-            for sight, hats in zip(board.sights, board.hats, strict=True)
+            len(classify_pairs(sight.ids, hats)) == listed.size
+            for sight, hats in zip(listed.sights, listed.hats, strict=True)
         )
     )
 
 
-def share_out(record: Record, board: Board) -> Steps:
-    goal = record.goal
-    while not record.settled:
-        target = record.target if goal.worst else 1
-        needed = target if record.game.score == "right" else goal.winning_counts[0]
-        right = _assign(board, needed)
-        calls = np.zeros_like(board.hats)
-        for seat, sight in enumerate(board.sights):
+def share_out(state: SearchState, listed: DealList) -> Steps:
+    goal = state.goal
+    while not state.settled:
+        target = state.target if goal.worst else 1
+        needed = target if state.game.score == "right" else goal.winning_counts[0]
+        right = _assign(listed, needed)
+        calls = np.zeros_like(listed.hats)
+        for seat, sight in enumerate(listed.sights):
             table = np.zeros(len(sight), np.int16)
-            table[sight.ids[right[seat]]] = board.hats[seat, right[seat]]
+            table[sight.ids[right[seat]]] = listed.hats[seat, right[seat]]
             calls[seat] = table[sight.ids]
-        record.offer_rounds(board.replay(calls), "a maximum flow")
+        state.offer_rounds(listed.replay(calls), "a maximum flow")
         if not goal.worst:
-            record.prove(Bound(Fraction(board.weigh(right.max(axis=0)), board.total), _WHY))
-        elif right.sum() < needed * board.size:
-            record.prove(Bound(Fraction(target - 1), _WHY))
+            state.prove(Bound(Fraction(listed.weigh(right.max(axis=0)), listed.total), _WHY))
+        elif right.sum() < needed * listed.size:
+            state.prove(Bound(Fraction(target - 1), _WHY))
         yield
 
 
-def _assign(board: Board, needed: int) -> Flags:
+def _assign(listed: DealList, needed: int) -> Flags:
     """Mark who is right in each deal: as many as can be, up to `needed`, likeliest deals first.
 
     The sets of deals that can all have a view form a matroid. So only the order of the odds
     matters, and their ranks can stand for them.
     """
-    deals, views = np.arange(board.size), [len(sight) for sight in board.sights]
-    starts = board.size + np.cumsum([0, *views])
+    deals, views = np.arange(listed.size), [len(sight) for sight in listed.sights]
+    starts = listed.size + np.cumsum([0, *views])
     sink = int(starts[-1])
-    tails = np.concatenate([s.ids + start for s, start in zip(board.sights, starts, strict=False)])
+    tails = np.concatenate([s.ids + start for s, start in zip(listed.sights, starts, strict=False)])
     flow, ones = SimpleMinCostFlow(), np.ones_like(tails)
     arcs = flow.add_arcs_with_capacity_and_unit_cost(
         tails, np.resize(deals, len(tails)), ones, 0 * ones
     )
-    costs = board.ranks * (0 if board.goal.worst else -1)
+    costs = listed.ranks * (0 if listed.goal.worst else -1)
     flow.add_arcs_with_capacity_and_unit_cost(deals, 0 * deals + sink, 0 * deals + needed, costs)
-    flow.set_nodes_supplies(np.arange(board.size, sink), np.ones(sum(views), np.int64))
-    flow.set_node_supply(sink, -needed * board.size)
+    flow.set_nodes_supplies(np.arange(listed.size, sink), np.ones(sum(views), np.int64))
+    flow.set_node_supply(sink, -needed * listed.size)
     status = flow.solve_max_flow_with_min_cost()
     assert status == flow.OPTIMAL
-    return np.asarray(flow.flows(arcs), bool).reshape(board.hats.shape)
+    return np.asarray(flow.flows(arcs), bool).reshape(listed.hats.shape)

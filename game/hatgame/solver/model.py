@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from hatgame.rounds import Flags
 from hatgame.schedule import Seats
-from hatgame.solver.board import Board, Indices
+from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Goal
-from hatgame.solver.playbook import Playbook
-from hatgame.solver.record import Steps
+from hatgame.solver.policy import Policy
+from hatgame.solver.state import Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, find_columns
 from hatgame.views import Small
 
@@ -37,8 +37,8 @@ class Cells(NamedTuple):
 class Model(ABC):
     cells: list[Cells]
 
-    def __init__(self, goal: Goal, board: Board | None) -> None:
-        self.goal, self.game, self.board = goal, goal.game, board
+    def __init__(self, goal: Goal, listed: DealList | None) -> None:
+        self.goal, self.game, self.listed = goal, goal.game, listed
         self.variables = TRUE
         self.clauses: list[list[int]] = [[TRUE]]
         self.choices: list[list[int]] = []
@@ -46,10 +46,10 @@ class Model(ABC):
 
     @abstractmethod
     def results(self) -> tuple[Literals, Literals]:
-        """Return whether each seat is right in each of the board's deals, and never guesses."""
+        """Return whether each seat is right in each of the listed deals, and never guesses."""
 
     @abstractmethod
-    def playbook(self, values: Flags) -> Playbook:
+    def policy(self, values: Flags) -> Policy:
         """Read a strategy from the variables' values."""
 
     def new(self, *shape: int) -> Literals:

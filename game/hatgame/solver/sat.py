@@ -1,84 +1,87 @@
 """Guarantees by SAT: find a strategy that scores enough on every deal, or prove that none does."""
 
+import math
 import time
 from collections.abc import Generator, Sequence
 from fractions import Fraction
 from itertools import combinations, count
+from typing import NamedTuple
 
 import numpy as np
 from pysat.solvers import Cadical195
 
-from hatgame.solver.demands import demand, demand_one_right, plan_elimination
-from hatgame.solver.goal import Bound
-from hatgame.solver.model import Model
-from hatgame.solver.record import MOST_RULES, Found, Record, Steps
-from hatgame.solver.silent import SilentModel
+from hatgame.schedule import Seats
+from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.hearing_model import Earshot, HearingModel
+from hatgame.solver.model import TRUE, Literals, Model
+from hatgame.solver.silent_model import SilentModel
+from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry
-from hatgame.solver.talking import Earshot, TalkingModel
 
+_MOST_SUBSETS = 60
 _MOST_CLAUSES = 400_000
 _SLICE_SECONDS = 0.1
 _BATCH = 20_000
 
 
-class Guarantees:
-    def __init__(self, record: Record) -> None:
-        self._record, goal = record, record.goal
+class GuaranteeSearch:
+    def __init__(self, state: SearchState) -> None:
+        self._state, goal = state, state.goal
         self._order = None
         if goal.divisible and goal.one_is_enough and SilentModel.size(goal) <= MOST_RULES:
             self._order = plan_elimination(goal, _MOST_CLAUSES)
-        board = self._board = record.board if self._order is None else None
+        listed = self._listed = state.listed if self._order is None else None
         self.fits = self._order is not None
-        if board:
+        if listed:
             counters = 1 if goal.one_is_enough else goal.game.players
-            size = board.size * goal.game.players * counters
-            self.fits = size + (0 if goal.silent else Earshot(board).size) <= 2 * _MOST_CLAUSES
+            size = listed.size * goal.game.players * counters
+            self.fits = size + (0 if goal.silent else Earshot(listed).size) <= 2 * _MOST_CLAUSES
 
     def prove(self) -> Steps:
         """Consider every strategy, but only one of each set of mirror images."""
-        record = self._record
+        state = self._state
         while True:
-            target, symmetries = record.target, Symmetries(record.goal, self._board)
+            target, symmetries = state.target, Symmetries(state.goal, self._listed)
             model = self._model(target, symmetries, ())
             yield
             yield from model.break_symmetry(symmetries)
             if (yield from self._solve(model, target, "a SAT solver", None)) is False:
-                aim = "a win" if record.game.score == "win" else f"{target} right"
+                aim = "a win" if state.game.score == "win" else f"{target} right"
                 why = f"a SAT solver showed that no strategy gets {aim} on every deal"
-                record.prove(Bound(Fraction(target - 1), why))
+                state.prove(Bound(Fraction(target - 1), why))
                 return
 
     def impose_symmetry(self) -> Steps:
         """Bet on symmetric strategies, for a little longer each time."""
-        symmetries = Symmetries(self._record.goal, self._board)
+        symmetries = Symmetries(self._state.goal, self._listed)
         for attempt in count(1):
             group = symmetries.group(attempt % 2 + 1 if attempt % 16 else 0)
             yield
             target, method = (
-                self._record.target,
+                self._state.target,
                 "a SAT solver" + ", with symmetry imposed" * bool(group),
             )
             model = self._model(target, symmetries, group)
             yield from self._solve(model, target, method, 1000 + 50 * attempt)
 
     def _model(self, target: int, symmetries: Symmetries, group: Sequence[Symmetry]) -> Model:
-        goal, board = self._record.goal, self._board
+        goal, listed = self._state.goal, self._listed
         model: Model
-        if board and not goal.silent:
-            model = TalkingModel(goal, board)
+        if listed and not goal.silent:
+            model = HearingModel(goal, listed)
         else:
-            model = SilentModel(goal, board, symmetries, group)
+            model = SilentModel(goal, listed, symmetries, group)
         if self._order is None:
-            demand(model, target)
+            require_score(model, target)
         else:
-            demand_one_right(model, self._order)
+            require_one_right(model, self._order)
         return model
 
     def _solve(
         self, model: Model, target: int, method: str, conflicts: int | None
     ) -> Generator[None, None, bool | None]:
         """Return whether there is such a strategy, or None if the effort or the need runs out."""
-        record, clauses = self._record, _clauses(model)
+        state, clauses = self._state, _clauses(model)
         with Cadical195() as solver:
             if conflicts is None:
                 solver.configure({"stabilize": 0, "walk": 0})  # these help only to find strategies
@@ -88,7 +91,7 @@ class Guarantees:
             # CaDiCaL cannot be interrupted from Python, so it is given a few conflicts at a time.
             budget, spent, answer = 200, 0, None
             while answer is None:
-                if record.target != target or (conflicts and spent >= conflicts):
+                if state.target != target or (conflicts and spent >= conflicts):
                     return None
                 solver.conf_budget(budget)
                 started, spent = time.monotonic(), spent + budget
@@ -101,11 +104,11 @@ class Guarantees:
             literals = np.array(solver.get_model())
         values = np.zeros(model.variables + 1, bool)
         values[literals[literals > 0]] = True
-        playbook, sure = model.playbook(values), Fraction(target)
-        if self._board:
-            record.offer_playbook(playbook, method)
+        policy, sure = model.policy(values), Fraction(target)
+        if self._listed:
+            state.offer_policy(policy, method)
         else:
-            record.offer(Found(sure, sure, method, lambda: playbook, playbook.rules))
+            state.offer(Candidate(sure, sure, method, lambda: policy, policy.rules))
         yield
         return True
 
@@ -120,3 +123,107 @@ def _clauses(model: Model) -> list[list[int]]:
             choice = [any_of, *choice[4:]]
         clauses += [[-one, -other] for one, other in combinations(choice, 2)]
     return clauses + model.clauses
+
+
+def require_score(model: Model, target: int) -> None:
+    """Require at least this score on each of the listed deals."""
+    goal, players = model.goal, model.game.players
+    right, passes = model.results()
+    _, deals = np.unique(np.sort(right, axis=0), axis=1, return_index=True)  # symmetry makes twins
+    right, passes = right[:, deals], passes[:, deals]
+    counts = goal.winning_counts if model.game.score == "win" else range(target, players + 1)
+    _at_least(model, right, counts[0])
+    _at_least(model, -right, players - counts[-1])
+    if gaps := set(range(counts[0], counts[-1])).difference(counts):
+        reached = _count(model, right)
+        for gap in gaps:
+            model.require(-reached[gap], reached[gap + 1])
+    if goal.wrong_matters:
+        harmless = model.new(*right.shape) if model.game.max_wrong else np.full_like(right, TRUE)
+        model.require(-harmless, right, passes)
+        if model.game.max_wrong:
+            _at_least(model, harmless, players - model.game.max_wrong)
+
+
+def _at_least(model: Model, rows: Literals, needed: int) -> None:
+    spare = len(rows) - needed
+    if math.comb(len(rows), spare + 1) <= _MOST_SUBSETS:
+        for subset in combinations(rows, spare + 1):
+            model.require(*subset)
+    else:
+        model.require(_count(model, rows)[needed])
+
+
+def _count(model: Model, rows: Literals) -> Literals:
+    """Count in unary: row n of the result says that at least n of these rows are true."""
+    yes = np.full((1, rows.shape[1]), TRUE)
+    reached = np.vstack([yes, -yes])
+    for row in rows:
+        more = model.new(len(reached) - 1, len(row))
+        already, nearly = reached[1:], reached[:-1]
+        model.require(-already, more)
+        model.require(-nearly, -row, more)
+        model.require(-more, nearly)
+        model.require(-more, already, row)
+        reached = np.vstack([yes, more, -yes])
+    return reached
+
+
+class _Claim(NamedTuple):
+    """For each way that these seats' hats can fall, that someone in a certain set is right."""
+
+    seats: Seats
+    holds: Literals
+
+
+def plan_elimination(goal: Goal, most: int) -> list[int] | None:
+    """Choose the order for `require_one_right`, unless it would make over `most` clauses."""
+    colours, sees = goal.game.seat_colours, goal.game.schedule.sees
+    linked = {seat: {seat} for seat in range(goal.game.players)}
+    for seat in linked:
+        for member in (seat, *sees(seat)):
+            linked[member].update((seat, *sees(seat)))
+    sizes = {seat: math.prod(colours[s] for s in others) for seat, others in linked.items()}
+    order = []
+    while len(linked[seat := min(sizes, key=sizes.__getitem__)]) < len(linked):
+        if (most := most - sizes.pop(seat)) < 0:
+            return None
+        order.append(seat)
+        others = linked.pop(seat) - {seat}
+        for other in others:
+            linked[other] = (linked[other] | others) - {seat}
+            sizes[other] = math.prod(colours[s] for s in linked[other])
+    return order if sizes[seat] <= most else None
+
+
+def require_one_right(model: Model, order: list[int]) -> None:
+    """Require a right guess however independent hats fall, without listing the deals.
+
+    Take the hats off one by one. The claims that involve a hat give way to a single claim, that one
+    of them holds whatever that hat is. Where seats see few others this is far smaller than a clause
+    for each deal, and its new variables shorten the proofs too.
+    """
+    colours = model.game.seat_colours
+    claims = [
+        _Claim(cells.seats, cells.right.reshape([colours[seat] for seat in cells.seats]))
+        for cells in model.cells
+    ]
+    for seat in order:
+        involved = [claim for claim in claims if seat in claim.seats]
+        rest = tuple(sorted({each for claim in involved for each in claim.seats} - {seat}))
+        joint = _Claim(rest, model.new(*(colours[each] for each in rest)))
+        model.require(*_aligned([joint._replace(holds=-joint.holds), *involved]))
+        claims = [joint, *(claim for claim in claims if seat not in claim.seats)]
+    model.require(*_aligned(claims))
+
+
+def _aligned(claims: list[_Claim]) -> list[Literals]:
+    """Give each claim an axis for every seat that any of them involves."""
+    seats = sorted({seat for claim in claims for seat in claim.seats})
+    return [
+        np.expand_dims(
+            holds.transpose(np.argsort(np.array(own, int))),
+            [axis for axis, seat in enumerate(seats) if seat not in own],
+        )
+        for own, holds in claims
+    ]

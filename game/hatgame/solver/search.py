@@ -8,26 +8,25 @@ from fractions import Fraction
 from functools import partial
 
 from hatgame.dealing import Dealer, deal_secret
-from hatgame.solver import annealing, covering, cpsat, flow, smaller
-from hatgame.solver.board import Board, following, play, scores_of
-from hatgame.solver.constructions import constructions
-from hatgame.solver.playbook import Playbook
-from hatgame.solver.prospects import prospects
-from hatgame.solver.record import MOST_RULES, Found, Record, Steps
-from hatgame.solver.sat import Guarantees
+from hatgame.solver import annealing, covering, cpsat, flow, reductions
+from hatgame.solver.constructions import constructions, predict_score
+from hatgame.solver.deal_list import DealList, following, play, scores_of
+from hatgame.solver.policy import Policy
+from hatgame.solver.sat import GuaranteeSearch
+from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
 
 _TURN_SECONDS = 0.02
 _SAMPLED_WORK = 10**8
 
 
-def run(record: Record, watch: Callable[[], None] = lambda: None) -> None:
-    """Search until the record says that it is over, and call `watch` several times a second.
+def run(state: SearchState, watch: Callable[[], None] = lambda: None) -> None:
+    """Search until the state says that it is over, and call `watch` several times a second.
 
     The work has its own thread, so that Ctrl-C lands here and never in the middle of a method.
     """
 
     def work() -> None:
-        with closing(search(record)) as steps:
+        with closing(search(state)) as steps:
             for _ in steps:
                 pass
 
@@ -37,23 +36,23 @@ def run(record: Record, watch: Callable[[], None] = lambda: None) -> None:
             while not wait([job], 0.1).done:
                 watch()
         finally:
-            record.stop.set()
+            state.stop.set()
     job.result()
 
 
-def search(record: Record) -> Steps:
-    _construct(record)
+def search(state: SearchState) -> Steps:
+    _construct(state)
     yield
-    if record.over:
+    if state.over:
         return
     with ExitStack() as stack:
-        shares = {stack.enter_context(closing(steps)): share for steps, share in _methods(record)}
+        shares = {stack.enter_context(closing(steps)): share for steps, share in _methods(state)}
         used = dict.fromkeys(shares, 0.0)
-        while used and not record.over:
+        while used and not state.over:
             steps, started = min(used, key=used.__getitem__), time.monotonic()
             for waiting in steps:
                 seconds = _TURN_SECONDS * 5 if waiting else time.monotonic() - started
-                if seconds > _TURN_SECONDS or record.over:
+                if seconds > _TURN_SECONDS or state.over:
                     used[steps] += seconds / shares[steps]
                     break
             else:
@@ -61,86 +60,86 @@ def search(record: Record) -> Steps:
             yield
 
 
-def _methods(record: Record) -> Iterator[tuple[Steps, float]]:
+def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
     """Yield each method with its share of the time. Those that come first, start first."""
-    goal, players = record.goal, record.game.players
+    goal, players = state.goal, state.game.players
     if len(goal.core) < players:
-        yield smaller.on_the_core(record, search), 1
+        yield reductions.on_the_core(state, search), 1
         return
-    record.count_views()
-    board = record.board
-    if board and board.rules > MOST_RULES:
-        board = None
-    if board:
-        yield _likeliest(record, board), 1
-        if flow.fits(board):
-            yield flow.share_out(record, board), 1
+    state.count_views()
+    listed = state.listed
+    if listed and listed.rules > MOST_RULES:
+        listed = None
+    if listed:
+        yield _likeliest(state, listed), 1
+        if flow.fits(listed):
+            yield flow.share_out(state, listed), 1
             return
     codes = covering.is_covering(goal)
     if codes and players <= covering.MOST_PLAYERS:
-        yield covering.search_codes(record), 1
+        yield covering.search_codes(state), 1
     elif codes and goal.even:
-        yield smaller.by_doubling(record, search), 1
-    elif board:
-        yield annealing.anneal(record, board), 1
+        yield reductions.by_doubling(state, search), 1
+    elif listed:
+        yield annealing.anneal(state, listed), 1
 
     if goal.worst:
-        if (guarantees := Guarantees(record)).fits:
+        if (guarantees := GuaranteeSearch(state)).fits:
             yield guarantees.prove(), 4
             if goal.silent:
                 yield guarantees.impose_symmetry(), 1
-    elif record.bound.value == goal.top:
-        yield smaller.for_a_sure_win(record, search), 1
+    elif state.bound.value == goal.top:
+        yield reductions.for_a_sure_win(state, search), 1
     if goal.merged:
-        yield smaller.on_merged_seats(record, search), 0.5
-    many_right = goal.more_is_better and not goal.one_is_enough and record.game.score == "win"
+        yield reductions.on_merged_seats(state, search), 0.5
+    many_right = goal.more_is_better and not goal.one_is_enough and state.game.score == "win"
     if many_right and goal.silent and goal.independent:
-        yield smaller.beside_steady_bets(record, search), 1
+        yield reductions.beside_steady_bets(state, search), 1
     hopeless = codes and players > 9  # it would only take a core from the search for codes
-    if board and cpsat.fits(board) and not hopeless and not (goal.worst and goal.divisible):
-        yield cpsat.optimise(record, board), 2
+    if listed and cpsat.fits(listed) and not hopeless and not (goal.worst and goal.divisible):
+        yield cpsat.optimise(state, listed), 2
         if goal.silent and not goal.worst and not codes:
-            yield cpsat.impose_symmetry(record, board), 1
+            yield cpsat.impose_symmetry(state, listed), 1
     if (
         goal.divisible
         and players > 5
         and (goal.worst or goal.pass_game)
         and not (codes and goal.even)
     ):
-        yield smaller.in_small_teams(record, search), 0.3 if board else 1
+        yield reductions.in_small_teams(state, search), 0.3 if listed else 1
 
 
-def _construct(record: Record) -> None:
+def _construct(state: SearchState) -> None:
     """Try every construction, whatever the time limit, so that there is always a strategy."""
-    goal, game, unsure = record.goal, record.game, []
+    goal, game, unsure = state.goal, state.game, []
     for method, parts in constructions(goal):
-        playbook, (guarantee, mean) = Playbook(parts), prospects(goal, parts)
+        policy, (guarantee, mean) = Policy(parts), predict_score(goal, parts)
         sure = Fraction(guarantee)
         value = sure if goal.worst or mean is None else mean
-        estimated = mean is None and sure < record.bound.value
-        record.offer(Found(value, mean or sure, method, partial(Playbook, parts), 0, estimated))
-        if record.settled and value:
+        estimated = mean is None and sure < state.bound.value
+        state.offer(Candidate(value, mean or sure, method, partial(Policy, parts), 0, estimated))
+        if state.settled and value:
             return
         if mean is None:
-            unsure.append((method, playbook, sure))
+            unsure.append((method, policy, sure))
     if not unsure:
         return
-    if record.board:
-        for method, playbook, _ in unsure:
-            record.offer_playbook(playbook, method)
+    if state.listed:
+        for method, policy, _ in unsure:
+            state.offer_policy(policy, method)
         return
     samples = max(16, min(20_000, _SAMPLED_WORK // (game.players * game.askings) ** 2))
     hats = Dealer(game, deal_secret("constructions")).deal(range(samples)).hats
-    for method, playbook, sure in unsure:
-        rounds = play(game, hats, following(playbook))
+    for method, policy, sure in unsure:
+        rounds = play(game, hats, following(policy))
         estimate = Fraction(int(scores_of(game, rounds).sum()), samples)
-        record.offer(Found(sure, estimate, method, partial(Playbook, playbook.parts), 0, True))
-        if record.over:
+        state.offer(Candidate(sure, estimate, method, partial(Policy, policy.parts), 0, True))
+        if state.over:
             return
 
 
-def _likeliest(record: Record, board: Board) -> Steps:
-    record.offer_rounds(board.likeliest(patient=False), "guessing the likeliest colour")
+def _likeliest(state: SearchState, listed: DealList) -> Steps:
+    state.offer_rounds(listed.likeliest(patient=False), "guessing the likeliest colour")
     yield
-    if record.game.may_pass:
-        record.offer_rounds(board.likeliest(patient=True), "guessing when sure")
+    if state.game.may_pass:
+        state.offer_rounds(listed.likeliest(patient=True), "guessing when sure")

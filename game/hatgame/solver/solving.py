@@ -1,5 +1,6 @@
 """Solve a game: search, and then have the verifier score what was found."""
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -8,21 +9,29 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from hatgame.dealing import deal_secret
 from hatgame.dealing.space import deal_space
-from hatgame.errors import HatgameError, InputError
+from hatgame.errors import GameError, HatgameError, InputError
 from hatgame.extras import needs_extra
 from hatgame.gamefile import Source, load_game
+from hatgame.rounds import Outcomes
 from hatgame.rules import Game
-from hatgame.solver.board import following
-from hatgame.solver.checking import Check, checked_value
+from hatgame.solver.deal_list import following
 from hatgame.solver.goal import Goal
-from hatgame.solver.playbook import Playbook
-from hatgame.solver.record import Record
+from hatgame.solver.policy import Policy
+from hatgame.solver.state import SearchState
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.solved import playbook_strategy, write_text
-from hatgame.text import brief
+from hatgame.text import brief, counted
+from hatgame.verifier import jobs
+from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.verdict import Verdict, spell
 
+MAX_TURNS = 3000
+_SEED = "0"
+# A round's turns each read about as many values as there are turns. These rates leave room.
+_VALUES_PER_SECOND = 2 * 10**8
+_ARRAYS_PER_SECOND = 400_000
 _FEW_RULES = 32
 
 
@@ -50,7 +59,7 @@ class Solution:
     verdict: Verdict = field(repr=False)
     seconds: float
     interrupted: bool
-    _playbook: Playbook = field(repr=False)
+    _policy: Policy = field(repr=False)
 
     @property
     def status(self) -> Literal["optimal", "best-found"]:
@@ -63,7 +72,7 @@ class Solution:
             **self._figures(),
             "seconds": round(self.seconds, 3),
             "interrupted": self.interrupted,
-            "plan": self._playbook.plan(self.game),
+            "plan": self._policy.plan(self.game),
             "verdict": self.verdict.to_json(),
         }
 
@@ -72,7 +81,7 @@ class Solution:
         target = strategy_path(path).resolve()
         draft = target.with_name(f".hatgame-{os.getpid()}.tmp")
         try:
-            draft.write_text(write_text(self.game, self._playbook, self._figures()), "utf-8")
+            draft.write_text(write_text(self.game, self._policy, self._figures()), "utf-8")
             draft.replace(target)
         except OSError as error:
             draft.unlink(missing_ok=True)
@@ -118,57 +127,108 @@ def solve(
     goal = Goal(game, objective)
     if not isinstance(time_limit, int | float) or not time_limit > 0:
         raise InputError(f"the time limit must be some seconds above 0, not {brief(time_limit)}")
-    check = Check(game, time_limit)
+    check = _Verification(game, time_limit)
     with needs_extra("solver", "solving"):
         from hatgame.solver.search import run
 
-    record, interrupted = Record(goal, started + time_limit - check.seconds), False
+    state, interrupted = SearchState(goal, started + time_limit - check.seconds), False
 
     def watch() -> None:
         if progress:
-            best = record.best.value if goal.worst else record.best.mean
+            best = state.best.value if goal.worst else state.best.mean
             seconds = time.monotonic() - started
-            progress(Progress(seconds, best if best >= 0 else None, record.bound.value))
+            progress(Progress(seconds, best if best >= 0 else None, state.bound.value))
 
     try:
-        run(record, watch)
+        run(state, watch)
     except KeyboardInterrupt:
         interrupted = True
     try:
-        playbook, strategy, verdict = _verified(record, check)
+        policy, strategy, verdict = _verified(state, check)
     except KeyboardInterrupt:
         if interrupted:  # only a second one gives the result up
             raise
-        playbook, strategy, verdict = _verified(record, check)
-    value, exact = checked_value(record, verdict)
+        policy, strategy, verdict = _verified(state, check)
+    value, exact = _checked_value(state, verdict)
     return Solution(
         game=game,
         objective=objective,
         value=value,
         exact=exact,
-        bound=record.bound.value,
-        reason=record.bound.reason,
-        method=record.best.method,
+        bound=state.bound.value,
+        reason=state.bound.reason,
+        method=state.best.method,
         strategy=strategy,
         verdict=verdict,
         seconds=time.monotonic() - started,
         interrupted=interrupted,
-        _playbook=playbook,
+        _policy=policy,
     )
 
 
-def _verified(record: Record, check: Check) -> tuple[Playbook, Strategy, Verdict]:
-    playbook = _plainest(record)
-    strategy = playbook_strategy(record.game, playbook)
-    return playbook, strategy, check.verdict(strategy)
+class _Verification:
+    """Every deal if they take only a small part of the time limit, and otherwise samples."""
+
+    def __init__(self, game: Game, time_limit: float) -> None:
+        self._game, turns = game, game.players * game.askings
+        if turns > MAX_TURNS:
+            raise GameError(
+                f"{game.name} is too large to solve: {game.players:,} players and "
+                f"{counted(game.askings, 'asking')} make {turns:,} turns a round, "
+                f"and the limit is {MAX_TURNS:,}"
+            )
+        per_second, deals = _VALUES_PER_SECOND / (turns * (turns + 30)), deal_space(game).size
+        self._samples = None
+        if deals > per_second * min(5, max(2, time_limit / 10)):
+            deals = self._samples = 10 ** max(2, min(5, int(math.log10(per_second))))
+        self.seconds: float = 0.05 + turns**2 / _ARRAYS_PER_SECOND + deals / per_second
+
+    def verdict(self, strategy: Strategy) -> Verdict:
+        """Score it as `verify` would, less the search for whims, which data cannot have."""
+        game, samples = self._game, self._samples
+        secret = deal_secret(_SEED) if samples else None
+        job = jobs.Job(game, samples or deal_space(game).size, secret)
+        tally = jobs.run(job, strategy, lambda done, total: None, workers=1)
+        if samples:  # with many players, cross-checking takes ten times as long as scoring
+            return Verdict.of(game, strategy.name, tally, "every deal would take too long", _SEED)
+        cross_check(game, strategy, Outcomes.join(tally.kept))
+        return Verdict.of(game, strategy.name, tally, None, None)
 
 
-def _plainest(record: Record) -> Playbook:
+def _verified(state: SearchState, check: _Verification) -> tuple[Policy, Strategy, Verdict]:
+    policy = _plainest(state)
+    strategy = playbook_strategy(state.game, policy)
+    return policy, strategy, check.verdict(strategy)
+
+
+def _plainest(state: SearchState) -> Policy:
     """In a tiny game, a list of cases is easier to follow than the idea behind it."""
-    playbook = record.best.playbook()
-    ideas = any(len(part.seats) > 1 for part in playbook.parts)
-    if not ideas or deal_space(record.game).size > _FEW_RULES or not record.board:
-        return playbook
-    rounds = record.board.play(following(playbook))
-    cases = record.board.tabulate(rounds.last_calls, rounds.last_askings)
-    return cases if cases.rules <= _FEW_RULES else playbook
+    policy = state.best.policy()
+    ideas = any(len(part.seats) > 1 for part in policy.parts)
+    if not ideas or deal_space(state.game).size > _FEW_RULES or not state.listed:
+        return policy
+    rounds = state.listed.play(following(policy))
+    cases = state.listed.tabulate(rounds.last_calls, rounds.last_askings)
+    return cases if cases.rules <= _FEW_RULES else policy
+
+
+def _checked_value(state: SearchState, verdict: Verdict) -> tuple[Fraction, bool]:
+    """Return the strategy's value and whether it is exact. The verifier has the last word."""
+    found, worst = state.best, state.goal.worst
+    lowest = verdict.fewest_right if state.game.score == "right" else not verdict.losing_deal
+    measured = Fraction(lowest if worst else verdict.score)
+    if verdict.exact:
+        value, exact, sound = measured, True, found.value <= measured <= state.bound.value
+    elif worst:  # samples can only fail to find a worse deal, so report what is proved
+        value, exact, sound = found.value, True, found.value <= measured
+    else:
+        low, high = verdict.interval or (0, 0)
+        exact, slack = state.settled or not found.estimated, 2 * (high - low)
+        value = found.value if exact else measured.limit_denominator(verdict.deals)
+        sound = not exact or low - slack <= value <= high + slack
+    if not sound:
+        raise HatgameError(
+            f"this is a bug in the solver: {found.method} claimed {found.value}, with a bound of "
+            f"{state.bound.value}, and the verifier found {measured}"
+        )
+    return value, exact

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hatgame.solver.board import Board, Indices, classify
+from hatgame.solver.deal_list import DealList, Indices, classify
 from hatgame.solver.goal import Goal
 from hatgame.views import Small
 
@@ -56,8 +56,8 @@ def find_columns(known: Small, wanted: Small, goal: Goal) -> Indices | None:
 
 
 class Symmetries:
-    def __init__(self, goal: Goal, board: Board | None) -> None:
-        self._goal, self._board, self._game = goal, board, goal.game
+    def __init__(self, goal: Goal, listed: DealList | None) -> None:
+        self._goal, self._listed, self._game = goal, listed, goal.game
         self._colours = goal.game.colours
         self._size = goal.game.players * self._colours
         self._rng = Random(0)
@@ -195,7 +195,7 @@ class Symmetries:
 
     def _holds(self, symmetry: Symmetry) -> bool:
         """Whether it takes each legal deal to one that counts for as much."""
-        board, goal = self._board, self._goal
+        listed, goal = self._listed, self._goal
         if self._free:
             return True
         if goal.independent:
@@ -204,8 +204,8 @@ class Symmetries:
                 weights[hat % self._colours] == weights[image % self._colours]
                 for hat, image in enumerate(symmetry.tolist())
             )
-        assert board
-        places = find_columns(board.hats, self.move_deals(symmetry, board.hats), goal)
+        assert listed
+        places = find_columns(listed.hats, self.move_deals(symmetry, listed.hats), goal)
         return places is not None and (
-            goal.worst or bool((board.ranks[places] == board.ranks).all())
+            goal.worst or bool((listed.ranks[places] == listed.ranks).all())
         )

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from hatgame.errors import GameError, StrategyError, did_you_mean
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
-from hatgame.solver.playbook import MAX_MODULUS, Case, Code, Lookup, Part, Playbook, Sum, Wait
+from hatgame.solver.policy import MAX_MODULUS, Case, Code, Lookup, Part, Sum, Wait
+from hatgame.solver.policy import Policy as Playbook
 from hatgame.strategy.base import Strategy
 from hatgame.text import brief
 from hatgame.view import PASS

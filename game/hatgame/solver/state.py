@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from hatgame.rounds import Outcomes
-from hatgame.solver.board import Board, following, listable, scores_of
 from hatgame.solver.counting import counting_bound
+from hatgame.solver.deal_list import DealList, following, listable, scores_of
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.playbook import Playbook
+from hatgame.solver.policy import Policy
 
 Steps = Generator[Any, None, None]
 """A method at work. It yields often, to give the others a turn: True if it is only waiting."""
@@ -20,33 +20,33 @@ MOST_RULES = 300_000
 _SECONDS_PER_RULE = 2e-5  # to write it out and verify it
 
 
-class Found(NamedTuple):
+class Candidate(NamedTuple):
     value: Fraction
     """What it is proved to score, at the least."""
     mean: Fraction
     """Its average score, unless `estimated`."""
     method: str
-    playbook: Callable[[], Playbook]
+    policy: Callable[[], Policy]
     """Most finds are soon beaten, so are never spelt out."""
     rules: int = 0
     estimated: bool = False
 
 
-class Record:
+class SearchState:
     def __init__(self, goal: Goal, deadline: float, stop: threading.Event | None = None) -> None:
         self.goal, self.game = goal, goal.game
         self.deadline = deadline
         self.stop = stop or threading.Event()
         self.bound = counting_bound(goal)
-        self.best = Found(Fraction(-1), Fraction(-1), "", lambda: Playbook([]))
+        self.best = Candidate(Fraction(-1), Fraction(-1), "", lambda: Policy([]))
         self._lock = threading.Lock()
 
-    def nested(self, goal: Goal) -> "Record":
-        return Record(goal, self.deadline, self.stop)
+    def nested(self, goal: Goal) -> "SearchState":
+        return SearchState(goal, self.deadline, self.stop)
 
     @cached_property
-    def board(self) -> Board | None:
-        return Board(self.goal) if listable(self.game) else None
+    def listed(self) -> DealList | None:
+        return DealList(self.goal) if listable(self.game) else None
 
     @property
     def settled(self) -> bool:
@@ -72,29 +72,31 @@ class Record:
 
     def count_views(self) -> None:
         """Where hats depend on each other, only a list of the deals gives a counting bound."""
-        if not self.goal.independent and self.board:
-            for bound in self.board.bounds():
+        if not self.goal.independent and self.listed:
+            for bound in self.listed.bounds():
                 self.prove(bound)
 
-    def offer(self, found: Found) -> None:
-        def rank(each: Found) -> tuple[Fraction, Fraction]:
+    def offer(self, found: Candidate) -> None:
+        def rank(each: Candidate) -> tuple[Fraction, Fraction]:
             return (each.value, each.mean) if self.goal.worst else (each.mean, each.value)
 
         with self._lock:
             if rank(found) > rank(self.best):
                 self.best = found
 
-    def offer_playbook(self, playbook: Playbook, method: str) -> None:
-        """Score a strategy on the board, and keep it if it is the best."""
-        assert self.board
-        rounds = self.board.play(following(playbook))
-        figures = self.board.figures(scores_of(self.game, rounds))
-        self.offer(Found(*figures, method, lambda: playbook, playbook.rules))
+    def offer_policy(self, policy: Policy, method: str) -> None:
+        """Score a strategy on the listed deals, and keep it if it is the best."""
+        assert self.listed
+        rounds = self.listed.play(following(policy))
+        figures = self.listed.figures(scores_of(self.game, rounds))
+        self.offer(Candidate(*figures, method, lambda: policy, policy.rules))
 
     def offer_rounds(self, rounds: Outcomes, method: str) -> None:
-        """Keep the strategy behind these calls on the board's deals, if it is the best."""
-        board = self.board
-        assert board
+        """Keep the strategy behind these calls on the listed deals, if it is the best."""
+        listed = self.listed
+        assert listed
         calls, askings = rounds.last_calls, rounds.last_askings
-        figures = board.figures(scores_of(self.game, rounds))
-        self.offer(Found(*figures, method, lambda: board.tabulate(calls, askings), board.rules))
+        figures = listed.figures(scores_of(self.game, rounds))
+        self.offer(
+            Candidate(*figures, method, lambda: listed.tabulate(calls, askings), listed.rules)
+        )

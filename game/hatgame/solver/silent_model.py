@@ -7,31 +7,31 @@ from itertools import pairwise
 import numpy as np
 
 from hatgame.rounds import Flags
-from hatgame.solver.board import Board, Classes, classify
+from hatgame.solver.deal_list import Classes, DealList, classify
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
-from hatgame.solver.playbook import Case, Lookup, Playbook
+from hatgame.solver.policy import Case, Lookup, Policy
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits
 
 
 class SilentModel(Model):
-    """It has only the strategies that `group` leaves alone. With no board, any hats can fall."""
+    """It has only the strategies that `group` leaves alone. With no list, any hats can fall."""
 
     def __init__(
         self,
         goal: Goal,
-        board: Board | None,
+        listed: DealList | None,
         symmetries: Symmetries | None = None,
         group: Sequence[Symmetry] = (),
     ) -> None:
-        super().__init__(goal, board)
+        super().__init__(goal, listed)
         self.cells = []
         self._by_deal: list[Classes] = []
         for seat in range(self.game.players):
             seats = (*self.game.schedule.sees(seat), seat)
-            if board:
-                self._by_deal.append(classify(board.hats[list(seats)], self.game))
-                hats = board.hats[:, self._by_deal[-1].firsts][list(seats)]
+            if listed:
+                self._by_deal.append(classify(listed.hats[list(seats)], self.game))
+                hats = listed.hats[:, self._by_deal[-1].firsts][list(seats)]
             else:
                 shape = [self.game.seat_colours[each] for each in seats]
                 hats = np.indices(shape, np.int16).reshape(len(seats), -1)
@@ -47,7 +47,7 @@ class SilentModel(Model):
 
     @staticmethod
     def size(goal: Goal) -> int:
-        """Count the cells of a model without a board."""
+        """Count the cells of a model without a list of deals."""
         colours, sees = goal.game.seat_colours, goal.game.schedule.sees
         return sum(
             own * math.prod(colours[s] for s in sees(seat)) for seat, own in enumerate(colours)
@@ -74,8 +74,8 @@ class SilentModel(Model):
         passes = [each[ids] for each, ids in zip(self._passes, places, strict=True)]
         return np.array(right), np.array(passes)
 
-    def playbook(self, values: Flags) -> Playbook:
-        return Playbook(self._lookup(seat, values) for seat in range(self.game.players))
+    def policy(self, values: Flags) -> Policy:
+        return Policy(self._lookup(seat, values) for seat in range(self.game.players))
 
     def _lookup(self, seat: int, values: Flags) -> Lookup:
         cells, colours = self.cells[seat], range(self.game.seat_colours[seat])

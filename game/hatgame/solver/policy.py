@@ -246,7 +246,7 @@ class Wait:
 Part = Lookup | Sum | Code | Wait
 
 
-class Playbook:
+class Policy:
     """A whole team's strategy. A seat that is in no part passes, or else says colour 0."""
 
     def __init__(self, parts: Iterable[Part]) -> None:

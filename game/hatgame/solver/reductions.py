@@ -11,61 +11,60 @@ from itertools import count
 from random import Random
 
 from hatgame.schedule import Seats
-from hatgame.solver.constructions import spread_bets
+from hatgame.solver.constructions import predict_score, spread_bets
 from hatgame.solver.counting import counting_bound, from_core, from_merged
 from hatgame.solver.covering import doubled
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.playbook import Code, Lookup, Part, Playbook
-from hatgame.solver.prospects import prospects
-from hatgame.solver.record import Found, Record, Steps
+from hatgame.solver.policy import Code, Lookup, Part, Policy
+from hatgame.solver.state import Candidate, SearchState, Steps
 
-Search = Callable[[Record], Steps]
+Search = Callable[[SearchState], Steps]
 
 _LARGEST_TEAM = 9
 _DEALS_OF_A_TEAM = 750
 
 
-def for_a_sure_win(record: Record, search: Search) -> Steps:
+def for_a_sure_win(state: SearchState, search: Search) -> Steps:
     """Methods for guarantees reach further than those for averages, and a sure win is both."""
-    inner, top = record.nested(replace(record.goal, objective="worst")), record.goal.top
+    inner, top = state.nested(replace(state.goal, objective="worst")), state.goal.top
     with closing(search(inner)) as steps:
         for _ in steps:
             if inner.bound.value < top:
                 break
             yield
     if inner.best.value == top:
-        record.offer(inner.best)
-    elif inner.bound.value < top and (board := record.board):
-        record.prove(Bound(top - Fraction(board.odds[0], board.total), inner.bound.reason))
+        state.offer(inner.best)
+    elif inner.bound.value < top and (listed := state.listed):
+        state.prove(Bound(top - Fraction(listed.odds[0], listed.total), inner.bound.reason))
 
 
-def on_the_core(record: Record, search: Search) -> Steps:
-    seats = record.goal.core
-    inner = record.nested(record.goal.among(seats))
-    yield from _following(inner, search, partial(_adopt, record, seats, ()))
-    record.prove(from_core(record.goal, inner.bound))
+def on_the_core(state: SearchState, search: Search) -> Steps:
+    seats = state.goal.core
+    inner = state.nested(state.goal.among(seats))
+    yield from _following(inner, search, partial(_adopt, state, seats, ()))
+    state.prove(from_core(state.goal, inner.bound))
 
 
-def on_merged_seats(record: Record, search: Search) -> Steps:
-    assert record.goal.merged
-    inner = record.nested(record.goal.merged)
+def on_merged_seats(state: SearchState, search: Search) -> Steps:
+    assert state.goal.merged
+    inner = state.nested(state.goal.merged)
     yield from search(inner)
-    record.prove(from_merged(inner.goal, inner.bound))
+    state.prove(from_merged(inner.goal, inner.bound))
 
 
-def by_doubling(record: Record, search: Search) -> Steps:
-    def adopt(found: Found) -> None:
-        if isinstance(code := found.playbook().parts[0], Code):
+def by_doubling(state: SearchState, search: Search) -> Steps:
+    def adopt(found: Candidate) -> None:
+        if isinstance(code := found.policy().parts[0], Code):
             value, method = (1 + found.value) / 2, "doubling a smaller team's covering code"
-            record.offer(Found(value, value, method, partial(Playbook, [doubled(code)])))
+            state.offer(Candidate(value, value, method, partial(Policy, [doubled(code)])))
 
-    half = tuple(range((record.game.players - 1) // 2))
-    yield from _following(record.nested(record.goal.among(half)), search, adopt)
+    half = tuple(range((state.game.players - 1) // 2))
+    yield from _following(state.nested(state.goal.among(half)), search, adopt)
 
 
-def in_small_teams(record: Record, search: Search) -> Steps:
+def in_small_teams(state: SearchState, search: Search) -> Steps:
     """Give a few seats that are close together a short search of their own, and then others."""
-    goal, game, rng, tried = record.goal, record.game, Random(0), set()
+    goal, game, rng, tried = state.goal, state.game, Random(0), set()
     for attempt in count():
         yield
         team = [rng.randrange(game.players)]
@@ -77,20 +76,20 @@ def in_small_teams(record: Record, search: Search) -> Steps:
         if len(seats) < 2 or (smaller := goal.among(seats)) in tried:
             continue
         tried.add(smaller)
-        if (inner := record.nested(smaller)).bound.value > record.best.value:
-            adopt = partial(_adopt, record, seats, ())
+        if (inner := state.nested(smaller)).bound.value > state.best.value:
+            adopt = partial(_adopt, state, seats, ())
             yield from _following(inner, search, adopt, 1 + attempt / 20)
 
 
-def beside_steady_bets(record: Record, search: Search) -> Steps:
+def beside_steady_bets(state: SearchState, search: Search) -> Steps:
     """Where many must be right, most seats supply a steady number and a few play for the rest."""
-    if options := list(_splits(record.goal)):
+    if options := list(_splits(state.goal)):
         smaller, team, bets, steady = max(options, key=lambda o: counting_bound(o[0]).value)
 
-        def adopt(found: Found) -> None:
-            _adopt(record, team, bets, found._replace(estimated=not steady))
+        def adopt(found: Candidate) -> None:
+            _adopt(state, team, bets, found._replace(estimated=not steady))
 
-        yield from _following(record.nested(smaller), search, adopt)
+        yield from _following(state.nested(smaller), search, adopt)
 
 
 def _splits(goal: Goal) -> Iterator[tuple[Goal, Seats, list[Part], bool]]:
@@ -101,13 +100,16 @@ def _splits(goal: Goal) -> Iterator[tuple[Goal, Seats, list[Part], bool]]:
         team = tuple(sorted(seats[:size]))
         if math.prod(game.seat_colours[seat] for seat in team) <= _DEALS_OF_A_TEAM:
             bets = spread_bets(goal, seats[size:])
-            sure, mean = prospects(counting_right, bets)
+            sure, mean = predict_score(counting_right, bets)
             if 0 < (needed := goal.winning_counts[0] - sure) <= size:
                 yield goal.among(team, needed), team, bets, mean == sure
 
 
 def _following(
-    inner: Record, search: Search, adopt: Callable[[Found], None], seconds: float = math.inf
+    inner: SearchState,
+    search: Search,
+    adopt: Callable[[Candidate], None],
+    seconds: float = math.inf,
 ) -> Steps:
     """Search for so many seconds of work, and pass on each better strategy."""
     adopted = None
@@ -122,7 +124,7 @@ def _following(
             started = time.monotonic()
 
 
-def _adopt(record: Record, seats: Seats, others: Sequence[Part], found: Found) -> None:
+def _adopt(state: SearchState, seats: Seats, others: Sequence[Part], found: Candidate) -> None:
     """Seat a smaller team's strategy at these seats, if it is better."""
 
     def seated(part: Part) -> Part:
@@ -130,8 +132,8 @@ def _adopt(record: Record, seats: Seats, others: Sequence[Part], found: Found) -
             return replace(part, seat=seats[part.seat], sees=tuple(seats[s] for s in part.sees))
         return replace(part, seats=tuple(seats[s] for s in part.seats))
 
-    def playbook() -> Playbook:
-        return Playbook([*map(seated, found.playbook().parts), *others])
+    def policy() -> Policy:
+        return Policy([*map(seated, found.policy().parts), *others])
 
-    if found.value > record.best.value:
-        record.offer(found._replace(playbook=playbook))
+    if found.value > state.best.value:
+        state.offer(found._replace(policy=policy))

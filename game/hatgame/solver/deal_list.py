@@ -15,7 +15,7 @@ from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.solver.counting import from_mean_right
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.playbook import Case, Lookup, Playbook
+from hatgame.solver.policy import Case, Lookup, Policy
 from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small, Views
 
@@ -60,8 +60,8 @@ def play(game: Game, hats: Small, answer: Answer) -> Outcomes:
     return rounds.outcome()
 
 
-def following(playbook: Playbook) -> Answer:
-    return lambda views, deals: playbook.guess_many(views)
+def following(policy: Policy) -> Answer:
+    return lambda views, deals: policy.guess_many(views)
 
 
 def scores_of(game: Game, rounds: Outcomes) -> NDArray[Any]:
@@ -73,7 +73,7 @@ def listable(game: Game) -> bool:
     return size <= MAX_LISTED and size * (game.players * game.askings) ** 2 <= _MOST_WORK
 
 
-class Board:
+class DealList:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.game = goal, goal.game
         self.hats = every_deal(self.game)
@@ -118,7 +118,7 @@ class Board:
             return sum(map(len, self.sights))
         return self.size * self.game.players * self.game.askings
 
-    def tabulate(self, calls: NDArray[Any], askings: NDArray[Any]) -> Playbook:
+    def tabulate(self, calls: NDArray[Any], askings: NDArray[Any]) -> Policy:
         """Find the rules behind each seat's last call in each deal, made at these askings."""
         game, listens = self.game, not self.goal.silent
         rules: list[dict[Case, int]] = [{} for _ in range(game.players)]
@@ -136,7 +136,7 @@ class Board:
 
         self.play(answer)
         sees = game.schedule.sees
-        return Playbook(Lookup(s, sees(s), listens, own) for s, own in enumerate(rules) if own)
+        return Policy(Lookup(s, sees(s), listens, own) for s, own in enumerate(rules) if own)
 
     def likeliest(self, patient: bool) -> Outcomes:
         """Let each seat say its likeliest colour. If patient, it passes until it is sure."""

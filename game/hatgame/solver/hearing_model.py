@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 
 from hatgame.rounds import Flags
-from hatgame.solver.board import Board
+from hatgame.solver.deal_list import DealList
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
-from hatgame.solver.playbook import Playbook
+from hatgame.solver.policy import Policy
 from hatgame.view import PASS
 
 Turn = tuple[int, int]
@@ -20,8 +20,8 @@ Turn = tuple[int, int]
 class Earshot:
     """What each turn hears, and the cheaper way to make its call depend on nothing else."""
 
-    def __init__(self, board: Board) -> None:
-        self._board, self._game = board, board.game
+    def __init__(self, listed: DealList) -> None:
+        self._listed, self._game = listed, listed.game
         schedule = self._game.schedule
         self.heard: dict[Turn, list[Turn]] = {}
         for asking, group in map(schedule.step, range(schedule.length)):
@@ -34,7 +34,7 @@ class Earshot:
 
     def by_history(self, turn: Turn) -> int:
         """Count the clauses if there is a rule for everything that might be heard."""
-        return self._board.size * math.prod(self.options(seat) for seat, _ in self.heard[turn])
+        return self._listed.size * math.prod(self.options(seat) for seat, _ in self.heard[turn])
 
     def by_pairs(self, turn: Turn) -> int:
         """Count them if each two deals that look alike are compared."""
@@ -42,29 +42,29 @@ class Earshot:
 
     @cached_property
     def _pairs(self) -> list[int]:
-        sizes = (np.bincount(sight.ids) for sight in self._board.sights)
+        sizes = (np.bincount(sight.ids) for sight in self._listed.sights)
         return [int((size * (size - 1)).sum()) // 2 for size in sizes]
 
     @property
     def size(self) -> int:
         return sum(
             self.options(turn[0])
-            * (self._board.size + min(self.by_history(turn), self.by_pairs(turn)))
+            * (self._listed.size + min(self.by_history(turn), self.by_pairs(turn)))
             for turn in self.heard
         )
 
 
-class TalkingModel(Model):
-    board: Board
+class HearingModel(Model):
+    listed: DealList
 
-    def __init__(self, goal: Goal, board: Board) -> None:
-        super().__init__(goal, board)
-        game, earshot = self.game, Earshot(board)
+    def __init__(self, goal: Goal, listed: DealList) -> None:
+        super().__init__(goal, listed)
+        game, earshot = self.game, Earshot(listed)
         self._stands: dict[Turn, Literals] = {}
         """For each deal, the seat's guess so far: a column per colour, and a last one for none."""
         for turn, heard in earshot.heard.items():
             seat, asking = turn
-            stands = self._stands[turn] = self.new(board.size, earshot.options(seat))
+            stands = self._stands[turn] = self.new(listed.size, earshot.options(seat))
             self.choices += stands.tolist()
             if asking > 1:
                 self.require(-self._stands[seat, asking - 1][:, :-1], stands[:, :-1])
@@ -76,11 +76,11 @@ class TalkingModel(Model):
         self.cells = []
         for seat, stands in enumerate(self._last):
             seats = (*(other for other in range(game.players) if other != seat), seat)
-            right = stands[np.arange(board.size), board.hats[seat]]
-            self.cells.append(Cells(seats, board.hats[list(seats)], right))
+            right = stands[np.arange(listed.size), listed.hats[seat]]
+            self.cells.append(Cells(seats, listed.hats[list(seats)], right))
 
     def _tie_by_history(self, turn: Turn, heard: list[Turn]) -> None:
-        stands, sight = self._stands[turn], self.board.sights[turn[0]]
+        stands, sight = self._stands[turn], self.listed.sights[turn[0]]
         for history in product(*(self._stands[each].T for each in heard)):
             rules = self.new(len(sight), stands.shape[1])
             self.choices += rules.tolist()
@@ -88,7 +88,7 @@ class TalkingModel(Model):
 
     def _tie_by_pairs(self, turn: Turn, heard: list[Turn]) -> None:
         """Two deals that look alike get the same call, unless something heard tells them apart."""
-        ids = self.board.sights[turn[0]].ids
+        ids = self.listed.sights[turn[0]].ids
         order = np.argsort(ids, kind="stable")
         for gap in range(1, np.bincount(ids).max()):
             alike = ids[order[gap:]] == ids[order[:-gap]]
@@ -103,11 +103,11 @@ class TalkingModel(Model):
         passes = np.array([stands[:, -1] for stands in self._last])
         return right, passes if self.game.may_pass else np.full_like(right, -TRUE)
 
-    def playbook(self, values: Flags) -> Playbook:
-        calls = np.full(self.board.hats.shape, PASS)
+    def policy(self, values: Flags) -> Policy:
+        calls = np.full(self.listed.hats.shape, PASS)
         askings = np.ones_like(calls)
         for (seat, asking), stands in reversed(self._stands.items()):
             stand = values[stands].argmax(axis=1)
             guessed = stand < self.game.seat_colours[seat]
             calls[seat, guessed], askings[seat, guessed] = stand[guessed], asking
-        return self.board.tabulate(calls, askings)
+        return self.listed.tabulate(calls, askings)
