@@ -122,3 +122,19 @@ def test_rounding_never_turns_nearly_into_exactly():
         "99.9999991",
         "100",
     ]
+
+
+def test_several_strategies_are_one_team_seated_as_in_run(hatgame):
+    """Seats 0 and 2 pass unless they see a pair, and then say the other colour. Seat 1 says 0.
+
+    Seat 1 is right in 000, 001, 100 and 101. Only in 000 does another seat guess wrong. The right
+    guesses are its 4, and 2 for each of the others.
+    """
+    team = ["ebert", "-s", "hamming", "-s", "constant"]
+    found = hatgame.json("verify", *team)
+    assert found["strategy"] == "hamming + constant"
+    assert found["exact"] == {"win": "3/8", "mean_right": "1"}
+    assert [seat["passed"] for seat in found["seats"]] == [0.5, 0, 0.5]
+    assert sum(played["won"] for played in hatgame.play(*team, "--every-deal")) == 3
+    assert found["reproduce"] == "hatgame run ebert -s hamming -s constant --hats 0,0,0"
+    assert "4 strategies cannot share 3 seats" in hatgame.refusal("verify", *team, *team[1:])

@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -18,7 +19,8 @@ from hatgame.strategy.loading import as_strategy
 from hatgame.verifier import answers, budget, intervals, jobs
 from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.comparison import compare
-from hatgame.verifier.scoring import Method
+from hatgame.verifier.pool import local_workers
+from hatgame.verifier.scoring import Method, score
 from hatgame.verifier.team import Team
 from tests.support.games import odds, playable_keys
 from tests.support.oracles import arbitrary_strategy, play_one
@@ -125,7 +127,7 @@ def test_a_plain_function_is_asked_once_about_each_view():
     asked = []
     game = load_game("rainbow", players=4)
     strategy = as_strategy(lambda view: asked.append((view.seat, view.seen)) or 0)
-    jobs.run(jobs.Job(game, 4**4), strategy, lambda done, total: None)
+    jobs.run(jobs.Job(game, 4**4), [strategy], lambda done, total: None)
     assert len(asked) == len(set(asked)) == 4 * 4**3
 
 
@@ -237,6 +239,42 @@ def test_samples_depend_only_on_the_seed_however_the_work_is_shared(monkeypatch)
     assert verify(game, "random", samples=100_000, seed=2, workers=1).spread != alone.spread
     assert verify(game, "hamming", workers=2) == verify(game, "hamming", workers=1)
     assert len(shared) == 2
+
+
+def score_team(game, specs, **method):
+    return score(game, [load_strategy(spec) for spec in specs], Method(**method)).verdict
+
+
+def test_a_mixed_team_of_arrays_a_function_and_a_program_is_exact(write):
+    game = load_game("rainbow", players=4, colours=3)
+    specs = ["sum-mod-k", bot(write, "view.seen[0]"), as_program("constant")]
+    rights = [
+        (sum(hats) % 3 == 0) * 2 + (hats[1] == hats[0]) + (hats[2] == 0)  # seats 0 and 3 bet on 0
+        for hats in product(range(3), repeat=4)
+    ]
+    verdict = score_team(game, specs)
+    assert verdict.exact == (Fraction(sum(map(bool, rights)), 81), Fraction(sum(rights), 81))
+    assert verdict.spread == {right: rights.count(right) / 81 for right in set(rights)}
+
+
+def test_one_members_chance_makes_a_team_sampled_and_excuses_no_other(write):
+    assert score_team(SMALL, ["sum-mod-k", "random"]).why_sampled == "it uses the coin"
+    dice = write("dice.py", "import random\nN = random.randrange(3)\nguess = lambda view: N")
+    two_faced = bot(write, "0", "guess_many = lambda views: 1")
+    with pytest.raises(StrategyError, match=r"bot.py: guess\(\) calls 0 but .*seat=1"):
+        score_team(SMALL, [dice, two_faced])
+
+
+def test_workers_seat_a_mixed_team_in_the_same_way(monkeypatch):
+    monkeypatch.setattr(jobs, "_STEP_SECONDS", 0)
+    game, specs = load_game("ebert", players=17), ["hamming", "hamming", "constant"]
+    with local_workers(2) as workers:
+        tasks = []
+        watched = workers._replace(submit=lambda *task: tasks.append(1) or workers.submit(*task))
+        shared = score_team(game, specs, cluster=watched)
+    assert tasks
+    assert shared == score_team(game, specs, workers=1)
+    assert [seat.right for seat in shared.seats[2::3]] == [0.5] * 5
 
 
 def test_a_script_with_no_main_guard_can_use_every_core(write):

@@ -19,7 +19,15 @@ _MOST_ROWS = 12
 
 def verify(
     game: options.GameName,
-    strategy: Annotated[str, Option("--strategy", "-s", metavar="S", help=options.STRATEGY_FORMS)],
+    strategy: Annotated[
+        list[str],
+        Option(
+            "--strategy",
+            "-s",
+            metavar="S",
+            help=f"{options.STRATEGY_FORMS} Repeat it for one mixed team, seated in rotation.",
+        ),
+    ],
     players: options.Players = None,
     colours: options.Colours = None,
     changes: options.Set = None,
@@ -44,14 +52,15 @@ def verify(
         cluster_at(scheduler, workers) as cluster,
         progress(rules.name) as show,
     ):
-        loaded = load_strategy(strategy)
-        require_suited(loaded, rules)
+        loaded = [load_strategy(spec) for spec in strategy]
+        for each in loaded:
+            require_suited(each, rules)
         verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show, cluster))
         command = None
         if loss := tally.first_loss:
             rules_again = options.game_words(game, players, colours, changes)
-            command = f"hatgame run {rules_again} -s {shlex.quote(strategy)}"
-            command += f" --hats {deal(loss.outcome.hats)}"
+            team = " ".join(f"-s {shlex.quote(spec)}" for spec in strategy)
+            command = f"hatgame run {rules_again} {team} --hats {deal(loss.outcome.hats)}"
             if not verdict.exact and chance_matters(rules, loaded, loss.outcome):
                 # The last of these rounds has the same coin too.
                 command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"
@@ -60,7 +69,9 @@ def verify(
         print_json(verdict.to_json() | {"reproduce": command})
         return
     _show_score(verdict)
-    if loaded.guess_many and loaded.name not in installed_strategies():
+    if len(loaded) > 1:
+        say("\nThis is one mixed team, seated in rotation. `hatgame compare` scores each apart.")
+    if any(each.guess_many and each.name not in installed_strategies() for each in loaded):
         say("\nThis scores guess_many(). Tables ask guess(), which agreed on the views tried.")
     _show_spread(verdict)
     _show_seats(verdict)

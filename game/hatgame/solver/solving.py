@@ -188,10 +188,10 @@ class _Verification:
         game, samples = self._game, self._samples
         secret = deal_secret(_SEED) if samples else None
         job = jobs.Job(game, samples or deal_space(game).size, secret)
-        tally = jobs.run(job, strategy, lambda done, total: None, workers=1)
+        tally = jobs.run(job, [strategy], lambda done, total: None, workers=1)
         if samples:  # with many players, cross-checking takes ten times as long as scoring
             return Verdict.of(game, strategy.name, tally, "every deal would take too long", _SEED)
-        cross_check(game, strategy, Outcomes.join(tally.kept))
+        cross_check(game, [strategy], Outcomes.join(tally.kept))
         return Verdict.of(game, strategy.name, tally, None, None)
 
 

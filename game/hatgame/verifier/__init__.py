@@ -30,4 +30,4 @@ def verify(
     game = game if isinstance(game, Game) else load_game(game)
     loaded = as_strategy(strategy)
     require_suited(loaded, game)
-    return score(game, loaded, Method(samples, exact, str(seed), workers)).verdict
+    return score(game, [loaded], Method(samples, exact, str(seed), workers)).verdict

@@ -1,6 +1,7 @@
 """How much to play. It is counted, never timed, so any machine gives the same verdict."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.space import deal_space
@@ -22,20 +23,22 @@ def chunk_size(game: Game) -> int:
     return max(16, min(in_cache, _MOST_CELLS // (game.players * game.askings)))
 
 
-def affordable(game: Game, strategy: Strategy) -> bool:
+def affordable(game: Game, seats: Sequence[Strategy]) -> bool:
     """Whether playing every deal takes about a minute of one core at most."""
     deals = deal_space(game).size
     per_seat = game.askings * _view_size(game) + 100 * (uneven(game) or game.conditioned)
-    if strategy.guess_many:
-        return deals * game.players * per_seat <= _EXACT_WORK
-    looking_up = deals * game.players * (per_seat + 20)
-    return looking_up + _distinct_views(game, deals) * _work_per_view(game, strategy) <= _EXACT_WORK
+    work = deals * game.players * per_seat
+    if not all(strategy.guess_many for strategy in seats):
+        for seat, views in _distinct_views(game, deals):
+            if not seats[seat].guess_many:  # it is asked about each view, and then looked up
+                work += views * _work_per_view(game, seats[seat]) + 20 * deals
+    return work <= _EXACT_WORK
 
 
-def usual_samples(game: Game, strategy: Strategy) -> int:
+def usual_samples(game: Game, seats: Sequence[Strategy]) -> int:
     """Choose a round number of deals that takes seconds."""
-    per_deal = game.players * game.askings * _work_per_view(game, strategy)
-    most = 6 if strategy.guess_many and sampler_for(game).instant else 5
+    per_deal = game.askings * sum(_work_per_view(game, strategy) for strategy in seats)
+    most = 6 if all(strategy.guess_many for strategy in seats) and sampler_for(game).instant else 5
     return int(10 ** max(2, min(most, int(math.log10(1 + _SAMPLED_WORK // per_deal)))))
 
 
@@ -51,14 +54,12 @@ def _work_per_view(game: Game, strategy: Strategy) -> int:
     return 2 * size if strategy.guess_many else 500 + 70 * size
 
 
-def _distinct_views(game: Game, deals: int) -> int:
-    """Bound the number of views that a plain function is asked about."""
-    views, spoken = 0, set[int]()
+def _distinct_views(game: Game, deals: int) -> Iterator[tuple[int, int]]:
+    """Yield each seat, with a bound on the number of views that it can have."""
+    spoken = set[int]()
     for group in game.schedule.groups:
         for seat in group:
-            known = len(game.schedule.sees(seat)), len(game.schedule.hears(seat) & spoken)
-            views += min(
-                deals, game.colours ** known[0] * (game.colours + game.may_pass) ** known[1]
-            )
+            seen, heard = len(game.schedule.sees(seat)), len(game.schedule.hears(seat) & spoken)
+            first = game.colours**seen * (game.colours + game.may_pass) ** heard
+            yield seat, min(deals, first) + deals * (game.askings - 1)
         spoken.update(group)
-    return views + deals * game.players * (game.askings - 1)

@@ -34,14 +34,14 @@ class Comparison(NamedTuple):
 def compare(game: Game, strategies: Sequence[Strategy], method: Method) -> Comparison:
     if (method.samples or 0) > MAX_SAMPLES:
         raise InputError(f"a comparison takes at most {MAX_SAMPLES:,} samples")
-    samples = min(budget.usual_samples(game, strategy) for strategy in strategies)
+    samples = min(budget.usual_samples(game, [each] * game.players) for each in strategies)
     results, unranked = [], []
     for strategy in strategies:
         try:
             if objection := strategy.objection(game):
                 unranked.append((strategy.name, f"does not suit {game.name}: {objection}"))
             else:
-                results.append(score(game, strategy, method, paired=samples))
+                results.append(score(game, [strategy], method, paired=samples))
         except StrategyError as error:
             unranked.append((strategy.name, str(error)))
     results.sort(key=lambda result: result.verdict.score, reverse=True)

@@ -9,7 +9,7 @@ import random
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from types import FunctionType, ModuleType
@@ -24,7 +24,7 @@ from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import installed_strategies
 from hatgame.verifier.answers import view_keys
 from hatgame.verifier.exact import Answered, InexactError, ask_again
-from hatgame.verifier.team import Team, blame
+from hatgame.verifier.team import Team, blame, seated
 from hatgame.view import PASS, View
 from hatgame.views import Coins, Views
 
@@ -95,8 +95,11 @@ def _legacy_state(generator: Any) -> object:
 
 
 class WatchedTeam(Team):
-    def __init__(self, game: Game, strategy: Strategy, *, alone: bool = True) -> None:
-        super().__init__(game, strategy)
+    def __init__(
+        self, game: Game, *strategies: Strategy, only: Sequence[int] = (), alone: bool = True
+    ) -> None:
+        """With `only`, no other seat is set up, or is to be asked."""
+        super().__init__(game, *strategies)
         self._read_coin = False
 
         team = self
@@ -119,10 +122,9 @@ class WatchedTeam(Team):
             def coin(self, coins: Coins) -> None:
                 vars(self)["coin"] = coins
 
-        if not strategy.command:  # a program is sent the coin whether it wants it or not
-            self.view_kind, self.views_kind = WatchedView, WatchedViews
+        self.view_kind, self.views_kind = WatchedView, WatchedViews
         self._generators = _Generators(alone=alone)  # before any seat loads, which may draw
-        seats = range(game.players)
+        seats = only or range(game.players)
         self._generators.add([*map(self.guess, seats), *(self.copy(s).guess_many for s in seats)])
         self.require_no_draws()
 
@@ -137,19 +139,19 @@ class WatchedTeam(Team):
 
 
 def require_repeatable(
-    game: Game, strategy: Strategy, played: Outcomes, repeat: bool = True
+    game: Game, strategies: Sequence[Strategy], played: Outcomes, repeat: bool = True
 ) -> None:
     """Require a new team to repeat these rounds' calls, in another order and with other coins."""
     shuffler, stop = np.random.default_rng(0), None
-    questions = []
+    seats, questions = seated(game, strategies), []
     for views, calls in _questions(game, played):
-        if not strategy.guess_many:  # then equal views are known to have had equal answers
+        if not seats[views.seat].guess_many:  # then equal views are known to have had equal answers
             firsts, _ = distinct(view_keys(views))
             views, calls = views.take(firsts), calls[firsts]
         questions.append((views, calls))
     # Where views are few, ask them over and over, to catch a rare whim.
     repeats = _REPEATED // sum(views.rounds for views, _ in questions) if repeat else 0
-    with WatchedTeam(game, strategy) as team:
+    with WatchedTeam(game, *strategies) as team:
         for _ in range(1 + repeats):
             try:
                 ask_again(team.answer, questions, shuffler)
@@ -162,17 +164,35 @@ def require_repeatable(
         team.require_deterministic()
 
 
-def cross_check(game: Game, strategy: Strategy, played: Outcomes) -> None:
+def cross_check(game: Game, strategies: Sequence[Strategy], played: Outcomes) -> None:
     """A table asks `guess`, so refuse a `guess_many` that differs: its score would be false.
 
-    Raise InexactError if `guess` leaves things to chance, since they then need not agree.
+    Raise InexactError if a `guess` leaves things to chance, since the two then need not agree.
+    Each strategy is checked apart, so that one's chance does not excuse another's difference.
     """
-    picker, turns = np.random.default_rng(0), game.players * game.askings
+    chance, seats = None, seated(game, strategies)
+    for strategy in strategies:
+        if strategy.guess_many:
+            own = [seat for seat, each in enumerate(seats) if each is strategy]
+            try:
+                _cross_check_one(game, strategy, own, played)
+            except InexactError as error:
+                chance = error
+    if chance:
+        raise chance
+
+
+def _cross_check_one(game: Game, strategy: Strategy, seats: list[int], played: Outcomes) -> None:
+    picker, turns = np.random.default_rng(0), len(seats) * game.askings
     installed = strategy.name in installed_strategies()
     wanted = _CROSS_CHECKED_IF_INSTALLED if installed else _CROSS_CHECKED
     some = played.take(picker.permutation(played.rounds)[: 1 + wanted // turns])
-    questions = [each for each in _questions(game, some) if picker.random() * turns < wanted]
-    with WatchedTeam(game, strategy) as team:
+    questions = [
+        (views, calls)
+        for views, calls in _questions(game, some)
+        if views.seat in seats and picker.random() * turns < wanted
+    ]
+    with WatchedTeam(game, strategy, only=seats) as team:
         for views, at_once in reversed(questions):
             singly = team.one_by_one(views)
             for index in np.flatnonzero(at_once != singly)[:1]:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,10 +17,11 @@ from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.budget import chunk_size
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
-from hatgame.verifier.packing import PackedStrategy
+from hatgame.verifier.packing import PackedStrategy, unpack
 from hatgame.verifier.pool import Workers, cores, in_parallel
 from hatgame.verifier.tally import Tally, uneven
 from hatgame.verifier.team import Team
+from hatgame.views import Small, Views
 
 Progress = Callable[[int, int], None]
 """Is told how many deals are done, and out of how many."""
@@ -43,16 +44,21 @@ class Job:
 
 
 def run(
-    job: Job, strategy: Strategy, progress: Progress, workers: Workers | int | None = None
+    job: Job,
+    strategies: Sequence[Strategy],
+    progress: Progress,
+    workers: Workers | int | None = None,
 ) -> Tally:
     """`workers` are a cluster's, or the number to start here if that will pay."""
     # One memory must hold all of a plain function's answers, and a program has processes already.
-    shareable = strategy.spec and (strategy.guess_many or (job.secret and not strategy.command))
-    player = _Player(job, strategy)
+    shareable = all(
+        each.spec and (each.guess_many or (job.secret and not each.command)) for each in strategies
+    )
+    player, specs = _Player(job, strategies), [each.spec for each in strategies]
     with player.team:
         progress(0, job.size)
         # A slow strategy starts with few deals, so that the bar soon moves.
-        done, step = 0, player.chunk if strategy.guess_many else 64
+        done, step = 0, player.chunk if all(each.guess_many for each in strategies) else 64
         while done < job.size:
             started, numbers = time.monotonic(), range(done, min(done + step, job.size))
             player.play(numbers)
@@ -64,26 +70,30 @@ def run(
             seconds_left = seconds * (job.size - done) / step
             if shareable:
                 tasks = (range(n, min(n + step, job.size)) for n in range(done, job.size, step))
-                for tally in _share(job, strategy.spec, tasks, workers, seconds_left):
+                for tally in _share(job, specs, tasks, workers, seconds_left):
                     player.tally.merge(tally)
                     progress(done := min(done + step, job.size), job.size)
         return player.tally
 
 
 def _share(
-    job: Job, spec: str, tasks: Iterable[range], workers: Workers | int | None, seconds_left: float
+    job: Job,
+    specs: list[str],
+    tasks: Iterable[range],
+    workers: Workers | int | None,
+    seconds_left: float,
 ) -> Iterator[Tally]:
     """Yield each task's tally, or none if the work is better done here."""
     if isinstance(workers, Workers):
-        yield from workers.map(
-            partial(_work, replace(job, on_cluster=True), PackedStrategy.of(spec)), tasks
-        )
+        work = partial(_work, replace(job, on_cluster=True), list(map(PackedStrategy.of, specs)))
+        yield from workers.map(work, tasks)
     elif seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
-        yield from in_parallel(partial(_work, job, PackedStrategy(spec)), tasks, cores(workers))
+        work = partial(_work, job, [PackedStrategy(spec) for spec in specs])
+        yield from in_parallel(work, tasks, cores(workers))
 
 
 class _Player:
-    def __init__(self, job: Job, strategy: Strategy) -> None:
+    def __init__(self, job: Job, strategies: Sequence[Strategy]) -> None:
         # Once glibc has freed a block this big, it keeps smaller ones instead of paging them in
         # afresh for every chunk, which would cost as much as the work.
         np.empty(1 << 24, np.uint8)
@@ -92,10 +102,10 @@ class _Player:
         self._job = job
         self._dealer = Dealer(job.game, job.secret) if job.secret else None
         kind = Team if job.secret else partial(WatchedTeam, alone=not job.on_cluster)
-        self.team = kind(job.game, strategy)
-        remember = not job.secret and not strategy.guess_many
-        self._answer = AnswerCache(self.team.answer) if remember else self.team.answer
-        self._keep = (_KEPT_OF_A_PROGRAM if strategy.command and remember else _KEPT) / job.size
+        self.team = kind(job.game, *strategies)
+        self._cache = AnswerCache(self.team.answer)
+        programs = not job.secret and any(each.command for each in strategies)
+        self._keep = (_KEPT_OF_A_PROGRAM if programs else _KEPT) / job.size
         self._picker = np.random.default_rng(0)
 
     def play(self, numbers: range) -> None:
@@ -120,6 +130,10 @@ class _Player:
         if isinstance(self.team, WatchedTeam):
             self.team.require_deterministic()
 
+    def _answer(self, views: Views) -> Small:
+        cached = not self._job.secret and not self.team.seats[views.seat].guess_many
+        return self._cache(views) if cached else self.team.answer(views)
+
     def _deals(self, numbers: range) -> Deals:
         if self._dealer:
             return self._dealer.deal(numbers)
@@ -129,9 +143,10 @@ class _Player:
 _worker = threading.local()  # a cluster's worker may have several threads
 
 
-def _work(job: Job, packed: PackedStrategy, numbers: range) -> Tally:
-    if getattr(_worker, "order", None) != (job, packed):
-        _worker.player, _worker.order = _Player(job, load_strategy(packed.open())), (job, packed)
+def _work(job: Job, team: list[PackedStrategy], numbers: range) -> Tally:
+    if getattr(_worker, "order", None) != (job, team):
+        _worker.player = _Player(job, [load_strategy(spec) for spec in unpack(team)])
+        _worker.order = job, team
     player: _Player = _worker.player
     player.tally = Tally(job.game.players)
     player.play(numbers)

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -32,24 +33,22 @@ class PackedStrategy(NamedTuple):
         bundle = Bundle.read(path.parent, {path, *modules.values()})
         return cls(path.name + (member and f":{member}"), bundle)
 
-    def open(self) -> str:
-        """Return a spec that this process can load."""
-        if not self.bundle.files:
-            return self.spec
-        with _lock:
-            if self.bundle not in _unpacked:
-                _unpacked[self.bundle] = folder = Path(
-                    tempfile.mkdtemp(prefix="hatgame-")
-                ).resolve()
-                atexit.register(shutil.rmtree, folder, ignore_errors=True)
-                self.bundle.unpack(folder)
-            # A cluster outlives a job, and must not answer with an earlier job's modules.
-            for bundle, folder in _unpacked.items():
-                if bundle != self.bundle and str(folder) in sys.path:
-                    sys.path.remove(str(folder))
-                    for name in _modules_from(folder):
-                        del sys.modules[name]
-            return str(_unpacked[self.bundle] / self.spec)
+
+def unpack(team: Sequence[PackedStrategy]) -> list[str]:
+    """Return specs that this process can load."""
+    bundles = {each.bundle for each in team if each.bundle.files}
+    with _lock:
+        for bundle in bundles - _unpacked.keys():
+            _unpacked[bundle] = folder = Path(tempfile.mkdtemp(prefix="hatgame-")).resolve()
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            bundle.unpack(folder)
+        # A cluster outlives a job, and must not answer with an earlier job's modules.
+        for bundle, folder in _unpacked.items():
+            if bundles and bundle not in bundles and str(folder) in sys.path:
+                sys.path.remove(str(folder))
+                for name in _modules_from(folder):
+                    del sys.modules[name]
+    return [str(_unpacked[bundle] / spec) if bundle.files else spec for spec, bundle in team]
 
 
 def _modules_from(folder: Path) -> dict[str, Path]:

@@ -1,5 +1,6 @@
-"""A copy of a strategy in every seat, asked about many views at a time."""
+"""A copy of a strategy in each seat, asked about many views at a time."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
@@ -9,16 +10,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from hatgame.errors import StrategyError
+from hatgame.errors import InputError, StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import load_strategy
-from hatgame.verifier.answers import Answer
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
 
 _FIELDS = attrgetter(*(field.name for field in fields(Views)))
+
+
+def seated(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
+    """Give each seat's strategy. Several are seated in rotation, as at `hatgame run`."""
+    if not 1 <= len(strategies) <= game.players:
+        raise InputError(f"{len(strategies)} strategies cannot share {game.players} seats")
+    return [strategies[seat % len(strategies)] for seat in range(game.players)]
 
 
 class Team:
@@ -28,12 +35,11 @@ class Team:
     view_kind: type[View] = View
     views_kind: type[Views] = Views
 
-    def __init__(self, game: Game, strategy: Strategy) -> None:
+    def __init__(self, game: Game, *strategies: Strategy) -> None:
+        self.seats = seated(game, strategies)
         self._game = game
-        self._name = strategy.name
         self._guesses: dict[int, Guess] = {}
-        self.copy = cache(lambda seat: load_strategy(strategy.spec) if strategy.spec else strategy)
-        self.answer: Answer = self.all_at_once if strategy.guess_many else self.one_by_one
+        self.copy = cache(self._load)
 
     def __enter__(self) -> Self:
         return self
@@ -43,22 +49,30 @@ class Team:
             if isinstance(guess, Interview):
                 guess.close()
 
+    def _load(self, seat: int) -> Strategy:
+        strategy = self.seats[seat]
+        return load_strategy(strategy.spec) if strategy.spec else strategy
+
+    def answer(self, views: Views) -> Small:
+        ask = self.all_at_once if self.seats[views.seat].guess_many else self.one_by_one
+        return ask(views)
+
     def guess(self, seat: int) -> Guess:
         if seat not in self._guesses:
             self._guesses[seat] = self.copy(seat).unchecked(self._game, seat)
         return self._guesses[seat]
 
     def one_by_one(self, views: Views) -> Small:
-        guess, each = self.guess(views.seat), views.each(self.view_kind)
+        guess, name = self.guess(views.seat), self.seats[views.seat].name
         calls: list[Any] = []
         try:
             if isinstance(guess, Interview):
-                calls.extend(guess.each(each))
+                calls.extend(guess.each(views.each()))  # it is sent the coin, wanted or not
             else:
-                for view in each:
+                for view in views.each(self.view_kind):
                     calls.append(guess(view))
         except (Exception, SystemExit) as error:
-            raise blame(f"{self._name} failed: {locate(error)}", views, len(calls)) from error
+            raise blame(f"{name} failed: {locate(error)}", views, len(calls)) from error
 
         return self._as_array(calls, views)
 
@@ -82,10 +96,10 @@ class Team:
             raise blame(str(error), views, index) from None
 
     def all_at_once(self, views: Views) -> Small:
-        calls = self._guess_many(views)
+        calls, name = self._guess_many(views), self.seats[views.seat].name
         if calls.dtype.kind not in "iu" or calls.shape not in ((), (views.rounds,)):
             raise StrategyError(
-                f"{self._name}: guess_many() must return {views.rounds:,} integers, one per view, "
+                f"{name}: guess_many() must return {views.rounds:,} integers, one per view, "
                 f"not an array of {calls.dtype} with shape {calls.shape}"
             )
         lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[views.seat]
@@ -93,7 +107,7 @@ class Team:
             index = int(((calls < lowest) | (calls >= colours)).argmax())
             legal = self._game.legal_calls(views.seat, str(PASS))
             problem = f"guess_many() called {calls.flat[index]}; a legal call is {legal}"
-            raise blame(f"{self._name}: {problem}", views, index)
+            raise blame(f"{name}: {problem}", views, index)
         return calls.astype(np.int16, copy=False) if calls.ndim else np.full(views.rounds, calls)
 
     def _guess_many(self, views: Views) -> np.ndarray[Any, Any]:
@@ -102,7 +116,7 @@ class Team:
         try:
             return np.asarray(guess_many(self.views_kind(*_FIELDS(views))))
         except (Exception, SystemExit) as error:
-            problem = f"{self._name}: guess_many() failed: {locate(error)}"
+            problem = f"{self.seats[views.seat].name}: guess_many() failed: {locate(error)}"
             if views.rounds == 1:
                 raise blame(problem, views, 0) from error
             for half in np.array_split(np.arange(views.rounds), 2):  # narrow it down to one view
