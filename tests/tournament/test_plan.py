@@ -56,7 +56,9 @@ def test_every_form_of_entry(cup):
         ({"entries": [{"path": "bot.py", "comand": "x"}]}, "did you mean 'command'"),
         ({"entries": ["."]}, "holds the tournament file"),
         ({"entries": ["other", {"name": "x", "path": "other/Bot.py"}]}, "holds the entry x"),
-        ({"entries": ["linked"]}, "a link that leads outside"),
+        ({"entries": ["bot.py", "*.py"]}, "two entries are named bot"),
+        ({"entries": [{"path": "gone", "command": "sh x"}]}, "there is no file or folder"),
+        ({"entries": [{"path": "bot.py", "name": "x" * 61}]}, "up to 60 characters"),
         ({"games": ["ebert", "ebert"]}, "two games are named ebert"),
         ({"games": ["rainbo"]}, "did you mean 'rainbow'"),
         ({"games": ["line"], "mode": "exact"}, "line is too big to score exactly"),
@@ -68,9 +70,8 @@ def test_every_form_of_entry(cup):
     ],
 )
 def test_bad_files_name_the_cause(cup, keys, complaint):
-    for name in "bot.py", "other/Bot.py", "linked/bot.py":
+    for name in "bot.py", "other/Bot.py":
         cup.add(name, BOT)
-    (cup.folder / "linked" / "loot.py").symlink_to(cup.folder / "bot.py")
     with pytest.raises(InputError) as error:
         read_plan(cup.file(**{"entries": ["bot.py"], **keys}))
     assert complaint in str(error.value)

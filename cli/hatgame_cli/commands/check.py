@@ -55,7 +55,7 @@ def check(
     plan = Plan(
         name=entry,
         games=read_games(games, Path()),
-        entries=tuple(read_entries(written, Path())),
+        entries=read_entries([written], Path()),
         limits=Limits(seconds=seconds, sandbox=not trust),
     )
     with local_workers(min(cores(None), len(plan.games))) as workers:
@@ -93,6 +93,10 @@ def _conforms(trials: Sequence[dict[str, Any]]) -> bool:
 def _show(name: str, trials: Sequence[dict[str, Any]]) -> None:
     from hatgame_cli.output import say, share
 
+    if trials[0]["broken"]:
+        say(printable(f"{name} does not conform: it cannot be played."), "bold red")
+        say(f"  {trials[0]['causes'][0]}", "red")
+        return
     if _conforms(trials):
         say(printable(f"{name} conforms ({trials[0]['trust']})."), "bold green")
     else:

@@ -61,6 +61,9 @@ def tournament(
         if check or not out:
             rehearse(plan, pool, as_json)
             return
+        for entry in plan.entries:
+            if entry.broken:
+                _note(f"Warning: {entry.name} cannot be played, and scores 0. {entry.broken}")
         run = stack.enter_context(open_tournament(plan, out.expanduser(), pool, RUNNER))
         results = _hold(run, host, port, broker, quiet=as_json)
     if as_json:
@@ -133,6 +136,7 @@ def _show_standings(results: dict[str, Any]) -> None:
         own = [(game, cells[game["game"], row["entry"]]) for game in games]
         notes = {
             "FLAGGED: beats a proved bound": row["flagged"],
+            "broken": own[0][1]["method"] == "broken",
             counted(row["faults"], "forfeit"): row["faults"],
             row["trust"]: row["trust"] != "sandboxed",
         }

@@ -1,21 +1,27 @@
-"""Entries: what each is called, which files are its own, and how it is run."""
+"""Entries: what each is called, which files are its own, and how it is run.
+
+A mistake in what the organiser wrote raises InputError. Whatever is wrong with an entrant's own
+files, their names included, makes that entry broken instead, and costs no other entry anything.
+"""
 
 import glob
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import values
 from hatgame.gamefile.keys import read_key
-from hatgame.text import brief
+from hatgame.text import brief, fold, printable
 from hatgame.verifier.bundle import Bundle
 
 _KEYS = ("name", "path", "command", "remote")
@@ -40,17 +46,57 @@ class Entry:
     """The installed package that holds the strategy."""
     version: str = ""
     built_in: bool = False
+    matched: str = ""
+    """Its path as a pattern found it, if one did. Then an entrant chose its name."""
+    broken: str = ""
+    """Why its files cannot be played, if they cannot."""
 
     @property
     def fingerprint(self) -> list[object]:
         return [self.strategy, list(self.command), self.remote, self.files.digest, self.version]
 
+    def holds(self, program: str) -> bool:
+        return any(file.name == program.removeprefix("./") for file in self.files.files)
+
     def can_read(self, path: Path) -> bool:
         return self.path is not None and self.path.resolve() in path.resolve().parents
 
 
-def read_entries(written: object, home: Path) -> Iterator[Entry]:
-    """Read one item of `entries`, which may be a pattern for many. Paths start from `home`."""
+def read_entries(listed: Iterable[object], home: Path) -> tuple[Entry, ...]:
+    """Read the items of `entries`, and give each entry a name of its own. Paths start at `home`."""
+    entries = [_with_usable_name(entry) for item in listed for entry in _read_item(item, home)]
+    taken: dict[str, Entry] = {}
+    # The organiser's names come first, and a stray file does not take the name of a real entry.
+    for place, entry in sorted(enumerate(entries), key=lambda each: _precedence(each[1])):
+        if rival := taken.get(fold(entry.name)):
+            if not entry.matched or (entry.path and entry.path == rival.path):
+                advice = 'give one a name = "..." of its own'
+                raise InputError(f"two entries are named {entry.name}; {advice}")
+            path = _tidy(entry.matched)
+            names = chain([path], (f"{path} ({number})" for number in count(2)))
+            entry = replace(entry, name=next(name for name in names if fold(name) not in taken))
+        entries[place] = taken[fold(entry.name)] = entry
+    return tuple(entries)
+
+
+def _precedence(entry: Entry) -> int:
+    return 0 if not entry.matched else 2 if entry.broken else 1
+
+
+def _with_usable_name(entry: Entry) -> Entry:
+    with suppress(InputError):
+        if name := _name(entry.name):
+            return replace(entry, name=name)
+    rule = f"1 to {values.MAX_NAME} characters, with no control characters"
+    return replace(entry, name=_tidy(entry.name) or "unnamed", broken=f"Its name must be {rule}")
+
+
+def _tidy(name: str) -> str:
+    return printable(" ".join(name.split()))[: values.MAX_NAME].strip()
+
+
+def _read_item(written: object, home: Path) -> Iterator[Entry]:
+    """An item may be a pattern for many entries."""
     if isinstance(written, Mapping):
         yield _from_table(known_keys(written, _KEYS), home)
     elif not isinstance(written, str) or not written.strip():
@@ -60,7 +106,8 @@ def read_entries(written: object, home: Path) -> Iterator[Entry]:
         found = [path for path in found if "__pycache__" not in Path(path).parts]
         if not found:
             raise InputError(f"nothing matches {written}, starting from {home.resolve()}")
-        yield from (_from_path(home / path) for path in found)
+        for path in found:
+            yield replace(_from_path(home / path), matched=Path(path).as_posix())
     else:
         yield _from_text(written, home)
 
@@ -140,10 +187,14 @@ def _from_installed(point: EntryPoint) -> Entry:
 def _from_module(spec: str, package: str, home: Path) -> Entry:
     for path in home / package, home / f"{package}.py":
         if path.exists():
-            inside = Bundle.of(path).files
+            entry = Entry(_name(spec), spec, path=path)
+            try:
+                inside = Bundle.of(path).files
+            except InputError as error:
+                return _broken(entry, path, error)
             prefix = f"{package}/" if path.is_dir() else ""
-            files = Bundle(tuple(file._replace(name=prefix + file.name) for file in inside))
-            return Entry(_name(spec), spec, path=path, files=files)
+            files = tuple(file._replace(name=prefix + file.name) for file in inside)
+            return replace(entry, files=Bundle(files))
     if find_spec(package) is None:  # which, for a name with no dot, imports nothing
         raise InputError(f"{spec}: no module {package} is installed, or in {home.resolve()}")
     return Entry(_name(spec), spec, package=package)
@@ -162,33 +213,54 @@ def _from_command(command: tuple[str, ...], home: Path) -> Entry:
 def _from_path(path: Path, member: str = "", command: tuple[str, ...] = ()) -> Entry:
     if not os.path.lexists(path):
         raise InputError(f"there is no file or folder {path}")
-    if path.is_symlink():  # it may be a stranger's, matched by a pattern
-        raise InputError(f"{path} is a link; name what it leads to instead")
-    name = path.resolve().name if path.is_dir() else path.stem
-    entry = Entry(_name(name + (member and f":{member}")), path=path, files=Bundle.of(path))
+    # Unlike Path's methods, these neither take a link's name from its target nor raise.
+    name = Path(os.path.abspath(path)).name if os.path.isdir(path) else path.stem  # noqa: PTH100, PTH112
+    entry = Entry(name + (member and f":{member}"))
+    if path.is_symlink():  # it may be a stranger's, and lead to anything of the organiser's
+        return replace(entry, broken=f"{printable(path.name)} is a link; replace it by a copy")
+    entry = replace(entry, path=path)
+    try:
+        return _with_way_to_run(replace(entry, files=Bundle.of(path)), path, member, command)
+    except InputError as error:
+        return _broken(entry, path, error)
+
+
+def _broken(entry: Entry, path: Path, error: InputError) -> Entry:
+    """The cause is published, so it leaves out where the organiser keeps the entry."""
+    cause = str(error).replace(str(path), path.name or str(path))
+    return replace(entry, broken=printable(cause))
+
+
+def _with_way_to_run(entry: Entry, path: Path, member: str, command: tuple[str, ...]) -> Entry:
     if command:
+        program = command[0]
+        own = "/" in program and not Path(program).is_absolute()
+        if own and not entry.holds(program) and not shutil.which(program):
+            raise InputError(f"{path} has no {program} to run")
         return replace(entry, command=command)
-    main = _main_file(path) if path.is_dir() else path
+    main = _main_file(path, entry.files) if path.is_dir() else path
     if main.suffix.lower() in _LOADABLE:
         return replace(entry, strategy=main.name + (member and f":{member}"))
     if main.suffix.lower() in _JAVASCRIPT:
         return replace(entry, command=("node", f"./{main.name}"))
     if os.name == "posix" and os.access(main, os.X_OK):
         return replace(entry, command=(f"./{main.name}",))
-    raise _needs_command(path)
-
-
-def _main_file(folder: Path) -> Path:
-    named = [folder / name for name in _MAIN_FILES if (folder / name).is_file()]
-    scripts = [path for path in folder.glob("[!.]*") if path.suffix in (".py", *_JAVASCRIPT)]
-    if not named and len(scripts) != 1:
-        raise _needs_command(folder, f"has no {' or '.join(_MAIN_FILES)}")
-    return (named or scripts)[0]
-
-
-def _needs_command(path: Path, why: str = "is not Python, JavaScript or executable") -> InputError:
     example = f'{{ path = "{path.name}", command = ["ruby", "bot.rb"] }}'
-    return InputError(f"{path} {why}; say how to run it, as in {example}")
+    problem = f"{path} is not Python, JavaScript or executable"
+    raise InputError(f"{problem}; say how to run it, as in {example}")
+
+
+def _main_file(folder: Path, files: Bundle) -> Path:
+    if not files.files:
+        raise InputError(f"{folder} is empty")
+    names = [file.name for file in files.files if "/" not in file.name]
+    scripts = [name for name in names if name.endswith((".py", *_JAVASCRIPT)) and name[0] != "."]
+    # The file system is asked, since on some Bot.py is bot.py.
+    named = [name for name in _MAIN_FILES if os.path.isfile(folder / name)]  # noqa: PTH113
+    if named or len(scripts) == 1:
+        return folder / (named or scripts)[0]
+    found = f"several scripts, such as {scripts[0]} and {scripts[1]}" if scripts else "no script"
+    raise InputError(f"{folder} has {found}; name the main one {' or '.join(_MAIN_FILES)}")
 
 
 def _name(value: object) -> str:

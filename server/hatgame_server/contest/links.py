@@ -147,7 +147,7 @@ def command_for(entry: Entry, limits: Limits, runner: str) -> list[str]:
     if not entry.command:
         return [sys.executable, "-P", "-m", runner, entry.strategy]  # -P: random.py is no module
     program, *arguments = entry.command
-    if any(file.name == program.removeprefix("./") for file in entry.files.files):
+    if entry.holds(program):
         return [f"./{program.removeprefix('./')}", *arguments]
     found = sys.executable if program in ("python", "python3") else shutil.which(program)
     if found is None:

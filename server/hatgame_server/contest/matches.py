@@ -71,7 +71,7 @@ class Method(NamedTuple):
     """How a match is scored, which its first chunk finds out."""
 
     kind: str
-    """`exact`, `sampled`, `unsuited`, or `unproved` where only an exact score would do."""
+    """`exact`, `sampled`, `unsuited`, `broken`, or `unproved` where only exact would do."""
     why: str | None = None
 
 
@@ -88,6 +88,9 @@ class Chunk(NamedTuple):
 
 def play_chunk(match: Match, deals: range, connect: Connect | None = None) -> Chunk:
     """The first chunk also settles the method. If that is exact, it is the whole match."""
+    if (entry := match.line_up[0]).broken:
+        cause = shorten(entry.broken)
+        return Chunk(0, Method("broken", cause), [], {entry.name: FaultReport([cause])}, 0)
     started = time.monotonic()
     reports: dict[str, FaultReport] = defaultdict(FaultReport)
     local = local_seats(match.game, match.line_up, match.limits, match.runner)

@@ -116,9 +116,7 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         return read_key(keys, key, default, reader)
 
     games = read_games(_listed(keys, "games", '"rainbow"'), path.parent)
-    listed = _listed(keys, "entries", '"sum-mod-k", "bots/*.py"')
-    entries = tuple(entry for item in listed for entry in read_entries(item, path.parent))
-    _require_distinct("entries", (entry.name for entry in entries))
+    entries = read_entries(_listed(keys, "entries", '"sum-mod-k", "bots/*.py"'), path.parent)
     title = partial(values.text, longest=200)
     return Plan(
         name=read("name", title, "") or printable(path.stem),
@@ -153,7 +151,11 @@ def read_games(listed: Iterable[object], home: Path) -> tuple[Game, ...]:
         replace(game, name=f"{game.name} ({changes})") if changes and names[game.name] > 1 else game
         for game, changes in loaded
     )
-    _require_distinct("games", (game.name for game in games))
+    seen = set()
+    for game in games:
+        if fold(game.name) in seen:
+            raise InputError(f'two games are named {game.name}; give one a name = "..." of its own')
+        seen.add(fold(game.name))
     return games
 
 
@@ -205,14 +207,6 @@ def _cross_play(value: object, entries: int) -> int:
         return entries if values.flag(value) else 0
     except InputError:
         raise values.invalid(value, "true, false, or { top = 8 }") from None
-
-
-def _require_distinct(kind: str, names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if fold(name) in seen:
-            raise InputError(f'two {kind} are named {name}; give one a name = "..." of its own')
-        seen.add(fold(name))
 
 
 def _require_possible(plan: Plan) -> None:

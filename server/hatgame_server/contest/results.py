@@ -3,6 +3,7 @@
 They hold no time or path, so equal runs give equal files.
 """
 
+import hashlib
 import io
 import json
 import re
@@ -24,6 +25,7 @@ from hatgame_server.log.export import write_csv
 Row = dict[str, Any]
 
 _FORMAT = 1
+_LONGEST_FILE_NAME = 240  # bytes, which leaves room for its ending and its draft's
 _FIGURES = ("score", "exact", "low", "high", "faults", "trust")
 _MATCH = (*_FIGURES, "method", "rounds", "worst", "table")
 _SHEETS = {
@@ -139,7 +141,9 @@ def write_notes(folder: Folder, results: Iterable[Result]) -> None:
     for result in results:
         for name, report in result.state.reports.items():
             if report.causes or report.stderr:
-                lines = [f"== {result.match.label}: {counted(result.faults, 'forfeit')}"]
+                broken = result.method.kind == "broken"
+                cost = "not played, and scored 0" if broken else counted(result.faults, "forfeit")
+                lines = [f"== {result.match.label}: {cost}"]
                 lines += [f"Cause: {cause}" for cause in report.causes]
                 lines += [f"A seat's stderr:\n{indent(text, '    ')}" for text in report.stderr]
                 notes[name].append("\n".join(lines) + "\n")
@@ -149,4 +153,7 @@ def write_notes(folder: Folder, results: Iterable[Result]) -> None:
 
 def _note_for(entry: str) -> str:
     """Name the author's file, in a way that any system allows and no other entry shares."""
-    return "entries/" + re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", entry) + ".txt"
+    name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", entry)
+    if len(name.encode()) > _LONGEST_FILE_NAME:
+        name = f"{name[:40]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+    return f"entries/{name}.txt"

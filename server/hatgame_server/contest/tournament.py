@@ -121,7 +121,7 @@ def open_tournament(plan: Plan, out: Path, workers: Workers, runner: str) -> Ite
 
 def _require_ready(plan: Plan, workers: Workers, runner: str) -> None:
     """Ask a worker, since on a cluster the organiser's own machine runs no entry."""
-    local = [entry for entry in plan.entries if not entry.remote]
+    local = [entry for entry in plan.entries if not (entry.remote or entry.broken)]
     for future in [workers.submit(command_for, each, plan.limits, runner) for each in local]:
         future.result()
 
@@ -161,6 +161,7 @@ def _trial(match: Match) -> dict[str, Any]:
         "game": match.game.name,
         "ok": not report.causes,
         "suited": chunk.method.kind != "unsuited",
+        "broken": chunk.method.kind == "broken",
         "why": chunk.method.why if chunk.method.kind == "unsuited" else None,
         "rounds": sum(block.rounds for block in chunk.blocks),
         "wins": sum(int(block.won.sum()) for block in chunk.blocks),
