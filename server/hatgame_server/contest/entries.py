@@ -29,6 +29,9 @@ _MEMBER = re.compile(r"(?P<where>.+):(?P<what>\w+)")
 _LOADABLE = (".py", ".json")
 _JAVASCRIPT = (".js", ".mjs", ".cjs")
 _MAIN_FILES = ("bot.py", "main.py", "bot.js", "strategy.json")
+# The last release in which a built-in strategy changed its play. Unlike hatgame's own version,
+# this lets a tournament resume after an upgrade.
+_BUILT_IN_VERSION = "0.1.0"
 
 
 @dataclass(frozen=True)
@@ -181,7 +184,8 @@ def _from_installed(point: EntryPoint) -> Entry:
     assert point.dist
     name, package = values.word(point.name), point.module.partition(".")[0]
     built_in = point.dist.name == "hatgame"
-    return Entry(name, name, package=package, version=point.dist.version, built_in=built_in)
+    version = _BUILT_IN_VERSION if built_in else point.dist.version
+    return Entry(name, name, package=package, version=version, built_in=built_in)
 
 
 def _from_module(spec: str, package: str, home: Path) -> Entry:

@@ -89,20 +89,12 @@ class Folder:
             raise InputError(f"{self.path / _STATE} is damaged; use a new --out") from None
         if version != _FORMAT:
             raise InputError(f"{self.path} was begun by another version of hatgame")
-        if changes := list(_changes(before, plan.fingerprints())):
+        if changes := list(plan.changes_since(before)):
             raise InputError(
                 f"{self.path} holds a tournament that differs from this one: {'; '.join(changes)}. "
                 "Undo that to resume it, or start afresh with a new --out"
             )
         return state
-
-
-def _changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-    for what in before | now:
-        if what not in before or what not in now:
-            yield f"{what} is {'new' if what in now else 'gone'}"
-        elif before[what] != now[what]:
-            yield f"{'--trust' if what == 'sandbox' else what} has changed"
 
 
 class Noted(NamedTuple):

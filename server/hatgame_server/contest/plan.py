@@ -4,8 +4,8 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -85,12 +85,35 @@ class Plan:
         return bool(most) and deal_space(game).size * game.players * game.askings <= most
 
     def fingerprints(self) -> dict[str, Any]:
-        """Describe all that results depend on, each part under the words that name it."""
-        settings = {"rounds", "mode", "objective", "cross_play", "seed"}
-        parts = {key: value for key, value in vars(self).items() if key in settings}
-        parts |= asdict(self.limits)
-        parts |= {f"the game {game.name}": game.fingerprint for game in self.games}
-        return parts | {f"the entry {entry.name}": entry.fingerprint for entry in self.entries}
+        """Describe all that results depend on, each part under the words that name it.
+
+        A folder stores this, so no key may be respelled. A setting may be added if its default
+        plays as before, since a folder that lacks a setting is taken to have its default.
+        """
+        return {
+            "rounds": self.rounds,
+            "mode": self.mode,
+            "objective": self.objective,
+            "cross_play": self.cross_play,
+            "seed": self.seed,
+            "seconds": self.limits.seconds,
+            "startup": self.limits.startup,
+            "batch": self.limits.batch,
+            "memory": self.limits.memory,
+            "sandbox": self.limits.sandbox,
+            **{f"the game {game.name}": game.fingerprint for game in self.games},
+            **{f"the entry {entry.name}": entry.fingerprint for entry in self.entries},
+        }
+
+    def changes_since(self, stored: Mapping[str, Any]) -> Iterator[str]:
+        """Say how this differs from the plan that had those fingerprints."""
+        defaults = Plan(name="", games=(), entries=()).fingerprints()
+        before, now = {**defaults, **stored}, self.fingerprints()
+        for what in before | now:
+            if what not in before or what not in now:
+                yield f"{what} is {'new' if what in now else 'gone'}"
+            elif before[what] != now[what]:
+                yield f"{'--trust' if what == 'sandbox' else what} has changed"
 
 
 def read_plan(path: Path) -> Plan:
