@@ -4,8 +4,8 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -85,12 +85,35 @@ class Plan:
         return bool(most) and deal_space(game).size * game.players * game.askings <= most
 
     def fingerprints(self) -> dict[str, Any]:
-        """Describe all that results depend on, each part under the words that name it."""
-        settings = {"rounds", "mode", "objective", "cross_play", "seed"}
-        parts = {key: value for key, value in vars(self).items() if key in settings}
-        parts |= asdict(self.limits)
-        parts |= {f"the game {game.name}": game.fingerprint for game in self.games}
-        return parts | {f"the entry {entry.name}": entry.fingerprint for entry in self.entries}
+        """Describe all that results depend on, each part under the words that name it.
+
+        A folder stores this, so no key may be respelled. A setting may be added if its default
+        plays as before, since a folder that lacks a setting is taken to have its default.
+        """
+        return {
+            "rounds": self.rounds,
+            "mode": self.mode,
+            "objective": self.objective,
+            "cross_play": self.cross_play,
+            "seed": self.seed,
+            "seconds": self.limits.seconds,
+            "startup": self.limits.startup,
+            "batch": self.limits.batch,
+            "memory": self.limits.memory,
+            "sandbox": self.limits.sandbox,
+            **{f"the game {game.name}": game.fingerprint for game in self.games},
+            **{f"the entry {entry.name}": entry.fingerprint for entry in self.entries},
+        }
+
+    def changes_since(self, stored: Mapping[str, Any]) -> Iterator[str]:
+        """Say how this differs from the plan that had those fingerprints."""
+        defaults = Plan(name="", games=(), entries=()).fingerprints()
+        before, now = {**defaults, **stored}, self.fingerprints()
+        for what in before | now:
+            if what not in before or what not in now:
+                yield f"{what} is {'new' if what in now else 'gone'}"
+            elif before[what] != now[what]:
+                yield f"{'--trust' if what == 'sandbox' else what} has changed"
 
 
 def read_plan(path: Path) -> Plan:
@@ -116,9 +139,7 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         return read_key(keys, key, default, reader)
 
     games = read_games(_listed(keys, "games", '"rainbow"'), path.parent)
-    listed = _listed(keys, "entries", '"sum-mod-k", "bots/*.py"')
-    entries = tuple(entry for item in listed for entry in read_entries(item, path.parent))
-    _require_distinct("entries", (entry.name for entry in entries))
+    entries = read_entries(_listed(keys, "entries", '"sum-mod-k", "bots/*.py"'), path.parent)
     title = partial(values.text, longest=200)
     return Plan(
         name=read("name", title, "") or printable(path.stem),
@@ -153,7 +174,11 @@ def read_games(listed: Iterable[object], home: Path) -> tuple[Game, ...]:
         replace(game, name=f"{game.name} ({changes})") if changes and names[game.name] > 1 else game
         for game, changes in loaded
     )
-    _require_distinct("games", (game.name for game in games))
+    seen = set()
+    for game in games:
+        if fold(game.name) in seen:
+            raise InputError(f'two games are named {game.name}; give one a name = "..." of its own')
+        seen.add(fold(game.name))
     return games
 
 
@@ -205,14 +230,6 @@ def _cross_play(value: object, entries: int) -> int:
         return entries if values.flag(value) else 0
     except InputError:
         raise values.invalid(value, "true, false, or { top = 8 }") from None
-
-
-def _require_distinct(kind: str, names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if fold(name) in seen:
-            raise InputError(f'two {kind} are named {name}; give one a name = "..." of its own')
-        seen.add(fold(name))
 
 
 def _require_possible(plan: Plan) -> None:
