@@ -49,6 +49,15 @@ Mqtt = Annotated[
     ),
 ]
 
+Team = Annotated[
+    list[str],
+    Option(
+        "--strategy",
+        "-s",
+        metavar="S",
+        help=f"{STRATEGY_FORMS} Repeat it for one mixed team, seated in rotation.",
+    ),
+]
 GameName = Annotated[str, Argument(metavar="GAME", help="A built-in's name, or a game file.")]
 Players = Annotated[int | None, Option(metavar="N", help="Players.", rich_help_panel=_RULES)]
 Colours = Annotated[

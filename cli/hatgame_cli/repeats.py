@@ -1,5 +1,6 @@
-"""An option that is given twice must say the same thing twice: neither may silently win."""
+"""An option that is given twice with different values: neither may silently win."""
 
+import sys
 from copy import copy
 from typing import Any
 
@@ -20,12 +21,22 @@ class StrictCommand(TyperCommand):
             repeatable.add_to_parser(parser, ctx)
         given = parser.parse_args(words)[0]
         for option in singles:
-            if len(values := given.get(option.name or "", ())) > 1:
-                require_same(option.opts[0], [option.process_value(ctx, each) for each in values])
+            if len(words := given.get(option.name or "", ())) < 2:
+                continue
+            name, values = option.opts[0], [option.process_value(ctx, each) for each in words]
+            if not option.envvar:
+                require_same(name, values)
+            elif _differ(values):  # scripts layer these settings, and no score depends on them
+                warning = f"{name} is given more than once, so the last is used"
+                print(f"hatgame: warning: {warning}", file=sys.stderr)
         return rest
 
 
 def require_same(what: str, values: list[Any]) -> None:
     # The values stay out of the message, since they may be keys or passwords.
-    if len(set(map(str, values))) > 1:
+    if _differ(values):
         raise InputError(f"{what} is given more than once, with different values; keep one")
+
+
+def _differ(values: list[Any]) -> bool:
+    return len(set(map(str, values))) > 1

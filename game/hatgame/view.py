@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hatgame.rules import Game
 
@@ -53,3 +53,9 @@ def build_view(
 def describe(view: View) -> str:
     """Spell out a view for an error message, in full unless it is very long."""
     return f"hats={_roomy.repr(view.hats)}, heard={_roomy.repr(view.heard)}, asking={view.asking}"
+
+
+def single_turn(turn: int, view: View, number: int, seconds: float) -> dict[str, Any]:
+    """Put a view in a `turn`, for a program that plays away from any table."""
+    known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
+    return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}

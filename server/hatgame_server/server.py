@@ -93,7 +93,8 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
         lobby = Lobby(config.db, config.house, not config.private, config.find_match)
         stack.enter_context(closing(lobby))
         if not config.private:
-            stack.enter_context(closing(claim(config.db)))
+            taken = f"another server is using the log {config.db}; stop it, or use another --db"
+            stack.enter_context(closing(claim(config.db, taken)))
         stack.callback(_raise_any_failure, lobby)
         stack.push_async_callback(lobby.house.close)
         access = Access(made_up_key(config.db) if config.make_up_key else config.key)

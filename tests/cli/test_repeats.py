@@ -26,7 +26,7 @@ def parse(name, words):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_option_of_every_command_keeps_both_values_or_refuses_them(name):
+def test_every_option_of_every_command_keeps_both_values_or_says_so(name, capsys):
     options = [p for p in COMMANDS[name].params if p.param_type_name == "option" and not p.is_flag]
     assert options or name in ("new",)
     for option in options:
@@ -36,6 +36,11 @@ def test_every_option_of_every_command_keeps_both_values_or_refuses_them(name):
             assert len(parse(name, [*twice, other])[option.name]) == 2
             continue
         assert parse(name, [*twice, one]) == parse(name, twice[:2])
+        if option.envvar:
+            assert capsys.readouterr().err == ""
+            assert parse(name, [*twice, other]) == parse(name, [twice[0], other])
+            assert f"{option.opts[0]} is given more than once" in capsys.readouterr().err
+            continue
         with pytest.raises(InputError, match=f"^{option.opts[0]} is given more than once"):
             parse(name, [*twice, other])
 
@@ -64,7 +69,7 @@ def test_one_key_set_to_one_value_twice():
 
 
 def test_as_a_user_sees_it(hatgame):
-    said = hatgame.refusal("open", "ebert", "--key", "first-secret", "--key", "second-secret")
-    assert said == "hatgame: --key is given more than once, with different values; keep one\n"
+    said = hatgame.refusal("verify", "ebert", "-s", "random", "--seed", "one", "--seed", "two")
+    assert said == "hatgame: --seed is given more than once, with different values; keep one\n"
     offers = ["--offer", "mine=random", "--offer", "mine=constant"]
     assert "the name mine is taken" in hatgame.refusal("serve", "--port", 0, *offers)

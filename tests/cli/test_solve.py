@@ -83,7 +83,7 @@ main()
 
 
 def test_a_strategy_file_can_be_offered_as_a_house_bot(hatgame):
-    solved = Path(__file__).parents[1] / "released/v1/strategy.json"
+    solved = Path(__file__).parents[1] / "released/v1/strategies/lookup.json"
     _, url = hatgame.serve("--offer", f"best={solved}")
     with connect(url, proxy=None) as me:
         me.send(

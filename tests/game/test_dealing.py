@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hatgame import GameError, load_game
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.counted import Counted
-from hatgame.dealing.legal import legal, read_deals
+from hatgame.dealing.legal import legal
 from hatgame.dealing.samplers import Filtered
 from hatgame.dealing.space import every_deal
 from hatgame.dealing.stream import Stream
 from hatgame.dealing.tilted import ByCounts, ByTotal
+from hatgame.gamefile.deals import read_deals
 from hatgame.gamefile.keys import build_game
 from tests.support.games import game_keys, odds, playable_keys
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hatgame import GameError, load_game, load_strategy
-from hatgame.solver.playbook import Playbook
+from hatgame.strategy.policy import Policy
 from hatgame.strategy.solved import write_text
 
 BIG = {"players": 1000, "colours": 3}
@@ -88,7 +88,7 @@ def test_a_file_that_is_not_text(write):
 
 
 def test_a_strategy_file_that_is_not_unicode(write):
-    text = write_text(load_game("ebert"), Playbook([]), {}).replace("ebert", "rosé")
+    text = write_text(load_game("ebert"), Policy([]), {}).replace("ebert", "rosé")
     with warns("best.json"):
         assert "rosé" in load_strategy(write("best.json", text.encode("cp1252"))).description
 

@@ -15,9 +15,9 @@ from hatgame.solver.bounds import proved_bound
 from hatgame.solver.constructions import constructions, predict_score
 from hatgame.solver.deal_list import DealList, following, scores_of
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.policy import Policy
 from hatgame.solver.sat import GuaranteeSearch
 from hatgame.solver.state import SearchState
+from hatgame.strategy.policy import Policy
 from tests.support.brute_force import TooManyStrategiesError, best_score
 from tests.support.games import odds, playable_keys
 from tests.support.oracles import play_one

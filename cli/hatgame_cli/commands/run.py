@@ -13,15 +13,7 @@ if TYPE_CHECKING:
 
 def run(
     game: options.GameName,
-    strategy: Annotated[
-        list[str],
-        Option(
-            "--strategy",
-            "-s",
-            metavar="S",
-            help=f"{options.STRATEGY_FORMS} Repeat it for one mixed team, seated in rotation.",
-        ),
-    ],
+    strategy: options.Team,
     rounds: options.Rounds = None,
     seconds: options.Seconds = 30,
     players: options.Players = None,

@@ -1,8 +1,6 @@
 import shlex
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from hatgame import load_game, load_strategy
 from hatgame.strategy.loading import installed_strategies, require_suited
@@ -19,15 +17,7 @@ _MOST_ROWS = 12
 
 def verify(
     game: options.GameName,
-    strategy: Annotated[
-        list[str],
-        Option(
-            "--strategy",
-            "-s",
-            metavar="S",
-            help=f"{options.STRATEGY_FORMS} Repeat it for one mixed team, seated in rotation.",
-        ),
-    ],
+    strategy: options.Team,
     players: options.Players = None,
     colours: options.Colours = None,
     changes: options.Set = None,

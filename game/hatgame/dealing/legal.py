@@ -4,11 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hatgame.errors import GameError
-from hatgame.gamefile import values
 from hatgame.rounds import Flags
 from hatgame.rules import Game
-from hatgame.text import brief
 from hatgame.views import Small
 
 
@@ -19,23 +16,9 @@ def as_columns(game: Game, deals: Sequence[Sequence[int]]) -> Small:
 def legal(game: Game, hats: Small) -> Flags:
     """Mark the columns of `hats` that are legal deals."""
     allowed = np.ones(hats.shape[1], bool)
-    for _, kept in _conditions(game, hats):
+    for _, kept in conditions(game, hats):
         allowed &= kept
     return allowed
-
-
-def read_deals(game: Game, deals: Sequence[object]) -> Small:
-    """Read deals that someone chose, in colour names or numbers, and refuse an illegal one."""
-    colour = values.colour_reader(game.colour_names)
-    try:
-        rows = [values.items(deal, colour, game.players, "seat") for deal in deals]
-    except GameError as error:
-        raise GameError(f"hats: {error}") from None
-    hats = as_columns(game, rows)
-    for key, kept in _conditions(game, hats):
-        if not kept.all():
-            raise GameError(f"hats: {brief(rows[kept.argmin()])} breaks this game's {key} rule")
-    return hats
 
 
 def listed_deals(game: Game) -> Small:
@@ -44,7 +27,7 @@ def listed_deals(game: Game) -> Small:
     return hats[:, legal(game, hats)]
 
 
-def _conditions(game: Game, hats: Small) -> Iterator[tuple[str, Flags | np.bool_]]:
+def conditions(game: Game, hats: Small) -> Iterator[tuple[str, Flags | np.bool_]]:
     """Yield each key that restricts the deals, with the columns that obey it."""
     if min(game.seat_colours) < game.colours:
         yield "seat_colours", (hats < np.array(game.seat_colours)[:, None]).all(axis=0)

@@ -5,7 +5,7 @@ from typing import Any
 
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.choose import sampler_for
-from hatgame.dealing.legal import read_deals
+from hatgame.gamefile.deals import read_deals
 from hatgame.rl.encoding import Encoding, Facts, Observation
 from hatgame.round import Round
 from hatgame.rules import Game

@@ -15,7 +15,7 @@ from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.scoring import wins
 from hatgame.solver.goal import Goal, bits
-from hatgame.solver.policy import Code, Part, Sum, Wait
+from hatgame.strategy.policy import Code, Part, Sum, Wait
 
 Spread = Counter[tuple[int, int]]
 """The odds of each number right and wrong."""

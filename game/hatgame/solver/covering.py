@@ -17,9 +17,9 @@ import numpy as np
 from hatgame.columns import distinct
 from hatgame.solver.deal_list import Indices
 from hatgame.solver.goal import Goal
-from hatgame.solver.policy import Code, Policy
 from hatgame.solver.state import Candidate, SearchState, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits, order, power
+from hatgame.strategy.policy import Code, Policy
 from hatgame.views import Small
 
 MOST_PLAYERS = 16

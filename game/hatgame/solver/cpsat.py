@@ -18,10 +18,10 @@ from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Bound
 from hatgame.solver.hearing_model import Earshot, HearingModel
 from hatgame.solver.model import Model
-from hatgame.solver.policy import Policy
 from hatgame.solver.silent_model import SilentModel
 from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetries
+from hatgame.strategy.policy import Policy
 
 _MOST_CLAUSES = 200_000
 _SECONDS_WITHOUT_RELAXING = 0.5

@@ -15,7 +15,7 @@ from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.solver.counting import from_mean_right
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.policy import Case, Lookup, Policy
+from hatgame.strategy.policy import Case, Lookup, Policy
 from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small, Views
 

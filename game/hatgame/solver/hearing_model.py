@@ -10,7 +10,7 @@ from hatgame.rounds import Flags
 from hatgame.solver.deal_list import DealList
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
-from hatgame.solver.policy import Policy
+from hatgame.strategy.policy import Policy
 from hatgame.view import PASS
 
 Turn = tuple[int, int]

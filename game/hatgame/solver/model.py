@@ -15,9 +15,9 @@ from hatgame.rounds import Flags
 from hatgame.schedule import Seats
 from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Goal
-from hatgame.solver.policy import Policy
 from hatgame.solver.state import Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, find_columns
+from hatgame.strategy.policy import Policy
 from hatgame.views import Small
 
 Literals = NDArray[np.intp]

@@ -15,8 +15,8 @@ from hatgame.solver.constructions import predict_score, spread_bets
 from hatgame.solver.counting import counting_bound, from_core, from_merged
 from hatgame.solver.covering import doubled
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.policy import Code, Lookup, Part, Policy
 from hatgame.solver.state import Candidate, SearchState, Steps
+from hatgame.strategy.policy import Code, Lookup, Part, Policy
 
 Search = Callable[[SearchState], Steps]
 

@@ -11,9 +11,9 @@ from hatgame.dealing import Dealer, deal_secret
 from hatgame.solver import annealing, covering, cpsat, flow, reductions
 from hatgame.solver.constructions import constructions, predict_score
 from hatgame.solver.deal_list import DealList, following, play, scores_of
-from hatgame.solver.policy import Policy
 from hatgame.solver.sat import GuaranteeSearch
 from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
+from hatgame.strategy.policy import Policy
 
 _TURN_SECONDS = 0.02
 _SAMPLED_WORK = 10**8

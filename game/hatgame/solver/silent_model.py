@@ -10,8 +10,8 @@ from hatgame.rounds import Flags
 from hatgame.solver.deal_list import Classes, DealList, classify
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
-from hatgame.solver.policy import Case, Lookup, Policy
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits
+from hatgame.strategy.policy import Case, Lookup, Policy
 
 
 class SilentModel(Model):

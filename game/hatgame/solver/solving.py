@@ -18,10 +18,10 @@ from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.solver.deal_list import following
 from hatgame.solver.goal import Goal
-from hatgame.solver.policy import Policy
 from hatgame.solver.state import SearchState
 from hatgame.strategy.base import Strategy
-from hatgame.strategy.solved import playbook_strategy, write_text
+from hatgame.strategy.policy import Policy
+from hatgame.strategy.solved import policy_strategy, write_text
 from hatgame.text import brief, counted
 from hatgame.verifier import jobs
 from hatgame.verifier.determinism import cross_check
@@ -197,7 +197,7 @@ class _Verification:
 
 def _verified(state: SearchState, check: _Verification) -> tuple[Policy, Strategy, Verdict]:
     policy = _plainest(state)
-    strategy = playbook_strategy(state.game, policy)
+    strategy = policy_strategy(state.game, policy)
     return policy, strategy, check.verdict(strategy)
 
 

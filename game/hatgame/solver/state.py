@@ -11,7 +11,7 @@ from hatgame.rounds import Outcomes
 from hatgame.solver.counting import counting_bound
 from hatgame.solver.deal_list import DealList, following, listable, scores_of
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.policy import Policy
+from hatgame.strategy.policy import Policy
 
 Steps = Generator[Any, None, None]
 """A method at work. It yields often, to give the others a turn: True if it is only waiting."""

@@ -17,7 +17,7 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.program import Message, Program
 from hatgame.text import brief, printable
-from hatgame.view import View
+from hatgame.view import View, single_turn
 
 _PATIENCE = 30.0
 _AHEAD = 500
@@ -62,8 +62,7 @@ class Interview:
 
     def _turn(self, view: View) -> Message:
         turn = next(self._ids)
-        known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
-        return {"type": "turn", "id": turn, "round": turn, **known, "seconds": _PATIENCE}
+        return single_turn(turn, view, turn, _PATIENCE)
 
     def _answer(self, turn: int) -> Any:
         deadline = time.monotonic() + _PATIENCE

@@ -10,9 +10,8 @@ from typing import Any, TypeVar
 from hatgame.errors import GameError, StrategyError, did_you_mean
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
-from hatgame.solver.policy import MAX_MODULUS, Case, Code, Lookup, Part, Sum, Wait
-from hatgame.solver.policy import Policy as Playbook
 from hatgame.strategy.base import Strategy
+from hatgame.strategy.policy import MAX_MODULUS, Case, Code, Lookup, Part, Policy, Sum, Wait
 from hatgame.text import brief
 from hatgame.view import PASS
 
@@ -25,11 +24,11 @@ MAX_BYTES = 1 << 26
 _KINDS: Mapping[type[Part], str] = {Lookup: "lookup", Sum: "sum", Code: "code", Wait: "wait"}
 
 
-def write_text(game: Game, playbook: Playbook, notes: Mapping[str, object]) -> str:
+def write_text(game: Game, policy: Policy, notes: Mapping[str, object]) -> str:
     """Spell out a strategy file, a part to a line. `notes` are for people, and never read back."""
     head = {"format": FORMAT, "version": VERSION, "game": _about(game), **notes}
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    parts = [f"  {json.dumps(_to_json(part), separators=(',', ':'))}" for part in playbook.parts]
+    parts = [f"  {json.dumps(_to_json(part), separators=(',', ':'))}" for part in policy.parts]
     return "\n".join(["{", *lines, ' "parts": [', ",\n".join(parts), " ]", "}", ""])
 
 
@@ -45,15 +44,15 @@ def read_file(path: Path, spec: str) -> Strategy:
     return _strategy(*_parse(data, str(path)), name=spec, spec=spec)
 
 
-def playbook_strategy(game: Game, playbook: Playbook) -> Strategy:
-    return _strategy(_about(game), playbook, name="solved", spec="")
+def policy_strategy(game: Game, policy: Policy) -> Strategy:
+    return _strategy(_about(game), policy, name="solved", spec="")
 
 
 def _about(game: Game) -> dict[str, Any]:
     return {key: getattr(game, key) for key in ("name", "players", "colours", "fingerprint")}
 
 
-def _strategy(about: Mapping[str, Any], playbook: Playbook, name: str, spec: str) -> Strategy:
+def _strategy(about: Mapping[str, Any], policy: Policy, name: str, spec: str) -> Strategy:
     solved_for = "{name}, with {players} players and {colours} colours".format_map(about)
 
     def suits(game: Game) -> bool | str:
@@ -61,7 +60,7 @@ def _strategy(about: Mapping[str, Any], playbook: Playbook, name: str, spec: str
             same_size = (game.players, game.colours) == (about["players"], about["colours"])
             hint = ", which differ from these in some key other than the size" * same_size
             return f"it was solved for other rules ({solved_for}){hint}"
-        for number, part in enumerate(playbook.parts):
+        for number, part in enumerate(policy.parts):
             if not _fits(part, game):
                 return f"the file is damaged, since part {number} breaks the game's rules"
         return True
@@ -70,11 +69,11 @@ def _strategy(about: Mapping[str, Any], playbook: Playbook, name: str, spec: str
         name=name,
         spec=spec,
         description=f"The solver's strategy for {solved_for}.",
-        setup=lambda game, seat: playbook.guess,
+        setup=lambda game, seat: policy.guess,
         suits=suits,
-        guess_many=playbook.guess_many,
-        plan=playbook.plan,
-        explain=playbook.explain,
+        guess_many=policy.guess_many,
+        plan=policy.plan,
+        explain=policy.explain,
     )
 
 
@@ -88,8 +87,8 @@ def _to_json(part: Part) -> dict[str, object]:
     return {"kind": _KINDS[type(part)], **fields}
 
 
-@lru_cache(maxsize=2)  # every seat loads the file, and a playbook has no state to share
-def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Playbook]:
+@lru_cache(maxsize=2)  # every seat loads the file, and a policy has no state to share
+def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Policy]:
     try:
         fields = parse_file(data, name)
     except GameError as error:
@@ -106,7 +105,7 @@ def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Playbook]:
     for seat, times in Counter(seat for part in parts for seat in part.seats).items():
         if times > 1:
             raise StrategyError(f"parts: seat {seat} is named {times} times")
-    return about, Playbook(parts)
+    return about, Policy(parts)
 
 
 def _game(fields: Any) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 import atexit
 import shutil
-import sys
 import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from hatgame.strategy.imports import imported_from
 from hatgame.verifier.bundle import Bundle
 
 _lock = threading.Lock()
@@ -29,8 +29,7 @@ class PackedStrategy(NamedTuple):
         if not (path.suffix and path.is_file()):
             return cls(spec)  # installed, so the worker needs it installed too
         path = path.resolve()
-        modules = _modules_from(path.parent)
-        bundle = Bundle.read(path.parent, {path, *modules.values()})
+        bundle = Bundle.read(path.parent, {path, *imported_from(path.parent)})
         return cls(path.name + (member and f":{member}"), bundle)
 
 
@@ -42,21 +41,4 @@ def unpack(team: Sequence[PackedStrategy]) -> list[str]:
             _unpacked[bundle] = folder = Path(tempfile.mkdtemp(prefix="hatgame-")).resolve()
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
             bundle.unpack(folder)
-        # A cluster outlives a job, and must not answer with an earlier job's modules.
-        for bundle, folder in _unpacked.items():
-            if bundles and bundle not in bundles and str(folder) in sys.path:
-                sys.path.remove(str(folder))
-                for name in _modules_from(folder):
-                    del sys.modules[name]
     return [str(_unpacked[bundle] / spec) if bundle.files else spec for spec, bundle in team]
-
-
-def _modules_from(folder: Path) -> dict[str, Path]:
-    """Find the modules that were imported with this folder as their root."""
-    found = {}
-    for name, module in sys.modules.copy().items():
-        stem = folder.joinpath(*name.split("."))
-        file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-        if name != "__main__" and file in (stem.with_name(f"{stem.name}.py"), stem / "__init__.py"):
-            found[name] = file
-    return found

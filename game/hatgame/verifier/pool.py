@@ -10,6 +10,7 @@ import signal
 import tempfile
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -79,6 +80,7 @@ def _follow_parent(parent: int, scratch: str) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch
+    warnings.simplefilter("ignore", UnicodeWarning)  # the parent has read the same files
 
     def watch() -> None:
         while os.getppid() == parent:

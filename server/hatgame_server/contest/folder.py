@@ -186,15 +186,10 @@ def open_folder(path: Path, plan: Plan) -> Iterator[tuple[Folder, MatchLog]]:
             raise InputError(f"--out is inside {entry.path}, which {entry.name} can read")
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock = claim(path / _LOG)
     except OSError as error:
         problem = "it is a file" if path.is_file() else error.strerror
         raise InputError(f"cannot use {path} as the folder of results: {problem}") from None
-    except InputError as error:
-        if getattr(error.__context__, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise InputError(f"another tournament is running in {path}") from None
-        raise
-    with closing(lock):
+    with closing(claim(path / _LOG, f"another tournament is running in {path}")):
         folder = Folder(path, plan)
         with closing(MatchLog(path / _LOG, practice=plan.seed is not None)) as log:
             yield folder, log

@@ -16,7 +16,7 @@ from hatgame.dealing import Dealer
 from hatgame.errors import InputError
 from hatgame.rules import Game
 from hatgame.verifier.answers import play
-from hatgame.view import View
+from hatgame.view import single_turn
 from hatgame.views import Small, Views
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.plan import Limits
@@ -67,11 +67,6 @@ def parse(line: bytes | str) -> Message | str:
     if isinstance(message, dict) and isinstance(message.get("type"), str):
         return message
     return line[:200] if isinstance(line, str) else line[:200].decode(errors="replace")
-
-
-def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
-    known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
-    return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}
 
 
 class _LocalLink:

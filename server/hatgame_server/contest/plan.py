@@ -126,7 +126,7 @@ def read_plan(path: Path) -> Plan:
             raise InputError(f"cannot read it: {error.strerror}; {hint}") from None
         if len(data) > MAX_BYTES:
             raise InputError(f"a tournament file may hold at most {MAX_BYTES:,} bytes")
-        plan = _build(known_keys(parse_file(data), _KEYS), path)
+        plan = _build(known_keys(parse_file(data, str(path)), _KEYS), path)
         _require_possible(plan)
         _require_apart(plan, path)
     except InputError as error:

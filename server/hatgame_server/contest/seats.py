@@ -13,7 +13,7 @@ import numpy as np
 from hatgame.rules import Game
 from hatgame.text import brief, printable
 from hatgame.verifier.exact import Numbers
-from hatgame.view import NO_CALL, PASS
+from hatgame.view import NO_CALL, PASS, single_turn
 from hatgame.views import Small, Views
 from hatgame_server.contest.links import (
     Connect,
@@ -21,7 +21,6 @@ from hatgame_server.contest.links import (
     Link,
     Message,
     UnsuitedError,
-    single_turn,
 )
 from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import StoppedError

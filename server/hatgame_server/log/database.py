@@ -107,8 +107,8 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         return db
 
 
-def claim(path: Path) -> sqlite3.Connection:
-    """Become the one server that keeps rooms in this log, until the result is closed."""
+def claim(path: Path, if_taken: str) -> sqlite3.Connection:
+    """Become the one server or tournament that runs this log, until the result is closed."""
     # SQLite's own lock, since it works on every system and dies with its process.
     with _explained(path, "write"):
         lock = sqlite3.connect(f"{path.resolve()}-lock", timeout=0, isolation_level=None)
@@ -119,8 +119,7 @@ def claim(path: Path) -> sqlite3.Connection:
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-                problem = f"another server is using the log {path}; stop it, or use another --db"
-                raise InputError(problem) from None
+                raise InputError(if_taken) from None
         return lock
 
 

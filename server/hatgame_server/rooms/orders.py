@@ -5,8 +5,8 @@ from collections.abc import Sequence, Sized
 from itertools import islice
 from typing import TypeVar
 
-from hatgame.dealing.legal import read_deals
 from hatgame.errors import GameError
+from hatgame.gamefile.deals import read_deals
 from hatgame.text import brief, counted
 from hatgame_protocol import orders
 from hatgame_protocol.errors import Code, RefusalError

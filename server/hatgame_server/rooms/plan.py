@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hatgame.dealing import Dealer, deal_secret
-from hatgame.dealing.legal import read_deals
 from hatgame.errors import GameError
 from hatgame.gamefile import built_in_keys, load_game_and_keys
+from hatgame.gamefile.deals import read_deals
 from hatgame.palette import colour_names
 from hatgame.rules import Game
 from hatgame.views import Small
