@@ -10,7 +10,7 @@ export function invite(code, joinUrl) {
       { class: "notice" },
       "Only this computer can reach the server. For phones, stop it and run ",
       h("code", {}, "hatgame serve --lan"),
-      ". This room will still be here.",
+      ". A room that was opened in a browser will still be here.",
     );
     const here = h("a", { href: `#${code}`, target: "_blank" }, "Join from this computer");
     return h(

@@ -8,7 +8,7 @@ const STATES = { filling: "Has free seats", ready: "Ready", playing: "Hats on", 
 const MOST_HATS = 12;
 
 /** `actions(table, index)` may add controls to each table. */
-export function scoreboard({ game, tables }, actions = () => null) {
+export function scoreboard({ game, tables, closed }, actions = () => null) {
   // Tables may differ in size, so right guesses are counted per seat.
   const merit = ({ score, names }) =>
     game.score === "right" ? score.right / names.length : score.wins;
@@ -16,7 +16,8 @@ export function scoreboard({ game, tables }, actions = () => null) {
   const someBehind = tables.some((table) => merit(table) < best);
 
   const cards = tables.map((table, index) => {
-    const { last, names, score, colour_names: colours } = table;
+    const { names, score, colour_names: colours } = table;
+    const last = closed ? null : table.last; // among final scores, "Lost" would mislead
     const state = last ? (last.won ? "✓ Won" : "✗ Lost") : STATES[table.state];
     const shown = names.slice(0, MOST_HATS);
     const worn = (seat) => last?.hats[seat] ?? (table.state === "playing" ? "covered" : "none");
