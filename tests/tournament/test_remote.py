@@ -117,6 +117,17 @@ def test_a_malformed_call_forfeits_its_round_alone_and_a_reason_reaches_the_auth
     assert "'red'" in result["causes"][0]
 
 
+def test_a_lost_connection_is_not_reported_as_slowness(cup):
+    with in_play(cup, remote("far"), rounds=1, seconds=2) as (url, tokens, playing):
+        with connect(url, proxy=None) as gone, connect(url, proxy=None) as other:
+            for socket in gone, other:
+                socket.send(json.dumps({"type": "join", "protocol": 1, "code": tokens["far"]}))
+                socket.recv()
+            gone.recv()
+        (result,) = playing.result()["results"]
+    assert result["causes"] == ["It lost its connection during a turn"]
+
+
 def test_an_entry_that_never_comes_forfeits(cup):
     with in_play(cup, remote("far"), rounds=110_000, wait=0.1) as (_, _, playing):
         (result,) = playing.result()["results"]

@@ -260,7 +260,10 @@ def test_a_teacher_stops_the_server_and_the_lesson_goes_on(hatgame, site):
     host.press("Close the room")
     host.reads("closed")
 
-    parent = site.visitor().go(code)
+    parent = site.visitor().go()
+    parent.page.get_by_label("Code").fill(code)
+    parent.page.get_by_label("Your name").fill("parent")
+    parent.press("Join")
     parent.sees("Won 1 of 1 round")
     parent.audit()
     for person in host, *pupils:  # they knocked while nobody was in

@@ -85,6 +85,8 @@ def _hold(
         for name, token in run.folder.tokens.items() if url else ():
             command = f"hatgame bot {token} --url {url} --seats all --strategy bot.py"
             _note(f"For {name} alone, to run once for each game: {command}")
+        if url:
+            _note("The standings wait for the remote entries, each for up to the file's `wait`.")
         with progress("Playing") as show:
             results = run.play(show)
 

@@ -63,7 +63,8 @@ class Strategy:
         """Return a seat's `guess` as its author wrote it."""
         guess = self._attempt("setup", self.setup, game, seat)
         if not callable(guess):
-            raise StrategyError(f"{self.name}: setup() must return a function, not {brief(guess)}")
+            problem = f"setup() must return a function, not {brief(guess)}"
+            raise StrategyError(f"{self.name}: {problem}; end it by returning the seat's guess")
         try:
             require_fit(guess, "guess")
         except StrategyError as error:

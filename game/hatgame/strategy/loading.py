@@ -151,7 +151,8 @@ def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
     if guess is None and setup is None and callable(source):
         guess = source
     if not callable(setup or guess):
-        raise StrategyError("it defines neither guess(view) nor setup(game, seat)")
+        problem = "it defines neither guess(view) nor setup(game, seat)"
+        raise StrategyError(f"{problem}; to play another function or a class, write FILE.py:NAME")
     require_fit(setup or guess, "setup" if setup else "guess")
     extras = {key: getattr(source, key, None) for key in ("suits", "guess_many", "plan", "explain")}
     return Strategy(

@@ -85,6 +85,8 @@ class RemoteSeat:
             return self._answers.get(timeout=max(0, deadline - time.monotonic()))
         except queue.Empty:
             self._turn = None
+            if not self.peer:
+                raise LateError("lost its connection during a turn") from None
             return None
 
     def close(self) -> str:

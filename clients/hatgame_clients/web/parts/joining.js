@@ -15,6 +15,14 @@ export async function takeSeat(code, name) {
   keepSeat(await ask({ type: "join", code, name, live: true }, ["welcome", "waiting"]));
 }
 
+/** Whether this room has closed. Where that cannot be told, joining it will say why. */
+export function hasClosed(code) {
+  return ask({ type: "watch", code, board: true }, ["board"]).then(
+    (board) => board.closed,
+    () => false,
+  );
+}
+
 export function keepSeat({ code, token }, coached = false) {
   remember(`seat ${code}`, { token, coached });
   remember("last seat", code);

@@ -2,7 +2,7 @@ import { field, form, h, title } from "../lib/dom.js";
 import { json } from "../lib/http.js";
 import { recall } from "../lib/store.js";
 import { gameFace } from "../parts/games.js";
-import { nameInput, takeSeat } from "../parts/joining.js";
+import { hasClosed, nameInput, takeSeat } from "../parts/joining.js";
 
 export async function show({ root }) {
   title("");
@@ -11,7 +11,9 @@ export async function show({ root }) {
   const name = nameInput();
   async function join() {
     const letters = code.value.replace(/[\s-]/g, "").toUpperCase();
-    await takeSeat(letters, name.value);
+    await takeSeat(letters, name.value).catch(async (refusal) => {
+      if (!(await hasClosed(letters))) throw refusal; // else its link shows the final scores
+    });
     location.hash = letters;
   }
   const games = h("div", { class: "games" });

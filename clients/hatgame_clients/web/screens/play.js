@@ -12,11 +12,11 @@ import {
   title,
 } from "../lib/dom.js";
 import { json } from "../lib/http.js";
-import { ask, Link } from "../lib/link.js";
+import { Link } from "../lib/link.js";
 import { recall, remember } from "../lib/store.js";
 import { Table } from "../lib/table.js";
 import { grade } from "../parts/coach.js";
-import { nameInput, takeSeat } from "../parts/joining.js";
+import { hasClosed, nameInput, takeSeat } from "../parts/joining.js";
 import { seatView } from "../parts/seat.js";
 import { rulesList, verdict } from "../parts/status.js";
 
@@ -37,10 +37,9 @@ export function show(context, typed) {
     form({ class: "card narrow stack" }, join, heading, field("Your name", name), send),
   );
   name.focus();
-  ask({ type: "watch", code, board: true }, ["board"]).then(
-    ({ closed }) => closed && !context.signal.aborted && location.replace(`#projector/${code}`),
-    () => {}, // pressing Join says what is wrong
-  );
+  hasClosed(code).then((closed) => {
+    if (closed && !context.signal.aborted) location.replace(`#projector/${code}`);
+  });
 }
 
 function play({ root, signal }, code) {

@@ -27,7 +27,10 @@ export async function show({ root, signal, query }, typed) {
   title(`Room ${code}`);
   if (query.has("token")) remember(`host ${code}`, query.get("token"));
   const token = recall(`host ${code}`);
-  if (!token) throw new Error("only the browser that opened this room can run it");
+  if (!token) {
+    const rounds = `for its rounds, run: hatgame export --table ${code} --format seats`;
+    throw new Error(`only the browser that opened this room can run it; ${rounds}`);
+  }
   const setup = await json("page/setup");
   if (signal.aborted) return;
 
