@@ -159,12 +159,11 @@ class MatchLog:
             [match.id],
         )
         state = MatchState()
-        for noted in (json.loads(data) for (data,) in rows):
-            kind, why = noted["method"]
-            state.method = state.method or Method(kind, why)
-            state.done.add(noted["first_deal"])
-            state.seconds += noted["seconds"]
-            for name, report in noted["troubles"].items():
+        for noted in (Noted(**json.loads(data)) for (data,) in rows):
+            state.method = state.method or Method(*noted.method)
+            state.done.add(noted.first_deal)
+            state.seconds += noted.seconds
+            for name, report in noted.troubles.items():
                 for cause in report["causes"]:
                     state.reports[name].blame(cause)
                 for text in report["stderr"]:

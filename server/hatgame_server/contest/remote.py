@@ -24,7 +24,7 @@ from hatgame_server.contest.matches import Match
 from hatgame_server.contest.plan import Plan
 from hatgame_server.sandbox.process import StoppedError
 from hatgame_server.table.outbox import Peer, encode
-from hatgame_server.table.seats import choose_seat, require_features, token_hash
+from hatgame_server.table.seats import choose_seat, not_seated, require_features, token_hash
 
 _POLL_SECONDS = 0.05
 
@@ -151,7 +151,7 @@ class RemoteTable:
 
     def seat_of(self, peer: Peer, turn: int | None = None) -> tuple["RemoteTable", int]:
         if peer not in self._numbers:
-            raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
+            raise not_seated(turn)
         return self, self._numbers[peer]
 
     def answer(self, seat: int, answer: requests.Answer) -> None:

@@ -29,7 +29,6 @@ from hatgame_server.log.reader import read_log
 from hatgame_server.net.history import csv_response, csv_text
 from hatgame_server.net.http import address, bearer, site_of, unauthorised
 from hatgame_server.rooms import practice
-from hatgame_server.table.seats import token_hash
 
 
 def routes(folder: Path) -> list[BaseRoute]:
@@ -88,7 +87,7 @@ async def room_as_csv(request: Request) -> Response:
         await lobby.recall(code)
     with suppress(RefusalError):  # one answer for both, or this would tell which codes are in use
         room = lobby.room(code, even_closed=True)
-    if room is None or token_hash(bearer(request) or "") != room.host_token_hash:
+    if room is None or not room.fits_host_token(bearer(request) or ""):
         site.access.guessed_wrong(address(request))
         raise unauthorised("the room's host token")
 

@@ -14,7 +14,7 @@ from hatgame_server.rooms.plan import plan_table
 from hatgame_server.rooms.practice import Practice, plan_practice
 from hatgame_server.rooms.room import Room
 from hatgame_server.table.outbox import Peer, encode
-from hatgame_server.table.seats import token_hash
+from hatgame_server.table.seats import not_seated
 
 MAX_UNANSWERED = 1000
 BURST, PER_SECOND = 2000, 100
@@ -143,7 +143,7 @@ class Session:
 
     def _hosted(self, request: requests.Host | requests.Start) -> Room:
         room = self._lobby.room(request.code, even_closed=True)
-        if token_hash(request.host_token) != room.host_token_hash:
+        if not room.fits_host_token(request.host_token):
             raise RefusalError(Code.WRONG_TOKEN, "that is not this table's host token")
         return room
 
@@ -201,7 +201,7 @@ class Session:
 
     def _own_place(self, turn: int | None = None) -> Place:
         if self._place is None:
-            raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
+            raise not_seated(turn)
         return self._place
 
     def _at_a_table(self) -> bool:

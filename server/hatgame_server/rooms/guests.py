@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from hatgame_protocol import notices
-from hatgame_protocol.errors import Code, RefusalError
+from hatgame_protocol.errors import Code
 from hatgame_protocol.requests import Join
 from hatgame_server.log.records import GuestState, NextGuest
 from hatgame_server.log.writer import RoomStore
 from hatgame_server.table.outbox import Outbox, Peer
 from hatgame_server.table.runner import Runner
-from hatgame_server.table.seats import Occupant, token_hash
+from hatgame_server.table.seats import Occupant, not_seated, token_hash
 
 
 @dataclass(eq=False)
@@ -103,7 +103,7 @@ class GuestList:
 
     def at(self, peer: Peer, turn: int | None = None) -> Guest:
         if peer not in self.connected:
-            raise RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
+            raise not_seated(turn)
         return self.connected[peer]
 
     def admit(self, name: str, plan: str = "") -> tuple[Guest, str]:

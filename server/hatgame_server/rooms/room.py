@@ -29,7 +29,7 @@ from hatgame_server.rooms.plan import Plan
 from hatgame_server.rooms.scoreboard import Scoreboard, guest_row, table_row
 from hatgame_server.table.outbox import Outbox, Peer, encode
 from hatgame_server.table.runner import Runner
-from hatgame_server.table.seats import choose_seat, require_features
+from hatgame_server.table.seats import choose_seat, require_features, token_hash
 from hatgame_server.table.table import Effects, Table
 
 MAX_GUESTS = 2000
@@ -148,6 +148,9 @@ class Room:
     def has(self, peer: Peer) -> bool:
         return peer in self.guests.connected or peer in self._watchers or peer in self.board.readers
 
+    def fits_host_token(self, token: str) -> bool:
+        return token_hash(token) == self.host_token_hash
+
     def holds(self, peer: Peer, token: str) -> bool:
         guest = self.guests.with_token(token)
         return guest is not None and guest.peer is peer
@@ -233,6 +236,7 @@ class Room:
     def open_table(self, plan: Plan) -> None:
         settings = replace(plan.settings, spoilers=self.spoilers)
         table = Table(secrets.token_hex(16), self.code, len(self.runners), plan.game, settings)
+        table.clock.paused = self.paused
         self.tables_so_far.append(table.id)
         secret, chosen = plan.secret, plan.chosen_hats
         opened = records.Opened(self.code, settings, self.host_token_hash, secret, chosen)
@@ -242,7 +246,6 @@ class Room:
     def run_table(self, table: Table, dealer: Dealer, first: Effects) -> None:
         runner = Runner(table, dealer, self.services.log, self.outbox, self._on_news)
         self.runners.append(runner)
-        table.clock.pause(self.paused, runner.now())
         runner.apply(first)
         for observe in () if table.end else self.services.observers:
             observe(runner)

@@ -24,6 +24,10 @@ def require_features(game: Game, known: Iterable[str], who: str = "this client")
         raise RefusalError(Code.MISSING_FEATURE, f"{problem}; it needs an upgrade")
 
 
+def not_seated(turn: int | None) -> RefusalError:
+    return RefusalError(Code.NOT_SEATED, "this connection holds no seat; join first", turn)
+
+
 def choose_seat(players: int, taken: Collection[int], wanted: int | None) -> int:
     """Return the seat that a newcomer asks for, or else the lowest that is free."""
     free = [seat for seat in range(players) if seat not in taken]
