@@ -7,7 +7,7 @@ from typing import Any
 
 from hatgame import Game, Strategy, load_strategy
 from hatgame.errors import InputError
-from hatgame.strategy.loading import require_suited
+from hatgame.strategy.loading import fresh_copy, require_suited
 from hatgame.text import counted
 from hatgame_clients.faults import Faults
 from hatgame_clients.link import open_link
@@ -45,20 +45,21 @@ async def run_bots(
 
 def load_team(game: Game, seats: Iterable[tuple[str, int]]) -> list[Strategy]:
     """Load and set up each seat's strategy apart from the others', before any seat is taken."""
-    team, checked = [], set()
+    team, originals = [], {}
     for spec, seat in seats:
-        strategy = load_strategy(spec)
-        if spec not in checked:
-            require_suited(strategy, game)
-            checked.add(spec)
-        team.append(strategy if strategy.command else _set_up(strategy, game, seat))
+        if spec not in originals:
+            originals[spec] = load_strategy(spec)
+            require_suited(originals[spec], game)
+        team.append(_set_up(originals[spec], game, seat))
     return team
 
 
-def _set_up(strategy: Strategy, game: Game, likely: int) -> Strategy:
-    """Run `setup` now for the likely seat. It runs again only if another seat is given."""
-    if not 0 <= likely < game.players:
-        return strategy  # the server will say so
+def _set_up(original: Strategy, game: Game, likely: int) -> Strategy:
+    """Huddle, and run `setup` for the likely seat. It runs again only if another is given."""
+    original.huddle_for(game)
+    strategy = fresh_copy(original)
+    if strategy.command or not 0 <= likely < game.players:  # the server refuses such a seat
+        return strategy
     guess = strategy.unchecked(game, likely)
     return replace(
         strategy, setup=lambda *place: guess if place == (game, likely) else strategy.setup(*place)

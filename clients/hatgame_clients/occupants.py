@@ -7,7 +7,8 @@ import queue
 import threading
 from collections.abc import Callable
 
-from hatgame import Strategy, StrategyError
+from hatgame import Game, Strategy, StrategyError
+from hatgame.huddle import for_a_seat
 from hatgame.strategy.program import Message, Program
 from hatgame.text import brief
 from hatgame_clients.faults import Faults
@@ -54,7 +55,8 @@ class Relay:
         self._started = threading.Event()
         self._program = Program(strategy.command, self._hear)
         self._started.set()
-        self._program.tell(welcome)
+        agreed = strategy.huddle_for(Game.from_json(welcome["game"]))
+        self._program.tell(welcome | for_a_seat(agreed))
 
     def tell(self, message: Message) -> None:
         self._program.tell(message)
@@ -81,7 +83,7 @@ class Relay:
             else:
                 self._answered = self._turn
                 self._forfeit("malformed", f"wrote {brief(output)}, which needs an id and a call")
-        elif output and (isinstance(output, str) or output.get("type") != "join"):
+        elif output and (isinstance(output, str) or output.get("type") not in ("join", "ready")):
             stray = (
                 f"{self._name} wrote {brief(output)}, which is no answer; log to stderr instead."
             )

@@ -71,6 +71,7 @@ class Player:
             all_heard,
             repeat(turn["asking"]),
             turn["coin"],
+            repeat(None),
             strict=False,
         )
         return map(tuple.__new__, repeat(View), fields)

@@ -85,6 +85,8 @@ class Seat:
         """Start afresh at a new table, to which a host may move a seat at any time."""
         if welcome["table"] == self.table:
             return
+        # A new game needs a new huddle, which must not hold up the link.
+        await asyncio.to_thread(self._strategy.huddle_for, Game.from_json(welcome["game"]))
         if old := self._occupant:
             self._occupant = None
             await asyncio.to_thread(old.close)

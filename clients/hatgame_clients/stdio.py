@@ -5,7 +5,8 @@ import os
 import sys
 from typing import TextIO
 
-from hatgame import Game, HatgameError, StrategyError, load_strategy
+from hatgame import Game, HatgameError, Strategy, StrategyError, load_strategy
+from hatgame.strategy.base import authors_traceback
 from hatgame.strategy.program import Message
 from hatgame.text import printable, show_warnings_plainly
 from hatgame_clients.faults import Faults
@@ -32,18 +33,35 @@ def play(spec: str) -> None:
     def send(message: Message) -> None:
         outbox.write(json.dumps(message, separators=(",", ":")) + "\n")
 
+    def accept(message: Message) -> Game:
+        if objection := strategy.objection(game := Game.from_json(message["game"])):
+            send({"type": "leave", "reason": objection})
+            raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
+        return game
+
     strategy = load_strategy(spec)
+    send({"type": "join", "batch": _BATCH, "huddle": bool(strategy.huddle)})
     for message in map(json.loads, inbox):
-        if message["type"] == "welcome":
-            if objection := strategy.objection(Game.from_json(message["game"])):
-                send({"type": "leave", "reason": objection})
-                raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
-            player = Player(strategy, message, faults)
-            send({"type": "join", "batch": _BATCH})  # only now, so that it also means "ready"
+        if message["type"] == "huddle":
+            send(_huddle(strategy, accept(message), message["seconds"]))
+        elif message["type"] == "welcome":
+            accept(message)
+            agreed = json.dumps(message.get("huddle"))
+            player = Player(strategy.after_huddle(agreed), message, faults)
+            send({"type": "ready"})
         elif message["type"] in TURNS and player:
             faults.latest = ""
             answer = player.answer(message)
             send(answer | {"reason": faults.latest} if faults.latest else answer)
+
+
+def _huddle(strategy: Strategy, game: Game, seconds: float) -> Message:
+    try:
+        return {"type": "huddle", "huddle": json.loads(strategy.huddle_for(game, seconds))}
+    except StrategyError as error:
+        if (cause := error.__cause__) and not isinstance(cause, HatgameError):
+            print(authors_traceback(cause), file=sys.stderr)
+        return {"type": "forfeit", "reason": str(error)}
 
 
 if __name__ == "__main__":

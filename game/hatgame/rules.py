@@ -103,6 +103,18 @@ class Game:
         announced = any(self.at_least) or self.total or self.neighbours_differ or self.deals
         return bool(bag_and_limits or announced)
 
+    def sees(self, seat: int) -> tuple[int, ...]:
+        """List the seats whose hats this seat sees."""
+        return tuple(self.schedule.sees(seat))
+
+    def hears(self, seat: int) -> tuple[int, ...]:
+        """List the seats whose calls can reach this seat before its last turn, as they speak."""
+        groups = self.schedule.groups
+        if self.askings == 1:
+            groups = groups[: next(n for n, group in enumerate(groups) if seat in group)]
+        earshot = self.schedule.hears(seat)
+        return tuple(speaker for group in groups for speaker in group if speaker in earshot)
+
     def allows(self, seat: int, call: int | None) -> bool:
         """Whether this is a legal call for this seat."""
         return self.may_pass if call is None else 0 <= call < self.seat_colours[seat]

@@ -32,6 +32,8 @@ class View(NamedTuple):
     asking: int
     coin: int
     """32 random bits that the whole team shares this round, independent of the hats."""
+    huddle: Any = None
+    """What the strategy's own huddle agreed. It is added on the player's side."""
 
 
 def build_view(

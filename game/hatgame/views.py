@@ -27,6 +27,7 @@ class Views:
     """Calls are colours, PASS, or NO_CALL where the seat had already guessed."""
     asking: int
     coin: Coins
+    huddle: Any = None
 
     @cached_property
     def seen(self) -> Small:
@@ -65,6 +66,7 @@ class Views:
             all_heard,
             repeat(self.asking),
             self.coin.tolist(),
+            repeat(self.huddle),
             strict=False,
         )
         return map(tuple.__new__, repeat(kind), fields)

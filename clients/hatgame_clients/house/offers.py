@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hatgame import Game, Strategy, StrategyError, load_strategy
 from hatgame.errors import InputError
-from hatgame.strategy.loading import installed_strategies
+from hatgame.strategy.loading import fresh_copy, installed_strategies
 from hatgame.text import brief
 
 _NAME = re.compile(r"\w[\w .-]{0,39}")
@@ -27,13 +27,14 @@ class Offers:
     def __init__(self, extra: Sequence[str]) -> None:
         self.specs: dict[str, str] = {}
         """The operator's come first, and so win a tie."""
+        self._original = cache(_load_as)
         for offer in extra:
             name, _, spec = (part.strip() for part in offer.partition("="))
             if not spec or not _NAME.fullmatch(name):
                 raise InputError(f"--offer needs NAME=STRATEGY, as in mine=bot.py: {brief(offer)}")
             if name in self.specs or name in installed_strategies():
                 raise InputError(f"--offer: the name {name} is taken; choose another")
-            load_strategy(spec)
+            self._original(name, spec)
             self.specs[name] = spec
         self.specs |= {name: name for name in installed_strategies()}
         self.choose = lru_cache(maxsize=256)(self._choose)
@@ -41,8 +42,7 @@ class Offers:
     def load(self, name: str) -> Strategy:
         if name not in self.specs:  # a room from before a restart
             raise StrategyError(f"{name} is no longer on offer")
-        # Under the name on offer, since a path or a command is not for the players' eyes.
-        return replace(load_strategy(self.specs[name]), name=name)
+        return fresh_copy(self._original(name, self.specs[name]))
 
     def _choose(self, game: Game, wanted: str | None) -> Offer:
         if wanted and (objection := self.load(wanted).objection(game)):
@@ -55,6 +55,11 @@ class Offers:
         best = wanted or max(scores, key=lambda name: (scores[name], name not in _BASELINES))
         clever = scores.get(best, 0) > max(scores.get(name, 0) for name in _BASELINES)
         return Offer(best, self.load(best).plan_for(game) or "", clever)
+
+
+def _load_as(name: str, spec: str) -> Strategy:
+    """Use the name on offer, since a path or a command is not for the players' eyes."""
+    return replace(load_strategy(spec), name=name)
 
 
 def _trial(game: Game, strategy: Strategy) -> float:

@@ -1,14 +1,16 @@
 """A strategy, whatever it was loaded from, and how its failures are reported."""
 
+import json
 import operator
 import os
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from hatgame.errors import HatgameError, StrategyError
+from hatgame.huddle import NOTHING, SECONDS, Huddle
 from hatgame.rules import Game
 from hatgame.strategy.signatures import require_fit
 from hatgame.text import brief
@@ -32,6 +34,7 @@ class Strategy:
     guess_many: Callable[[Any], Any] | None = None
     plan: Callable[[Game], str] | None = None
     explain: Callable[[View], str] | None = None
+    huddle: Huddle | None = None
     command: tuple[str, ...] = ()
     """The program to run, if this is an `exec:` strategy."""
     spec: str = ""
@@ -44,13 +47,24 @@ class Strategy:
             return verdict or None
         return None if verdict is None or verdict else "its suits() says so"
 
+    def huddle_for(self, game: Game, seconds: float = SECONDS) -> str:
+        """Huddle, unless that has been done for this game. Return the result as JSON text."""
+        if not self.huddle:
+            return NOTHING
+        return self._attempt("huddle", self.huddle.result, game, seconds)
+
+    def after_huddle(self, result: str) -> Self:
+        """Take the result of a huddle that was held elsewhere."""
+        return replace(self, huddle=Huddle.that_gave(result))
+
     def seat(self, game: Game, seat: int) -> Guess:
         """Return a seat's `guess`, which makes a legal call or raises StrategyError."""
+        huddle = json.loads(self.huddle_for(game))
         guess, colours = self.unchecked(game, seat), game.seat_colours[seat]
 
         def checked(view: View) -> Call:
             try:
-                call = guess(view)
+                call = guess(view if huddle is None else view._replace(huddle=huddle))
             except (Exception, SystemExit) as error:
                 raise StrategyError(f"{self.name} failed: {locate(error)}") from error
             if type(call) is int and 0 <= call < colours:
@@ -89,7 +103,10 @@ class Strategy:
 
     def reasons_for(self, view: View) -> str | None:
         """Say, a step to a line, why the strategy makes its call, if it can."""
-        return str(self._attempt("explain", self.explain, view)) if self.explain else None
+        if not self.explain:
+            return None
+        view = view._replace(huddle=json.loads(self.huddle_for(view.game)))
+        return str(self._attempt("explain", self.explain, view))
 
     def _attempt(self, name: str, function: Callable[..., T], *arguments: object) -> T:
         try:

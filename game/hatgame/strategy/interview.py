@@ -8,18 +8,21 @@ import sys
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count, islice
-from typing import Any
+from typing import Any, Self
 
+from hatgame import huddle
 from hatgame.errors import StrategyError
 from hatgame.rules import Game
-from hatgame.strategy.base import Strategy
+from hatgame.strategy.base import Guess, Strategy
 from hatgame.strategy.program import Message, Program
 from hatgame.text import brief, printable
 from hatgame.view import View, single_turn
 
 _PATIENCE = 30.0
+_STARTING = 10.0
 _AHEAD = 500
 
 
@@ -34,21 +37,82 @@ def program_strategy(command_line: str) -> Strategy:
         raise StrategyError('exec: needs a command, such as "exec:node bot.js"')
     if shutil.which(words[0]) is None:
         raise StrategyError(f"{name}: {words[0]} is not an executable file or on the PATH")
-    command = tuple(words)
-    return Strategy(name=name, command=command, spec=name, setup=partial(Interview, command))
+    return ProgramStrategy.of(name, words)
 
 
-class Interview:
+class ProgramStrategy(Strategy):
+    @classmethod
+    def of(cls, spec: str, command: Sequence[str]) -> Self:
+        return cls(
+            name=spec,
+            spec=spec,
+            command=tuple(command),
+            setup=partial(Interview, command),
+            huddle=huddle.Huddle(partial(_huddle, command)),
+        )
+
+    def unchecked(self, game: Game, seat: int) -> Guess:
+        """A program is told the huddle's result once, and not with each view."""
+        return Interview(self.command, game, seat, self.huddle_for(game))
+
+
+class _Conversation:
+    """A program, and the wait for each of its messages."""
+
+    def __init__(self, command: Sequence[str], *, quiet: bool = False) -> None:
+        self._output: queue.SimpleQueue[Message | str | None] = queue.SimpleQueue()
+        self._quiet = quiet
+        self.program = Program(command, self._output.put, quiet=quiet)
+        self.close = weakref.finalize(self, self.program.close)
+
+    def wait_for(self, kinds: tuple[str, ...], seconds: float) -> Message:
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                if (left := deadline - time.monotonic()) < 0:  # endless chatter is no answer
+                    raise queue.Empty
+                reply = self._output.get(timeout=left)
+            except queue.Empty:
+                raise StrategyError(f"no {kinds[0]} within {seconds:g} seconds") from None
+            if reply is None:
+                self._output.put(None)
+                raise StrategyError(f"the program {self.program.epitaph()}")
+            if isinstance(reply, dict):
+                if reply.get("type") in kinds:
+                    return reply
+            elif not self._quiet:
+                print(printable(reply), file=sys.stderr)  # most likely its author's debugging
+
+
+def _has_huddle(command: Sequence[str]) -> bool:
+    """Start it with no input, and read its `join`. One that knows of no huddles is sent nothing."""
+    with closing(_Conversation(command, quiet=True)) as talk, suppress(StrategyError):
+        talk.program.end_input()
+        return talk.wait_for(("join", "call", "forfeit"), _STARTING).get("huddle") is True
+    return False
+
+
+def _huddle(command: Sequence[str], game: Game, seconds: float) -> object:
+    if not _has_huddle(command):
+        return None
+    with closing(_Conversation(command)) as talk:
+        talk.program.tell(huddle.request(game, seconds))
+        reply = talk.wait_for(("huddle", "forfeit", "leave"), seconds + _PATIENCE)
+    if reply["type"] != "huddle" or "huddle" not in reply:
+        raise StrategyError(str(reply.get("reason") or f"it wrote {brief(reply)}, not a result"))
+    return reply["huddle"]
+
+
+class Interview(_Conversation):
     """One seat's program. Calling it asks about one view."""
 
-    def __init__(self, command: Sequence[str], game: Game, seat: int) -> None:
-        self._output: queue.SimpleQueue[Message | str | None] = queue.SimpleQueue()
-        self._program = Program(command, self._output.put)
+    def __init__(
+        self, command: Sequence[str], game: Game, seat: int, agreed: str = huddle.NOTHING
+    ) -> None:
+        super().__init__(command)
         self._ids = count(1)
-        self.close = weakref.finalize(self, self._program.close)
-        self._program.tell(
-            {"type": "welcome", "table": "", "seat": seat, "token": "", "game": game.to_json()}
-        )
+        place = {"table": "", "seat": seat, "token": "", "game": game.to_json()}
+        self.program.tell({"type": "welcome", **place, **huddle.for_a_seat(agreed)})
 
     def __call__(self, view: View) -> Any:
         return next(self.each([view]))
@@ -57,7 +121,7 @@ class Interview:
         """Yield a call for each view. Turns go ahead of their answers, to save round trips."""
         views = iter(views)
         while turns := [self._turn(view) for view in islice(views, _AHEAD)]:
-            self._program.tell(*turns)
+            self.program.tell(*turns)
             yield from (self._answer(turn["id"]) for turn in turns)
 
     def _turn(self, view: View) -> Message:
@@ -65,20 +129,7 @@ class Interview:
         return single_turn(turn, view, turn, _PATIENCE)
 
     def _answer(self, turn: int) -> Any:
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            try:
-                if (left := deadline - time.monotonic()) < 0:  # endless chatter is no answer
-                    raise queue.Empty
-                reply = self._output.get(timeout=left)
-            except queue.Empty:
-                raise StrategyError(f"no call within {_PATIENCE:g} seconds") from None
-            if reply is None:
-                self._output.put(None)
-                raise StrategyError(f"the program {self._program.epitaph()}")
-            if isinstance(reply, str):
-                print(printable(reply), file=sys.stderr)  # most likely its author's debugging
-            elif reply.get("type") in ("call", "forfeit"):
-                if reply["type"] == "call" and "call" in reply and reply.get("id") == turn:
-                    return reply["call"]
-                raise StrategyError(f"it wrote {brief(reply)}, not a call for turn {turn}")
+        reply = self.wait_for(("call", "forfeit"), _PATIENCE)
+        if reply["type"] == "call" and "call" in reply and reply.get("id") == turn:
+            return reply["call"]
+        raise StrategyError(f"it wrote {brief(reply)}, not a call for turn {turn}")

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 from hatgame.errors import StrategyError, did_you_mean
 from hatgame.gamefile import built_in_games, load_game
 from hatgame.gamefile.values import word
+from hatgame.huddle import Huddle
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
 from hatgame.strategy.imports import Importer
 from hatgame.strategy.interview import program_strategy
-from hatgame.strategy.signatures import ARGUMENTS, require_fit, spelled, takes
+from hatgame.strategy.signatures import ARGUMENTS, has_parameter, require_fit, spelled, takes
 from hatgame.text import decode
 
 if TYPE_CHECKING:
@@ -50,9 +51,19 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
             module = _import_module(match["where"])
         else:
             return _adopt(word(spec), _installed_as(spec).load(), spec)
-        return _adopt(spec, _member(module, match["what"]) if match["what"] else module, spec)
+        source = _member(module, match["what"]) if match["what"] else module
+        strategy = _adopt(spec, source, spec)
+        # A lone function has nowhere to keep a huddle of its own.
+        return replace(strategy, huddle=_huddle(module)) if inspect.isroutine(source) else strategy
     except (Exception, SystemExit) as error:
         raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
+
+
+def fresh_copy(strategy: Strategy) -> Strategy:
+    """Load a copy for one seat. All that it shares with the others is the huddle's result."""
+    if not strategy.spec or strategy.command:
+        return strategy
+    return replace(load_strategy(strategy.spec), name=strategy.name, huddle=strategy.huddle)
 
 
 def as_strategy(source: object) -> Strategy:
@@ -160,8 +171,19 @@ def _adopt(name: str, source: Any, spec: str = "") -> Strategy:
         spec=spec,
         description=" ".join((source.__doc__ or "").strip().partition("\n\n")[0].split()),
         setup=setup or (lambda game, seat: guess),
+        huddle=_huddle(source),
         **{key: extra for key, extra in extras.items() if callable(extra)},
     )
+
+
+def _huddle(source: object) -> Huddle | None:
+    huddle: Any = getattr(source, "huddle", None)
+    if not callable(huddle):
+        return None
+    if has_parameter(huddle, "seconds"):
+        return Huddle(lambda game, seconds: huddle(game, seconds=seconds))
+    require_fit(huddle, "huddle")
+    return Huddle(lambda game, seconds: huddle(game))
 
 
 def _needs_instance(source: object) -> bool:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import IO, Any
 
 from hatgame.errors import StrategyError
+from hatgame.huddle import MAX_LINE
 
 Message = dict[str, Any]
 
-_LONGEST_LINE = 1 << 20
 _MOST_UNREAD = 1000
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -25,10 +25,15 @@ class Program:
     """
 
     def __init__(
-        self, command: Sequence[str], hear: Callable[[Message | str | None], None]
+        self,
+        command: Sequence[str],
+        hear: Callable[[Message | str | None], None],
+        *,
+        quiet: bool = False,
     ) -> None:
+        pipe, stderr = subprocess.PIPE, subprocess.DEVNULL if quiet else None
         try:
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=stderr)
         except OSError as error:
             raise StrategyError(f"cannot run {command[0]}: {error.strerror}") from None
         self._unread: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -39,9 +44,12 @@ class Program:
         if self._unread.qsize() < _MOST_UNREAD:
             self._unread.put("".join(f"{_encode(message)}\n" for message in messages).encode())
 
+    def end_input(self) -> None:
+        self._unread.put(b"")
+
     def close(self) -> None:
         """End the program's input, and kill it if it does not take the hint."""
-        self._unread.put(b"")
+        self.end_input()
         try:
             self._process.wait(timeout=2)
         except subprocess.TimeoutExpired:
@@ -63,7 +71,7 @@ class Program:
 
 def _read(stdout: IO[bytes], hear: Callable[[Message | str | None], None]) -> None:
     with stdout:
-        while line := stdout.readline(_LONGEST_LINE):
+        while line := stdout.readline(MAX_LINE):
             try:
                 message = json.loads(line)
             except (ValueError, RecursionError):

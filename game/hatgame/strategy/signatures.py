@@ -6,7 +6,7 @@ from collections.abc import Callable
 from hatgame.errors import StrategyError
 from hatgame.text import brief
 
-ARGUMENTS = {"guess": ("view",), "setup": ("game", "seat")}
+ARGUMENTS = {"guess": ("view",), "setup": ("game", "seat"), "huddle": ("game",)}
 
 
 def takes(function: Callable[..., object], arguments: tuple[str, ...]) -> bool:
@@ -20,8 +20,15 @@ def takes(function: Callable[..., object], arguments: tuple[str, ...]) -> bool:
     return True
 
 
+def has_parameter(function: Callable[..., object], name: str) -> bool:
+    try:
+        return name in inspect.signature(function).parameters
+    except ValueError:
+        return False
+
+
 def require_fit(function: object, role: str) -> None:
-    """Require something that can serve as a `guess` or a `setup`."""
+    """Require something that can serve as a `guess`, a `setup` or a `huddle`."""
     wanted = f"{role}({', '.join(ARGUMENTS[role])})"
     if not callable(function):
         raise StrategyError(f"{wanted} must be a function, not {brief(function)}")

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -80,9 +80,17 @@ def _parts(value: object, homes: set[str | None]) -> Iterable[object]:
     if foreign or isinstance(value, ModuleType):
         return ()
     if isinstance(value, FunctionType):
-        named = [item for name, item in value.__globals__.items() if not name.startswith("__")]
+        # Not all of its module's names: what only the huddle draws from is no matter.
+        named = map(value.__globals__.get, dict.fromkeys(_names(value.__code__)))
         return [value.__closure__, value.__defaults__, vars(value), *named]
     return gc.get_referents(value)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
 
 
 def _state(generator: np.random.Generator) -> object:

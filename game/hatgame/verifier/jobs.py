@@ -12,12 +12,11 @@ from hatgame.dealing import Dealer, Deals
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.strategy.loading import load_strategy
 from hatgame.verifier.answers import AnswerCache, play
 from hatgame.verifier.budget import chunk_size
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
-from hatgame.verifier.packing import PackedStrategy, unpack
+from hatgame.verifier.packing import PackedStrategy
 from hatgame.verifier.pool import Workers, cores, in_parallel
 from hatgame.verifier.tally import Tally, uneven
 from hatgame.verifier.team import Team
@@ -54,7 +53,8 @@ def run(
     shareable = all(
         each.spec and (each.guess_many or (job.secret and not each.command)) for each in strategies
     )
-    player, specs = _Player(job, strategies), [each.spec for each in strategies]
+    player = _Player(job, strategies)
+    packed = [PackedStrategy(each.spec, each.huddle_for(job.game)) for each in strategies]
     with player.team:
         progress(0, job.size)
         # A slow strategy starts with few deals, so that the bar soon moves.
@@ -70,7 +70,7 @@ def run(
             seconds_left = seconds * (job.size - done) / step
             if shareable:
                 tasks = (range(n, min(n + step, job.size)) for n in range(done, job.size, step))
-                for tally in _share(job, specs, tasks, workers, seconds_left):
+                for tally in _share(job, packed, tasks, workers, seconds_left):
                     player.tally.merge(tally)
                     progress(done := min(done + step, job.size), job.size)
         return player.tally
@@ -78,17 +78,17 @@ def run(
 
 def _share(
     job: Job,
-    specs: list[str],
+    team: list[PackedStrategy],
     tasks: Iterable[range],
     workers: Workers | int | None,
     seconds_left: float,
 ) -> Iterator[Tally]:
     """Yield each task's tally, or none if the work is better done here."""
     if isinstance(workers, Workers):
-        work = partial(_work, replace(job, on_cluster=True), list(map(PackedStrategy.of, specs)))
+        work = partial(_work, replace(job, on_cluster=True), [each.with_files() for each in team])
         yield from workers.map(work, tasks)
     elif seconds_left > _WORTH_SHARING_SECONDS and cores(workers) > 1:
-        work = partial(_work, job, [PackedStrategy(spec) for spec in specs])
+        work = partial(_work, job, team)
         yield from in_parallel(work, tasks, cores(workers))
 
 
@@ -145,7 +145,7 @@ _worker = threading.local()  # a cluster's worker may have several threads
 
 def _work(job: Job, team: list[PackedStrategy], numbers: range) -> Tally:
     if getattr(_worker, "order", None) != (job, team):
-        _worker.player = _Player(job, [load_strategy(spec) for spec in unpack(team)])
+        _worker.player = _Player(job, [each.load() for each in team])
         _worker.order = job, team
     player: _Player = _worker.player
     player.tally = Tally(job.game.players)

@@ -4,11 +4,12 @@ import atexit
 import shutil
 import tempfile
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from hatgame.strategy.base import Strategy
 from hatgame.strategy.imports import imported_from
+from hatgame.strategy.loading import load_strategy
 from hatgame.verifier.bundle import Bundle
 
 _lock = threading.Lock()
@@ -17,28 +18,30 @@ _unpacked: dict[Bundle, Path] = {}
 
 class PackedStrategy(NamedTuple):
     spec: str
+    huddle: str
     bundle: Bundle = Bundle()
 
-    @classmethod
-    def of(cls, spec: str) -> Self:
-        """Pack a loaded strategy's file, and the modules that it has imported from beside it."""
-        where, _, member = spec.rpartition(":")
+    def with_files(self) -> Self:
+        """Add a loaded strategy's file, and the modules that it has imported from beside it."""
+        where, _, member = self.spec.rpartition(":")
         if not (where and member.isidentifier()):
-            where, member = spec, ""
+            where, member = self.spec, ""
         path = Path(where).expanduser()
         if not (path.suffix and path.is_file()):
-            return cls(spec)  # installed, so the worker needs it installed too
+            return self  # installed, so the worker needs it installed too
         path = path.resolve()
         bundle = Bundle.read(path.parent, {path, *imported_from(path.parent)})
-        return cls(path.name + (member and f":{member}"), bundle)
+        return self._replace(spec=path.name + (member and f":{member}"), bundle=bundle)
+
+    def load(self) -> Strategy:
+        spec = str(_unpack(self.bundle) / self.spec) if self.bundle.files else self.spec
+        return load_strategy(spec).after_huddle(self.huddle)
 
 
-def unpack(team: Sequence[PackedStrategy]) -> list[str]:
-    """Return specs that this process can load."""
-    bundles = {each.bundle for each in team if each.bundle.files}
+def _unpack(bundle: Bundle) -> Path:
     with _lock:
-        for bundle in bundles - _unpacked.keys():
+        if bundle not in _unpacked:
             _unpacked[bundle] = folder = Path(tempfile.mkdtemp(prefix="hatgame-")).resolve()
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
             bundle.unpack(folder)
-    return [str(_unpacked[bundle] / spec) if bundle.files else spec for spec, bundle in team]
+        return _unpacked[bundle]

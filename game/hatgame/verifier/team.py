@@ -1,8 +1,9 @@
 """A copy of a strategy in each seat, asked about many views at a time."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from operator import attrgetter
 from types import NoneType
@@ -14,7 +15,7 @@ from hatgame.errors import InputError, StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
-from hatgame.strategy.loading import load_strategy
+from hatgame.strategy.loading import fresh_copy
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
 
@@ -39,7 +40,9 @@ class Team:
         self.seats = seated(game, strategies)
         self._game = game
         self._guesses: dict[int, Guess] = {}
-        self.copy = cache(self._load)
+        self.copy = cache(lambda seat: fresh_copy(self.seats[seat]))
+        results = [strategy.huddle_for(game) for strategy in self.seats]
+        self._huddle = cache(lambda seat: json.loads(results[seat]))
 
     def __enter__(self) -> Self:
         return self
@@ -48,10 +51,6 @@ class Team:
         for guess in self._guesses.values():
             if isinstance(guess, Interview):
                 guess.close()
-
-    def _load(self, seat: int) -> Strategy:
-        strategy = self.seats[seat]
-        return load_strategy(strategy.spec) if strategy.spec else strategy
 
     def answer(self, views: Views) -> Small:
         ask = self.all_at_once if self.seats[views.seat].guess_many else self.one_by_one
@@ -69,12 +68,16 @@ class Team:
             if isinstance(guess, Interview):
                 calls.extend(guess.each(views.each()))  # it is sent the coin, wanted or not
             else:
-                for view in views.each(self.view_kind):
+                for view in self._with_huddle(views).each(self.view_kind):
                     calls.append(guess(view))
         except (Exception, SystemExit) as error:
             raise blame(f"{name} failed: {locate(error)}", views, len(calls)) from error
 
         return self._as_array(calls, views)
+
+    def _with_huddle(self, views: Views) -> Views:
+        huddle = self._huddle(views.seat)
+        return views if huddle is None else replace(views, huddle=huddle)
 
     def _as_array(self, calls: list[Any], views: Views) -> Small:
         """Check calls in bulk where they are of the usual kinds, and otherwise one by one."""
@@ -114,7 +117,7 @@ class Team:
         guess_many = self.copy(views.seat).guess_many
         assert guess_many
         try:
-            return np.asarray(guess_many(self.views_kind(*_FIELDS(views))))
+            return np.asarray(guess_many(self.views_kind(*_FIELDS(self._with_huddle(views)))))
         except (Exception, SystemExit) as error:
             problem = f"{self.seats[views.seat].name}: guess_many() failed: {locate(error)}"
             if views.rounds == 1:

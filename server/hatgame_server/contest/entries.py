@@ -53,6 +53,10 @@ class Entry:
     """Its path as a pattern found it, if one did. Then an entrant chose its name."""
     broken: str = ""
     """Why its files cannot be played, if they cannot."""
+    build_log: str = ""
+    """What the compiler said, for the entry's author."""
+    huddles: bool = False
+    """Whether it has a huddle. That is found out once it is built."""
 
     @property
     def fingerprint(self) -> list[object]:

@@ -1,8 +1,5 @@
 """How a seat is reached. A local seat is a process, which speaks the protocol over stdio."""
 
-import os
-import shutil
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,15 +10,14 @@ import numpy as np
 from pydantic_core import from_json, to_json
 
 from hatgame.dealing import Dealer
-from hatgame.errors import InputError
 from hatgame.rules import Game
 from hatgame.verifier.answers import play
 from hatgame.view import single_turn
 from hatgame.views import Small, Views
+from hatgame_server.contest.builds import launch
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.plan import Limits
-from hatgame_server.sandbox.bubblewrap import require_sandbox
-from hatgame_server.sandbox.process import Process, Start, StoppedError, launcher
+from hatgame_server.sandbox.process import Process, Start, StoppedError
 
 _OUTPUT_BYTES_PER_ROUND = 8 << 10
 
@@ -76,7 +72,7 @@ class _LocalLink:
         """`opening` is a welcome and, for a program that cannot say when it is ready, a turn."""
         self.batch = 1
         self.ids: Iterator[int] = count(len(opening))
-        self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("join",)
+        self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("ready",)
         self._seconds, self._ready_by = seconds, time.monotonic() + seconds
         self._process = Process(start)
         self.send(opening, 0)
@@ -92,7 +88,7 @@ class _LocalLink:
                 self.batch = max(1, wanted) if type(wanted) is int else 1
             if message["type"] in self._sign_of_life:
                 return
-        hint = "" if "join" in self._sign_of_life else " (does it flush after each line?)"
+        hint = "" if "ready" in self._sign_of_life else " (does it flush after each line?)"
         raise LateError(f"was not ready within {self._seconds:g} seconds{hint}")
 
     def send(self, turns: list[Message], rounds: int) -> None:
@@ -118,14 +114,7 @@ def local_seats(
     with ExitStack() as stack:
         starts = {}
         for name, entry in {entry.name: entry for entry in line_up}.items():
-            unpacked = launcher(
-                entry.files,
-                command_for(entry, limits, runner),
-                sandboxed=limits.trust(entry) == "sandboxed",
-                packages=[runner.partition(".")[0], entry.package],
-                memory=limits.memory,
-            )
-            starts[name] = stack.enter_context(unpacked)
+            starts[name] = stack.enter_context(launch(entry, limits, runner))
 
         def connect(seat: int) -> Link:
             entry = line_up[seat]
@@ -133,21 +122,6 @@ def local_seats(
             return _LocalLink(starts[entry.name], opening, seconds)
 
         yield connect
-
-
-def command_for(entry: Entry, limits: Limits, runner: str) -> list[str]:
-    """Say how to run an entry here. Refuse where this machine, not the entry, would be at fault."""
-    if limits.trust(entry) == "sandboxed":
-        require_sandbox(runner)
-    if not entry.command:
-        return [sys.executable, "-P", "-m", runner, entry.strategy]  # -P: random.py is no module
-    program, *arguments = entry.command
-    if entry.holds(program):
-        return [f"./{program.removeprefix('./')}", *arguments]
-    found = sys.executable if program in ("python", "python3") else shutil.which(program)
-    if found is None:
-        raise InputError(f"the entry {entry.name} needs {program}, which is not installed")
-    return [os.path.abspath(found), *arguments]  # noqa: PTH100 (a link's name can matter)
 
 
 def _warm_ups(game: Game, seconds: float) -> dict[int, Message]:

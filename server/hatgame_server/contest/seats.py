@@ -188,7 +188,7 @@ class Seat:
             if message is None:
                 raise LateError(f"gave no answer within {self._seconds:g} seconds")
             if isinstance(message, str) or message["type"] not in ("call", "calls", "forfeit"):
-                if isinstance(message, str) or message["type"] != "join":
+                if isinstance(message, str) or message["type"] not in ("join", "ready"):
                     self._blame(f"It wrote {brief(message)} to stdout; log to stderr instead")
                     spoiled = True
             elif type(message.get("id")) is not int or message["id"] > turn["id"]:

@@ -16,8 +16,8 @@ from hatgame.errors import InputError
 from hatgame.rules import Game
 from hatgame.solver.bounds import proved_bound
 from hatgame.verifier.pool import Workers
+from hatgame_server.contest.builds import build
 from hatgame_server.contest.folder import Folder, MatchLog, open_folder
-from hatgame_server.contest.links import command_for
 from hatgame_server.contest.matches import Match, play_chunk
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.remote import RemoteTable, admitting
@@ -121,7 +121,7 @@ def open_tournament(plan: Plan, out: Path, workers: Workers, runner: str) -> Ite
 def _require_ready(plan: Plan, workers: Workers, runner: str) -> None:
     """Ask a worker, since on a cluster the organiser's own machine runs no entry."""
     local = [entry for entry in plan.entries if not (entry.remote or entry.broken)]
-    for future in [workers.submit(command_for, each, plan.limits, runner) for each in local]:
+    for future in [workers.submit(build, each, plan.limits, runner) for each in local]:
         future.result()
 
 
