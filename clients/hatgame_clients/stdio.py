@@ -1,8 +1,12 @@
-"""Play a Python strategy as a program: `python -m hatgame_clients.stdio STRATEGY`."""
+"""Play a Python strategy as a program: `python -m hatgame_clients.stdio STRATEGY`.
+
+With `executioner` after it, the code that is named deals the hats instead.
+"""
 
 import json
 import os
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from hatgame import Game, HatgameError, Strategy, StrategyError, load_strategy
@@ -26,33 +30,24 @@ def private_stdio() -> tuple[TextIO, TextIO]:
     return inbox, outbox
 
 
-def play(spec: str) -> None:
-    inbox, outbox = private_stdio()
-    faults, player = Faults(), None
-
-    def send(message: Message) -> None:
-        outbox.write(json.dumps(message, separators=(",", ":")) + "\n")
-
-    def accept(message: Message) -> Game:
-        if objection := strategy.objection(game := Game.from_json(message["game"])):
-            send({"type": "leave", "reason": objection})
-            raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
-        return game
-
-    strategy = load_strategy(spec)
-    send({"type": "join", "batch": _BATCH, "huddle": bool(strategy.huddle)})
-    for message in map(json.loads, inbox):
-        if message["type"] == "huddle":
-            send(_huddle(strategy, accept(message), message["seconds"]))
-        elif message["type"] == "welcome":
-            accept(message)
-            agreed = json.dumps(message.get("huddle"))
-            player = Player(strategy.after_huddle(agreed), message, faults)
-            send({"type": "ready"})
+def _as_a_seat(spec: str, inbox: Iterable[Message]) -> Iterator[Message]:
+    strategy, faults, player = load_strategy(spec), Faults(), None
+    yield {"type": "join", "batch": _BATCH, "huddle": bool(strategy.huddle)}
+    for message in inbox:
+        if message["type"] in ("huddle", "welcome"):
+            if objection := strategy.objection(game := Game.from_json(message["game"])):
+                yield {"type": "leave", "reason": objection}
+                raise StrategyError(f"{strategy.name} does not suit this game: {objection}")
+            if message["type"] == "huddle":
+                yield _huddle(strategy, game, message["seconds"])
+            else:
+                agreed = json.dumps(message.get("huddle"))
+                player = Player(strategy.after_huddle(agreed), message, faults)
+                yield {"type": "ready"}
         elif message["type"] in TURNS and player:
             faults.latest = ""
             answer = player.answer(message)
-            send(answer | {"reason": faults.latest} if faults.latest else answer)
+            yield answer | {"reason": faults.latest} if faults.latest else answer
 
 
 def _huddle(strategy: Strategy, game: Game, seconds: float) -> Message:
@@ -64,11 +59,38 @@ def _huddle(strategy: Strategy, game: Game, seconds: float) -> Message:
         return {"type": "forfeit", "reason": str(error)}
 
 
+def _as_the_executioner(spec: str, inbox: Iterator[Message]) -> Iterator[Message]:
+    from hatgame_clients.executioners import Hatter  # which no seat should wait for
+
+    hatter = Hatter(spec, next(inbox))
+    yield {"type": "ready"}
+    yield from map(hatter.answer, inbox)
+
+
+class _Barrier:
+    """Refuses the imports that a tournament bars. Its sandbox also hides their files."""
+
+    def __init__(self, barred: Sequence[str]) -> None:
+        self._barred = barred
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._barred:
+            raise ImportError(f"{name} is barred: this tournament has solver = false", name=name)
+
+
+def main(spec: str, role: str = "") -> None:
+    inbox, outbox = private_stdio()
+    if barred := os.environ.get("HATGAME_BARRED"):
+        sys.meta_path.insert(0, _Barrier(barred.split(",")))
+    for message in (_as_the_executioner if role else _as_a_seat)(spec, map(json.loads, inbox)):
+        outbox.write(json.dumps(message, separators=(",", ":")) + "\n")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["executioner"]):
         sys.exit(__doc__)
     try:
-        play(sys.argv[1])
+        main(*sys.argv[1:])
     except HatgameError as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2)

@@ -14,6 +14,8 @@ from hatgame.text import brief
 
 _NAME = re.compile(r"\w[\w .-]{0,39}")
 _BASELINES = ("random", "constant")
+# On fair deals it only ties with a plan that people can follow, but a trial is partly luck.
+_ONLY_ON_REQUEST = ("masked-hamming",)
 _TRIAL_CALLS = 4000
 
 
@@ -48,7 +50,8 @@ class Offers:
         if wanted and (objection := self.load(wanted).objection(game)):
             raise StrategyError(f"{wanted} does not suit this game: {objection}")
         scores = {}
-        for name in dict.fromkeys([wanted, *_BASELINES] if wanted else self.specs):
+        usual = (name for name in self.specs if name not in _ONLY_ON_REQUEST)
+        for name in dict.fromkeys([wanted, *_BASELINES] if wanted else usual):
             with suppress(StrategyError):
                 if self.load(name).objection(game) is None:
                     scores[name] = _trial(game, self.load(name))

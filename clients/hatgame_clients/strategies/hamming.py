@@ -22,12 +22,12 @@ def suits(game: Game) -> bool | str:
         return "it needs a game in which seats may pass"
     if game.colours != 2 or not all_colours_allowed(game):
         return "it needs exactly two colours at every seat"
-    team = _team(game)
+    team = coded_seats(game)
     return see_each_other(game, team) or f"it needs the first {len(team)} seats to see each other"
 
 
 def guess(view: View) -> int | None:
-    team = _team(view.game)
+    team = coded_seats(view.game)
     if view.seat not in team:
         return None
     syndrome = 0
@@ -42,7 +42,7 @@ def guess(view: View) -> int | None:
 
 
 def guess_many(views: "Views") -> Any:
-    team = _team(views.game)
+    team = coded_seats(views.game)
     if views.seat not in team:
         return PASS
     syndrome: Any = 0
@@ -54,7 +54,7 @@ def guess_many(views: "Views") -> Any:
 
 def plan(game: Game) -> str:
     zero, one = game.colour_names
-    size = len(_team(game))
+    size = len(coded_seats(game))
     rest = f" Seats from {size} on always pass, and their hats are ignored." * (size < game.players)
     if size == 3:  # the codewords are the two deals of one colour
         return f"If the two hats that you see match, say the other colour. Otherwise pass.{rest}"
@@ -65,7 +65,7 @@ def plan(game: Game) -> str:
 
 
 def explain(view: View) -> str:
-    (zero, one), team, label = view.game.colour_names, _team(view.game), view.seat + 1
+    (zero, one), team, label = view.game.colour_names, coded_seats(view.game), view.seat + 1
     if view.seat not in team:
         return f"Only the first {len(team)} seats use the code.\nI pass."
     if len(team) == 3:
@@ -92,6 +92,6 @@ def _explain_for_three(view: View) -> str:
     return f"I see {sight}.\nThey match. Betting against three alike, I say {names[call]}."
 
 
-def _team(game: Game) -> range:
+def coded_seats(game: Game) -> range:
     m = (game.players + 1).bit_length() - 1
     return range(2**m - 1)

@@ -45,18 +45,25 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
             from hatgame.strategy.solved import read_file  # most bots start faster without it
 
             return read_file(Path(spec).expanduser(), spec)
-        if match := _FILE.fullmatch(spec):
-            module = _run_file(Path(match["where"]).expanduser())
-        elif match := _MODULE.fullmatch(spec):
-            module = _import_module(match["where"])
-        else:
+        if not (found := run_python(spec)):
             return _adopt(word(spec), _installed_as(spec).load(), spec)
-        source = _member(module, match["what"]) if match["what"] else module
+        module, source = found
         strategy = _adopt(spec, source, spec)
         # A lone function has nowhere to keep a huddle of its own.
         return replace(strategy, huddle=_huddle(module)) if inspect.isroutine(source) else strategy
     except (Exception, SystemExit) as error:
         raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
+
+
+def run_python(spec: str) -> tuple[ModuleType, object] | None:
+    """Run the file or module that a spec names, if any. Return it, and the part that is named."""
+    if match := _FILE.fullmatch(spec):
+        module = _run_file(Path(match["where"]).expanduser())
+    elif match := _MODULE.fullmatch(spec):
+        module = _import_module(match["where"])
+    else:
+        return None
+    return module, _member(module, match["what"]) if match["what"] else module
 
 
 def fresh_copy(strategy: Strategy) -> Strategy:

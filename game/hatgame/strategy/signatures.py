@@ -6,7 +6,12 @@ from collections.abc import Callable
 from hatgame.errors import StrategyError
 from hatgame.text import brief
 
-ARGUMENTS = {"guess": ("view",), "setup": ("game", "seat"), "huddle": ("game",)}
+ARGUMENTS = {
+    "guess": ("view",),
+    "setup": ("game", "seat"),
+    "huddle": ("game",),
+    "deal": ("game", "history"),
+}
 
 
 def takes(function: Callable[..., object], arguments: tuple[str, ...]) -> bool:
@@ -28,7 +33,7 @@ def has_parameter(function: Callable[..., object], name: str) -> bool:
 
 
 def require_fit(function: object, role: str) -> None:
-    """Require something that can serve as a `guess`, a `setup` or a `huddle`."""
+    """Require something that can serve in one of those roles."""
     wanted = f"{role}({', '.join(ARGUMENTS[role])})"
     if not callable(function):
         raise StrategyError(f"{wanted} must be a function, not {brief(function)}")

@@ -34,7 +34,8 @@ def _command(entry: Entry, limits: Limits, runner: str) -> list[str]:
     if limits.trust(entry) == "sandboxed":
         require_sandbox(runner)
     if not entry.command:
-        return [sys.executable, "-P", "-m", runner, entry.strategy]  # -P: random.py is no module
+        words = filter(None, [entry.strategy, entry.role])
+        return [sys.executable, "-P", "-m", runner, *words]  # -P: random.py is no module
     program, *arguments = entry.command
     if entry.holds(program):
         return [f"./{program.removeprefix('./')}", *arguments]

@@ -53,6 +53,8 @@ class Entry:
     """Its path as a pattern found it, if one did. Then an entrant chose its name."""
     broken: str = ""
     """Why its files cannot be played, if they cannot."""
+    role: str = ""
+    """`executioner`, if it deals the hats and does not wear them."""
     build_log: str = ""
     """What the compiler said, for the entry's author."""
     huddles: bool = False

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hatgame import huddle
 from hatgame.dealing.space import deal_space
 from hatgame.errors import InputError, did_you_mean
 from hatgame.gamefile import MAX_BYTES, built_in_games, load_game, values
@@ -45,6 +46,9 @@ class Limits:
     memory: int = 512
     """MiB for each process in a sandbox."""
     sandbox: bool = True
+    huddle_seconds: float = huddle.SECONDS
+    solver: bool = True
+    """Whether entries may import solvers and the built-in strategies."""
 
     def trust(self, entry: Entry) -> Trust:
         if entry.remote:

@@ -1,0 +1,73 @@
+"""Hunt for the deals on which the team does worst, and deal those again and again.
+
+He keeps a short list of deals, each with the team's mean score on it. Mostly he deals the one that
+looks worst for the team. The rest of the time he tries a fair deal, or that one with a hat changed.
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from hatgame import Game
+from hatgame.dealing.legal import as_columns, legal
+from hatgame_clients.executioners import fair
+from hatgame_clients.executioners.fair import Hats
+
+_KEPT = 50
+_EAGER_ROUNDS = 30  # he explores in all of these, and ever more rarely afterwards
+
+
+@dataclass
+class _Record:
+    rounds: int = 0
+    total: int = 0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.rounds
+
+
+class _Hunt:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._records: dict[Hats, _Record] = {}
+        self._studied = 0
+
+    def study(self, history: Sequence[Any]) -> None:
+        for played in history[self._studied :]:
+            record = self._records.setdefault(played.hats, _Record())
+            record.rounds += 1
+            record.total += played.won if self._game.score == "win" else played.right
+            if len(self._records) > _KEPT:
+                del self._records[max(self._records, key=self._mean)]
+        self._studied = len(history)
+
+    def choose(self) -> Hats:
+        if not self._records:
+            return fair.deal(self._game)
+        worst = min(self._records, key=self._mean)
+        curiosity = (_EAGER_ROUNDS / self._studied) ** 0.5
+        if self._mean(worst) == 0 or random.random() > curiosity:
+            return worst
+        return self._near(worst) if random.random() < 0.5 else fair.deal(self._game)
+
+    def _mean(self, hats: Hats) -> float:
+        return self._records[hats].mean
+
+    def _near(self, hats: Hats) -> Hats:
+        seat = random.randrange(len(hats))
+        colour = random.randrange(self._game.seat_colours[seat])
+        changed = (*hats[:seat], colour, *hats[seat + 1 :])
+        allowed = legal(self._game, as_columns(self._game, [changed])).all() and changed != hats
+        return changed if allowed else fair.deal(self._game)
+
+
+_hunt = cache(_Hunt)  # each match has a process of its own
+
+
+def deal(game: Game, history: Sequence[Any]) -> Hats:
+    hunt = _hunt(game)
+    hunt.study(history)
+    return hunt.choose()
