@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from hatgame.errors import HatgameError, InputError
+from hatgame.languages import QUOTE
 from hatgame.text import printable, show_warnings_plainly
 from hatgame_cli.commands import (
     bot,
@@ -119,5 +120,6 @@ def run_app() -> None:
     try:
         app(prog_name="hatgame")
     except HatgameError as error:
-        print(f"hatgame: {printable(str(error))}", file=sys.stderr)
+        lines = map(printable, str(error).split(QUOTE))
+        print(f"hatgame: {QUOTE.join(lines)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -23,7 +23,8 @@ _RULES = "Change the rules"
 DEALS = "Choose the deals"
 DEFAULT_URL = f"ws://127.0.0.1:{DEFAULT_PORT}"
 STRATEGY_FORMS = (
-    "A name, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`."
+    "A name, a source file (`.py`, `.js`, `.cpp`, `.rs`, `.java`) or folder, `bot.py:function`, "
+    "`module:function`, `best.json` or `exec:COMMAND`."
 )
 TABLE_FORMS = "A table's id, the start of its id, its code, or `last`."
 

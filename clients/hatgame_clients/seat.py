@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path
 
 from hatgame import Game, HatgameError, Strategy, StrategyError
 from hatgame.strategy.program import Message
@@ -146,6 +146,6 @@ class Seat:
 
 def _public_name(strategy: Strategy) -> str:
     """Leave out folders and arguments, which are not for other people's eyes."""
-    if strategy.command:
-        return f"exec:{PurePath(strategy.command[0]).name}"[:MAX_NAME]
-    return printable(PurePath(strategy.name).name)[:MAX_NAME]
+    if strategy.spec.startswith("exec:"):
+        return f"exec:{Path(strategy.command[0]).name}"[:MAX_NAME]
+    return printable(Path(strategy.name).absolute().name)[:MAX_NAME]

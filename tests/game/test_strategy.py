@@ -78,7 +78,8 @@ def test_an_illegal_call_is_named(write, call):
         ("bot.py", "def setup(game, seat): ...", "must return a function"),
         ("bot.py", "def guess(view):\n    1 / 0", r"ZeroDivisionError.*bot.py, line 2"),
         ("no.such:thing", "", "No module named 'no'"),
-        ("bot.js", "", 'say "exec:node bot.js"'),
+        ("bot.rb", "", 'say "exec:PROGRAM bot.rb"'),
+        ("bto.js", "", "no such file or folder.*did you mean 'bot.js'"),
         ("exec:", "", "needs a command"),
         ("exec:no-such-program", "", "not an executable"),
     ],
@@ -86,6 +87,7 @@ def test_an_illegal_call_is_named(write, call):
 def test_a_bad_strategy_is_told_why(write, spec, source, message):
     write("bot.py", source)
     write("bot.js", source)
+    write("bot.rb", source)
     with pytest.raises(StrategyError, match=message):
         ask(spec)
 

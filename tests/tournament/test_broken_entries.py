@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from hatgame import bundle
 from hatgame.errors import InputError
-from hatgame.verifier import bundle
 from hatgame_server.contest.plan import read_plan
 
 BOT = "guess = lambda view: 0"
@@ -74,7 +74,7 @@ def test_every_kind_of_bad_file(cup, monkeypatch):
         "loop": "loop is a link",
         "locked": "cannot read locked: Permission denied",
         "piped": "piped/pipe is not an ordinary file",
-        "notes": "notes.txt is not Python, JavaScript or executable",
+        "notes": "notes.txt is not Python, JavaScript, C++, Rust, Java or executable",
         "unbuilt": "unbuilt has no ./bot to run",
         **dict.fromkeys(["x" * 60, "bell\\x07", "unnamed"], "name must be 1 to 60 characters"),
     }

@@ -21,13 +21,19 @@ _STARTERS = {
     Kind.GAME: ("game.toml", "hatgame run {} --strategy random --rounds 1000"),
     Kind.TOURNAMENT: ("tournament.toml", "hatgame tournament {} --out results"),
 }
+_BOT_ENDINGS = (".py", ".js", ".cpp", ".rs", ".java")
+_LISTED = ", ".join(_BOT_ENDINGS)
 
 
 def new(
     kind: Annotated[Kind, Argument(case_sensitive=False, help="What to write.")],
     path: Annotated[
         Path | None,
-        Argument(metavar="[FILE]", help="By default, bot.py, game.toml or tournament.toml."),
+        Argument(
+            metavar="[FILE]",
+            help="By default, bot.py, game.toml or tournament.toml. "
+            f"A bot's ending chooses its language: {_LISTED}.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -40,6 +46,8 @@ def new(
     try:
         if path.is_dir():
             path /= name
+        elif kind is Kind.BOT and path.suffix[1:2].isalpha():  # so not the .2 of bot-1.2
+            starter = starter.with_suffix(_bot_ending(path))
         elif path.suffix.lower() != starter.suffix:
             path = path.with_name(path.name + starter.suffix)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -53,3 +61,12 @@ def new(
         print_json({"path": str(path)})
     else:
         say(printable(f"Wrote {path}. Try it: {next_step.format(shlex.quote(str(path)))}"))
+
+
+def _bot_ending(path: Path) -> str:
+    from hatgame.languages.sources import language_of
+
+    for ending in _BOT_ENDINGS:
+        if language_of(f"bot{ending}") == language_of(path.name):
+            return ending
+    raise InputError(f"there is no starter for {path.suffix}; end the name with one of {_LISTED}")

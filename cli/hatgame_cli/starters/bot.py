@@ -1,6 +1,13 @@
 """My hat strategy.
 
-A copy of this file sits in each seat. All that it knows is in `view`:
+`huddle` runs once for each game, before any hat goes on. It knows only the rules:
+
+    game.players, game.colours, game.may_pass, ...
+    game.seat_colours[seat]    a seat wears and guesses only colours below its count
+    game.sees(seat)            the seats whose hats it sees
+    game.hears(seat)           the seats whose calls it hears, as they speak
+
+Then a copy of this file sits in each seat. All that it knows is in `view`:
 
     view.seat      this seat, from 0
     view.seen      the hats that it sees, in seat order, as colour numbers from 0
@@ -8,15 +15,21 @@ A copy of this file sits in each seat. All that it knows is in `view`:
     view.heard     (seat, call) for each earlier call that it hears, oldest first
     view.asking    1, 2, ... in games that ask again after a pass
     view.coin      a random 32-bit number that the whole team shares this round
-    view.game      the rules: .players, .colours, .may_pass, ...
+    view.game      the rules, as above
+    view.huddle    what `huddle` returned
 """
+
+
+def huddle(game, seconds):
+    """Agree on a plan within `seconds`. Return any JSON value of up to 1 MiB."""
+    return {"order": list(range(game.colours))}
 
 
 def guess(view):
     """Return a colour's number, or None to pass where the game allows it."""
-    # Guess the lowest colour that is not in sight. This wins about half the rounds of rainbow,
-    # and there is a strategy that wins them all.
-    for colour in range(view.game.seat_colours[view.seat]):
-        if colour not in view.seen:
+    # Guess the first colour of the agreed order that is not in sight. This wins about half the
+    # rounds of rainbow, and there is a strategy that wins them all.
+    for colour in view.huddle["order"]:
+        if colour < view.game.seat_colours[view.seat] and colour not in view.seen:
             return colour
     return 0

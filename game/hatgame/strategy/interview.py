@@ -1,4 +1,4 @@
-"""An `exec:` program as a strategy: it is asked about views away from any table."""
+"""A program as a strategy: it is asked about views away from any table."""
 
 import os
 import queue
@@ -46,7 +46,7 @@ class ProgramStrategy(Strategy):
         return cls(
             name=spec,
             spec=spec,
-            command=tuple(command),
+            command=command if isinstance(command, tuple) else tuple(command),
             setup=partial(Interview, command),
             huddle=huddle.Huddle(partial(_huddle, command)),
         )
@@ -132,4 +132,6 @@ class Interview(_Conversation):
         reply = self.wait_for(("call", "forfeit"), _PATIENCE)
         if reply["type"] == "call" and "call" in reply and reply.get("id") == turn:
             return reply["call"]
+        if reply["type"] == "forfeit" and reply.get("reason"):
+            raise StrategyError(str(reply["reason"]))
         raise StrategyError(f"it wrote {brief(reply)}, not a call for turn {turn}")

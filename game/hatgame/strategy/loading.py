@@ -28,31 +28,56 @@ if TYPE_CHECKING:
 
 _FILE = re.compile(r"(?P<where>.+\.py)(:(?P<what>\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(?P<where>\w+(\.\w+)*):(?P<what>\w+)")
-_RUNNERS = {".js": "node", ".mjs": "node", ".rb": "ruby", ".sh": "sh"}
 
 
 def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
-    """Load `name`, `bot.py`, `bot.py:function`, `module:function`, `best.json` or `exec:COMMAND`.
+    """Load a name, a file, a folder, `bot.py:function`, `module:function` or `exec:COMMAND`.
 
-    A file or a module of the current folder is run afresh each time, as is all that it imports
-    from beside it, so that seats that load it apart share no variables.
+    A Python file or a module of the current folder is run afresh each time, as is all that it
+    imports from beside it, so that seats that load it apart share no variables.
     """
     spec = os.fspath(spec).strip()
     if spec.startswith("exec:"):
         return program_strategy(spec.removeprefix("exec:"))
     try:
-        if spec.lower().endswith(".json"):
-            from hatgame.strategy.solved import read_file  # most bots start faster without it
+        return _load_path(spec) if is_folder(spec) else _load(spec, spec)
+    except (Exception, SystemExit) as error:
+        raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
 
-            return read_file(Path(spec).expanduser(), spec)
-        if not (found := run_python(spec)):
-            return _adopt(word(spec), _installed_as(spec).load(), spec)
+
+def is_folder(spec: str) -> bool:
+    """A folder does not hide an installed strategy of the same name."""
+    exists = os.path.isdir(os.path.expanduser(spec))  # noqa: PTH111, PTH112 (Path's may raise)
+    return exists and word(spec) not in installed_strategies()
+
+
+def _load(where: str, spec: str) -> Strategy:
+    if where.lower().endswith(".json"):
+        from hatgame.strategy.solved import read_file  # most bots start faster without it
+
+        return read_file(Path(where).expanduser(), spec)
+    if found := run_python(where):
         module, source = found
         strategy = _adopt(spec, source, spec)
         # A lone function has nowhere to keep a huddle of its own.
         return replace(strategy, huddle=_huddle(module)) if inspect.isroutine(source) else strategy
-    except (Exception, SystemExit) as error:
-        raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
+    if word(spec) in installed_strategies():
+        return _adopt(word(spec), installed_strategies()[word(spec)].load(), spec)
+    if os.path.isfile(os.path.expanduser(spec)):  # noqa: PTH111, PTH113
+        return _load_path(spec)
+    raise _not_found(spec)
+
+
+def _load_path(spec: str) -> Strategy:
+    from hatgame.languages.sources import is_for_python, main_file  # as above
+
+    path = Path(spec).expanduser()
+    main = main_file(path) if path.is_dir() else path.name
+    if is_for_python(main):
+        return _load(str(path / main), spec)
+    from hatgame.strategy.built import source_strategy
+
+    return source_strategy(spec, path, main)
 
 
 def run_python(spec: str) -> tuple[ModuleType, object] | None:
@@ -118,18 +143,17 @@ def _suits(name: str, game: Game) -> bool:
         return False
 
 
-def _installed_as(name: str) -> "EntryPoint":
+def _not_found(spec: str) -> StrategyError:
+    from hatgame.languages.sources import language_of
+
     installed = installed_strategies()
-    if word(name) not in installed:
-        if os.path.isfile(name):  # noqa: PTH113 (Path's raises on an overlong name)
-            runner = _RUNNERS.get(Path(name).suffix.lower(), "PROGRAM")
-            raise StrategyError(f'it is no Python file; to run it, say "exec:{runner} {name}"')
-        hint = did_you_mean(name, [*installed, *(path.name for path in Path().glob("*.py"))])
-        raise StrategyError(
-            f"none is installed under that name{hint}; use {', '.join(installed)}, "
-            "FILE.py, FILE.py:FUNCTION, MODULE:FUNCTION, FILE.json or exec:COMMAND"
-        )
-    return installed[word(name)]
+    hint = did_you_mean(spec, [*installed, *filter(language_of, map(str, Path().glob("*")))])
+    if language_of(spec) or "/" in spec:
+        return StrategyError(f"there is no such file or folder{hint}")
+    return StrategyError(
+        f"none is installed under that name{hint}; use {', '.join(installed)}, "
+        "a source file or folder, FILE.py:FUNCTION, MODULE:FUNCTION, FILE.json or exec:COMMAND"
+    )
 
 
 def _run_file(path: Path) -> ModuleType:

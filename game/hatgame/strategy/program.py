@@ -1,4 +1,4 @@
-"""`exec:` strategies: programs that speak the wire protocol as JSON lines on stdin and stdout."""
+"""Strategies that are programs, which speak the wire protocol as JSON lines on stdin and stdout."""
 
 import json
 import queue
@@ -6,7 +6,8 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import IO, Any
+from pathlib import Path
+from typing import IO, Any, Self
 
 from hatgame.errors import StrategyError
 from hatgame.huddle import MAX_LINE
@@ -15,6 +16,17 @@ Message = dict[str, Any]
 
 _MOST_UNREAD = 1000
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class InFolder(tuple[str, ...]):
+    """A command that runs in a folder of its own, as it would in a tournament."""
+
+    folder: Path | None
+
+    def __new__(cls, words: Sequence[str], folder: Path | None = None) -> Self:
+        command = super().__new__(cls, words)
+        command.folder = folder
+        return command
 
 
 class Program:
@@ -32,8 +44,11 @@ class Program:
         quiet: bool = False,
     ) -> None:
         pipe, stderr = subprocess.PIPE, subprocess.DEVNULL if quiet else None
+        cwd = command.folder if isinstance(command, InFolder) else None
         try:
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=stderr)
+            self._process = subprocess.Popen(
+                command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=stderr
+            )
         except OSError as error:
             raise StrategyError(f"cannot run {command[0]}: {error.strerror}") from None
         self._unread: queue.SimpleQueue[bytes] = queue.SimpleQueue()

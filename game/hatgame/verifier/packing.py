@@ -7,10 +7,10 @@ import threading
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from hatgame.bundle import Bundle
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.imports import imported_from
-from hatgame.strategy.loading import load_strategy
-from hatgame.verifier.bundle import Bundle
+from hatgame.strategy.loading import is_folder, load_strategy
 
 _lock = threading.Lock()
 _unpacked: dict[Bundle, Path] = {}
@@ -22,11 +22,13 @@ class PackedStrategy(NamedTuple):
     bundle: Bundle = Bundle()
 
     def with_files(self) -> Self:
-        """Add a loaded strategy's file, and the modules that it has imported from beside it."""
+        """Add a loaded strategy's folder, or its file and what it has imported from beside that."""
         where, _, member = self.spec.rpartition(":")
         if not (where and member.isidentifier()):
             where, member = self.spec, ""
         path = Path(where).expanduser()
+        if is_folder(self.spec):
+            return self._replace(spec=".", bundle=Bundle.of(Path(self.spec).expanduser()))
         if not (path.suffix and path.is_file()):
             return self  # installed, so the worker needs it installed too
         path = path.resolve()

@@ -18,17 +18,15 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from hatgame.bundle import Bundle
 from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import values
 from hatgame.gamefile.keys import read_key
+from hatgame.languages.sources import command_for, is_for_python, main_file, unknown_language
 from hatgame.text import brief, fold, printable
-from hatgame.verifier.bundle import Bundle
 
 _KEYS = ("name", "path", "command", "remote")
 _MEMBER = re.compile(r"(?P<where>.+):(?P<what>\w+)")
-_LOADABLE = (".py", ".json")
-_JAVASCRIPT = (".js", ".mjs", ".cjs")
-_MAIN_FILES = ("bot.py", "main.py", "bot.js", "strategy.json")
 # The last release in which a built-in strategy changed its play. Unlike hatgame's own version,
 # this lets a tournament resume after an upgrade.
 _BUILT_IN_VERSION = "0.1.0"
@@ -40,7 +38,7 @@ class Entry:
     strategy: str = ""
     """What the Python runner is to load."""
     command: tuple[str, ...] = ()
-    """Or the program to run."""
+    """Or the program to run. Until it is built, a compiled program is its main source file."""
     remote: bool = False
     path: Path | None = None
     files: Bundle = Bundle()  # noqa: RUF009 (a tuple)
@@ -248,29 +246,13 @@ def _with_way_to_run(entry: Entry, path: Path, member: str, command: tuple[str, 
         if own and not entry.holds(program) and not shutil.which(program):
             raise InputError(f"{path} has no {program} to run")
         return replace(entry, command=command)
-    main = _main_file(path, entry.files) if path.is_dir() else path
-    if main.suffix.lower() in _LOADABLE:
-        return replace(entry, strategy=main.name + (member and f":{member}"))
-    if main.suffix.lower() in _JAVASCRIPT:
-        return replace(entry, command=("node", f"./{main.name}"))
-    if os.name == "posix" and os.access(main, os.X_OK):
-        return replace(entry, command=(f"./{main.name}",))
+    folder, main = (path, main_file(path)) if path.is_dir() else (path.parent, path.name)
+    if is_for_python(main):
+        return replace(entry, strategy=main + (member and f":{member}"))
+    if usual := command_for(folder, main):
+        return replace(entry, command=usual)
     example = f'{{ path = "{path.name}", command = ["ruby", "bot.rb"] }}'
-    problem = f"{path} is not Python, JavaScript or executable"
-    raise InputError(f"{problem}; say how to run it, as in {example}")
-
-
-def _main_file(folder: Path, files: Bundle) -> Path:
-    if not files.files:
-        raise InputError(f"{folder} is empty")
-    names = [file.name for file in files.files if "/" not in file.name]
-    scripts = [name for name in names if name.endswith((".py", *_JAVASCRIPT)) and name[0] != "."]
-    # The file system is asked, since on some Bot.py is bot.py.
-    named = [name for name in _MAIN_FILES if os.path.isfile(folder / name)]  # noqa: PTH113
-    if named or len(scripts) == 1:
-        return folder / (named or scripts)[0]
-    found = f"several scripts, such as {scripts[0]} and {scripts[1]}" if scripts else "no script"
-    raise InputError(f"{folder} has {found}; name the main one {' or '.join(_MAIN_FILES)}")
+    raise InputError(f"{unknown_language(path)}; say how to run it, as in {example}")
 
 
 def _name(value: object) -> str:

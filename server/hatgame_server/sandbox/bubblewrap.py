@@ -1,4 +1,4 @@
-"""One seat's sandbox: bubblewrap for what it can reach, and resource limits for what it can use.
+"""A seat's or a compiler's sandbox: bubblewrap for what it can reach, and limits on what it uses.
 
 It starts from nothing, and is given only what programs need to run, read-only.
 """
@@ -7,31 +7,32 @@ import os
 import platform
 import secrets
 import shutil
-import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from hatgame.bundle import Bundle, File
 from hatgame.errors import InputError
+from hatgame.languages import building, runtimes
+from hatgame.languages.recipes import OUT
+from hatgame.languages.toolchains import Tool
+from hatgame_server.sandbox.memory import Confined
+from hatgame_server.sandbox.paths import HEADERS, import_path, module_paths
+from hatgame_server.sandbox.paths import visible_paths as visible_paths
 from hatgame_server.sandbox.seccomp import MACHINES, seccomp_filter
 
 MAX_PROCESSES = 64
 SCRATCH_BYTES = 16 << 20
 _MAX_OPEN_FILES = 256
 _HOME = "/entry"
-_PARTS = ("bin", "lib", "lib64", "libexec", "share")
-_SYSTEM = (
-    *(f"{root}/{part}" for root in ("", "/usr", "/usr/local") for part in _PARTS),
-    *("/etc/ld.so.cache", "/etc/alternatives", "/etc/ssl/openssl.cnf"),
-)
 _SEARCH_PATH = (str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin")
-_OWN_PACKAGES = ("hatgame", "hatgame_protocol")
 _STRANGERS = range(1 << 30, (1 << 30) + (1 << 28))  # user ids that nobody has
+_BARRED = 'raise ImportError(f"{__name__} is barred: this tournament has solver = false")\n'
 
 
 class NoSandboxError(InputError):
@@ -46,57 +47,62 @@ class NoSandboxError(InputError):
         )
 
 
-def visible_paths(packages: Iterable[str] = ()) -> list[Path]:
-    """List all that a seat can read, apart from its own entry."""
-    prefixes = {sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)}
-    python = [Path(prefix, part) for prefix in prefixes for part in (*_PARTS, "pyvenv.cfg")]
-    java = Path("/etc").glob("java*")
-    paths = {*map(Path, _SYSTEM), *python, *java, *_user_site(), *_package_paths(packages)}
-    found = sorted(path for path in paths if path.exists())
-    return [path for path in found if not set(path.parents) & set(found)]
+@dataclass(frozen=True, kw_only=True)
+class Allowance:
+    """What a sandbox has, beyond what all have."""
 
-
-def _user_site() -> list[Path]:
-    return [Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []
-
-
-def _package_paths(packages: Iterable[str]) -> list[Path]:
-    """Find packages, which an editable install keeps anywhere. None of them is imported."""
-    specs = filter(None, map(find_spec, filter(None, [*_OWN_PACKAGES, *packages])))
-    places = (spec.submodule_search_locations or [spec.origin or ""] for spec in specs)
-    return [Path(place) for each in places for place in each if place]
+    memory: int
+    """MiB, for all its processes together."""
+    packages: Sequence[str] = ()
+    tools: Sequence[Path] = ()
+    barred: Sequence[str] = ()
+    """Python modules whose files are hidden."""
+    devices: Sequence[str] = ("/dev/null", "/dev/random", "/dev/urandom")
+    scratch_bytes: int = SCRATCH_BYTES
+    processes: int = MAX_PROCESSES
+    file_bytes: int | None = None
+    writable: str = ""
+    """A folder inside its own."""
 
 
 class Sandbox:
-    """Starts an entry's seats, each in a sandbox of its own."""
+    """Starts copies of the program in a folder, each in a sandbox of its own.
 
-    def __init__(self, folder: Path, packages: Sequence[str], memory: int) -> None:
+    The folder's parent must be private, since the sandbox keeps files there.
+    """
+
+    def __init__(self, folder: Path, allowance: Allowance) -> None:
         self._folder = folder
-        self._memory = memory
-        self._visible = visible_paths(packages)
-        roots = [*(path.parent for path in _package_paths(packages)), *_user_site()]
-        self._import_path = [str(root) for root in dict.fromkeys(roots)]
+        self._allowed = allowance
+        visible = visible_paths(allowance.packages, allowance.tools)
+        self._mounts = [*_showing(visible), *self._hiding(module_paths(allowance.barred, visible))]
+        self._env = runtimes.environment(allowance.memory) | {"HOME": "/tmp", "LANG": "C.UTF-8"}
+        self._env["PATH"] = ":".join(_SEARCH_PATH)
+        self._env["PYTHONPATH"] = ":".join(map(str, import_path(allowance.packages)))
 
-    def start(
-        self, command: Sequence[str], env: dict[str, str], **options: Any
-    ) -> subprocess.Popen[bytes]:
-        env = env | {"PATH": ":".join(_SEARCH_PATH), "PYTHONPATH": ":".join(self._import_path)}
-        env |= {"HOME": "/tmp", "LANG": "C.UTF-8"}
-        visible, program = list(self._visible), Path(command[0])
-        for path in (program, program.resolve()) if program.is_absolute() else ():
-            if not any(map(path.is_relative_to, visible)):
-                visible.append(path)  # such as a node in someone's home: that one file
+    def start(self, command: Sequence[str], env: dict[str, str], **options: Any) -> Confined:
         rules, writing = os.pipe()
         try:
             os.write(writing, seccomp_filter(platform.machine()))
             os.close(writing)
-            words = [*self._walls(visible), "--seccomp", str(rules), *self._limits(), *command]
+            words = [*self._walls(), "--seccomp", str(rules), *self._limits(), *command]
             # bubblewrap's own environment shows in the sandbox's /proc, so it too gets only `env`.
-            return subprocess.Popen(words, env=env, pass_fds=[rules], cwd="/", **options)
+            options |= {"env": env | self._env, "pass_fds": [rules], "start_new_session": True}
+            return Confined(words, self._allowed.memory, cwd="/", **options)
         finally:
             os.close(rules)
 
-    def _walls(self, visible: Iterable[Path]) -> list[str]:
+    def _hiding(self, modules: Sequence[Path]) -> Iterator[str]:
+        """Cover each with one that refuses to load. An empty folder would import as a package."""
+        package = self._folder.with_name("barred")
+        if modules:
+            package.mkdir()
+            Bundle((File("__init__.py", _BARRED.encode()),)).unpack(package)
+        for path in modules:
+            yield from ("--ro-bind", str(package / "__init__.py" if path.is_file() else package))
+            yield str(path)
+
+    def _walls(self) -> list[str]:
         words = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--new-session"]
         words += [f"--unshare-{kind}" for kind in ("net", "pid", "ipc", "uts", "cgroup-try")]
         words += ["--hostname", "seat", "--cap-drop", "ALL"]
@@ -105,14 +111,14 @@ class Sandbox:
         else:
             words += ["--unshare-user"]
         words += ["--proc", "/proc", "--dir", "/dev"]
-        for device in "/dev/null", "/dev/random", "/dev/urandom":
+        for device in self._allowed.devices:
             words += ["--dev-bind", device, device]
         for number, name in enumerate(("stdin", "stdout", "stderr")):
             words += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]
-        words += ["--perms", "1777", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
-        for path in visible:
-            words += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
-        words += ["--ro-bind", str(self._folder), _HOME, "--chdir", _HOME]
+        words += ["--perms", "1777", "--size", str(self._allowed.scratch_bytes), "--tmpfs", "/tmp"]
+        words += [*self._mounts, "--ro-bind", str(self._folder), _HOME, "--chdir", _HOME]
+        if writable := self._allowed.writable:
+            words += ["--bind", str(self._folder / writable), f"{_HOME}/{writable}"]
         return [*words, "--remount-ro", "/"]
 
     def _limits(self) -> list[str]:
@@ -122,8 +128,29 @@ class Sandbox:
             words += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
             words += ["--inh-caps=-all", "--"]
         # Not the address space: JavaScript and Java reserve gigabytes that they never touch.
-        words += ["prlimit", f"--data={self._memory << 20}", f"--stack={8 << 20}", "--core=0"]
-        return [*words, f"--nproc={MAX_PROCESSES}", f"--nofile={_MAX_OPEN_FILES}", "--"]
+        allowed = self._allowed
+        words += ["prlimit", f"--data={allowed.memory << 20}", f"--stack={8 << 20}", "--core=0"]
+        if allowed.file_bytes:
+            words += [f"--fsize={allowed.file_bytes}"]
+        return [*words, f"--nproc={allowed.processes}", f"--nofile={_MAX_OPEN_FILES}", "--"]
+
+
+def _showing(paths: Sequence[Path]) -> Iterator[str]:
+    for path in paths:
+        yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
+
+
+def start_compiler(tool: Tool, command: Sequence[str], folder: Path, **options: Any) -> Confined:
+    allowance = Allowance(
+        memory=building.MEMORY,
+        tools=[*tool.files, *HEADERS],
+        devices=["/dev/null"],  # the others would be endless files to include
+        scratch_bytes=4 * building.MAX_PRODUCT << 20,
+        processes=4 * MAX_PROCESSES,  # a linker may start a thread for each core
+        file_bytes=building.MAX_PRODUCT << 20,
+        writable=OUT,
+    )
+    return Sandbox(folder, allowance).start(command, {}, **options)
 
 
 @cache
@@ -135,7 +162,7 @@ def require_sandbox(runner: str) -> None:
         raise NoSandboxError("bwrap is not installed")
     with tempfile.TemporaryDirectory(prefix="hatgame-") as folder:
         Path(folder).chmod(0o755)
-        sandbox = Sandbox(Path(folder), [runner.partition(".")[0]], memory=512)
+        sandbox = Sandbox(Path(folder), Allowance(memory=512, packages=[runner.partition(".")[0]]))
         command = [sys.executable, "-c", f"import {runner}"]
         trial = sandbox.start(command, {}, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
         complaint = trial.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]

@@ -4,12 +4,11 @@ Threads do its I/O, so that nothing which it does can block the caller.
 """
 
 import errno
+import json
 import os
 import queue
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -20,9 +19,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from hatgame.bundle import Bundle
 from hatgame.errors import HatgameError
-from hatgame.verifier.bundle import Bundle
-from hatgame_server.sandbox.bubblewrap import Sandbox
+from hatgame.languages import runtimes
+from hatgame.languages.building import kill_group
+from hatgame_server.sandbox.bubblewrap import Allowance, Sandbox
+from hatgame_server.sandbox.memory import Confined
 
 _OUTPUT_BYTES = 1 << 20  # to stdout and stderr together, between one request and the next
 _KEPT_BYTES = 4 << 10  # of each end of its stderr
@@ -46,20 +48,22 @@ class StoppedError(Exception):
 
 @contextmanager
 def launcher(
-    files: Bundle, command: Sequence[str], *, sandboxed: bool, packages: Sequence[str], memory: int
+    files: Bundle, command: Sequence[str], allowance: Allowance, *, sandboxed: bool
 ) -> Iterator[Start]:
     """Unpack a program's files, and yield a function that starts one copy of it."""
+    env = _ENV | ({"HATGAME_BARRED": ",".join(allowance.barred)} if allowance.barred else {})
     with tempfile.TemporaryDirectory(prefix="hatgame-", ignore_cleanup_errors=True) as private:
         (folder := Path(private, "entry")).mkdir()
         folder.chmod(0o755)
         files.unpack(folder)
         if sandboxed:
-            yield partial(Sandbox(folder, packages, memory).start, command, _ENV)
+            yield partial(Sandbox(folder, allowance).start, command, env)
         else:
             if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
                 command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
             popen: Start = subprocess.Popen
-            yield partial(popen, command, cwd=folder, env=os.environ | _ENV)
+            env = runtimes.environment(None) | dict(os.environ) | env
+            yield partial(popen, command, cwd=folder, env=env)
 
 
 class Process:
@@ -79,6 +83,7 @@ class Process:
             if error.errno in _ITS_OWN_FAULT:
                 raise StoppedError(f"could not be started: {error.strerror}") from None
             raise HatgameError(f"this machine cannot start a seat: {error.strerror}") from None
+        self._memory = self._process.memory if isinstance(self._process, Confined) else None
         _in_thread(self._write, self._process.stdin)
         _in_thread(self._read, self._process.stdout, self._outbox.put)
         self._stderr_reader = _in_thread(self._read, self._process.stderr, self._keep)
@@ -105,24 +110,35 @@ class Process:
             self._partial += data
             if b"\n" in data:
                 *lines, rest = bytes(self._partial).split(b"\n")
-                self._lines += filter(bytes.strip, lines)
+                for line in lines:
+                    self._take(line)
                 self._partial = bytearray(rest)
         return self._lines.popleft()
 
     def close(self) -> str:
         """Kill it, and return both ends of what it wrote to stderr."""
-        self._kill()  # it has nothing to save, and what it wrote stays in the pipe
+        kill_group(self._process)  # it has nothing to save, and what it wrote stays in the pipe
         self._inbox.put(b"")
         self._process.wait()
         self._stderr_reader.join(_EXIT_SECONDS)
         return self._stderr()
 
-    def _kill(self) -> None:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                self._process.kill()
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
+    def _take(self, line: bytes) -> None:
+        if line.startswith(runtimes.JAVA_CRASH):
+            self._keep(line + b"\n")
+        elif b'"reason"' in line:
+            self._lines.append(self._with_plain_reason(line))
+        elif line.strip():
+            self._lines.append(line)
+
+    def _with_plain_reason(self, line: bytes) -> bytes:
+        """A program that outlives a lack of memory tells of it in its own language's words."""
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            message = json.loads(line)
+            if runtimes.OUT_OF_MEMORY.search(reason := message["reason"]):
+                message["reason"] = f"It {runtimes.out_of_memory(self._memory)}: {reason}"
+                return json.dumps(message).encode()
+        return line
 
     def _how_it_ended(self) -> str:
         if self._flooded:
@@ -132,7 +148,11 @@ class Process:
         except subprocess.TimeoutExpired:
             return "closed its stdout"
         self._stderr_reader.join(_EXIT_SECONDS)
-        last_words = self._stderr().strip().rpartition("\n")[2]
+        if isinstance(self._process, Confined) and self._process.out_of_memory:
+            return f"{runtimes.out_of_memory(self._memory)}, over all its processes together"
+        if runtimes.OUT_OF_MEMORY.search(stderr := self._stderr()):
+            return runtimes.out_of_memory(self._memory)
+        last_words = stderr.strip().rpartition("\n")[2]
         # bubblewrap reports a signal as a shell would.
         return f"ended with status {128 - status if status < 0 else status}" + (
             last_words and f": {last_words}"
@@ -140,7 +160,8 @@ class Process:
 
     def _stderr(self) -> str:
         gap = b"\n[...]\n" if self._stderr_bytes > 2 * _KEPT_BYTES else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        text = (self._head + gap + self._tail).decode(errors="replace")
+        return runtimes.JAVA_NOTICE.sub("", text)
 
     def _keep(self, data: bytes) -> None:
         room = _KEPT_BYTES - len(self._head)

@@ -11,7 +11,7 @@ from hatgame.errors import InputError
 MAX_BYTES = 64 << 20
 MAX_FILES = 10_000
 _LONGEST_PATH = 1000  # bytes: it must still fit once it is unpacked into a longer folder
-_LITTER = {"__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv", "Thumbs.db"}
+LITTER = frozenset({"__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv", "Thumbs.db"})
 
 
 class File(NamedTuple):
@@ -26,9 +26,11 @@ class Bundle(NamedTuple):
     files: tuple[File, ...] = ()
 
     @classmethod
-    def of(cls, path: Path) -> Self:
+    def of(cls, path: Path, litter: frozenset[str] = LITTER) -> Self:
         """Read one file, or all that a folder holds."""
-        return cls.read(path, _walk(path, path)) if path.is_dir() else cls.read(path.parent, [path])
+        if path.is_dir():
+            return cls.read(path, _walk(path, path, litter))
+        return cls.read(path.parent, [path])
 
     @classmethod
     def read(cls, folder: Path, paths: Iterable[Path]) -> Self:
@@ -63,12 +65,13 @@ class Bundle(NamedTuple):
                 path.chmod(0o755 if file.executable else 0o644)
 
 
-def _walk(top: Path, folder: Path) -> Iterator[Path]:
+def _walk(top: Path, folder: Path, litter: frozenset[str]) -> Iterator[Path]:
     for path in folder.iterdir():
         if len(os.fsencode(path)) - len(os.fsencode(top)) > _LONGEST_PATH:
             raise InputError(f"{top} holds a path of over {_LONGEST_PATH:,} bytes")
-        if path.name not in _LITTER:
-            yield from _walk(top, path) if path.is_dir() and not path.is_symlink() else [path]
+        if path.name not in litter:
+            inner = path.is_dir() and not path.is_symlink()
+            yield from _walk(top, path, litter) if inner else [path]
 
 
 def _read(folder: Path, path: Path, room: int) -> File:
