@@ -1,0 +1,7 @@
+"""A family makes games that nobody has seen: `generate(rng, **settings)` returns game-file keys."""
+
+from hatgame.families.built_in import built_in_families
+from hatgame.families.family import Family, read_family
+from hatgame.families.writing import game_file
+
+__all__ = ["Family", "built_in_families", "game_file", "read_family"]
