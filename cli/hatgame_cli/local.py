@@ -13,9 +13,9 @@ from hatgame.errors import HatgameError, InputError
 from hatgame_cli.logs import configure_logging
 from hatgame_cli.output import progress
 from hatgame_cli.wiring import module_command
-from hatgame_protocol.requests import Open
-from hatgame_server.rooms.plan import plan_table
+from hatgame_server.rooms.plan import Plan
 from hatgame_server.server import Config, Server, run_server
+from hatgame_server.table.outbox import Peer
 
 
 class LocalPlay:
@@ -23,17 +23,18 @@ class LocalPlay:
         self._server = server
         self._bots = bots
 
-    async def play(self, request: Open, strategies: Sequence[str]) -> str:
+    async def play(self, plan: Plan, strategies: Sequence[str], watcher: Peer | None = None) -> str:
         """Seat the strategies in rotation and play the table out. Return its id."""
-        plan = plan_table(request, trust="trusted")
         team = list(islice(cycle(strategies), plan.game.players))
         await self._order(game=plan.game.to_json(), strategies=team)
         room = self._server.lobby.open(plan)
+        if watcher:
+            room.runners[0].watch(watcher)
         playing = asyncio.create_task(self._order(url=self._server.url, code=room.code))
         try:
             with progress(plan.game.name) as show:
                 while not playing.done():
-                    show(room.table.score.rounds, request.rounds)
+                    show(room.table.score.rounds, plan.settings.rounds)
                     await asyncio.wait([playing], timeout=0.1)
             await playing
         finally:

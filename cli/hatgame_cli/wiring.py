@@ -7,6 +7,8 @@ from pathlib import Path
 import hatgame_clients
 
 PAGE = Path(hatgame_clients.__file__).parent / "web"
+RUNNER = "hatgame_clients.stdio"
+"""Plays a Python strategy or executioner as a program."""
 
 
 def module_command(module: str, *arguments: str) -> list[str]:

@@ -1,27 +1,44 @@
 """Seat bots at a table."""
 
 import asyncio
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from hatgame import Game, Strategy, load_strategy
 from hatgame.errors import InputError
+from hatgame.huddle import NOTHING
 from hatgame.strategy.loading import fresh_copy, require_suited
 from hatgame.text import counted
 from hatgame_clients.faults import Faults
+from hatgame_clients.huddle_file import share_huddle
 from hatgame_clients.link import open_link
 from hatgame_clients.seat import Seat
 
 __all__ = ["run_bots"]
 
+_HUDDLED_ALONE = (
+    "This bot has huddled by itself. Bots in the other seats have the same plan only if the huddle "
+    "always gives the same result; if it may not, give them all the same --huddle FILE."
+)
+
 
 async def run_bots(
-    url: str, code: str, strategy: str, *, seats: int | Sequence[int] | None = 1, name: str = ""
+    url: str,
+    code: str,
+    strategy: str,
+    *,
+    seats: int | Sequence[int] | None = 1,
+    name: str = "",
+    huddle: str | os.PathLike[str] | None = None,
 ) -> dict[str, Any]:
     """Play a strategy at a table until it ends. Return `table`, `seats` and the fields of `end`.
 
-    `seats` is how many to take, or which ones, or None for all that are free.
+    `seats` is how many to take, or which ones, or None for all that are free. Bots that are
+    started apart share one huddle by naming the same file in `huddle`.
     """
     # Look before sitting down: taking the last seat starts the table, fit or not.
     async with open_link(url) as link:
@@ -38,20 +55,25 @@ async def run_bots(
         raise InputError(f"table {code} {problem}")
     wanted = [None] * count if isinstance(seats, int) else seats
     likely = free[:count] if isinstance(seats, int) else seats
-    team = load_team(game, [(strategy, seat) for seat in likely])
+    original = _suited(strategy, game)
+    if huddle and original.huddle:
+        original.huddle.remember(game, share_huddle(original, game, Path(huddle)))
+    elif count < game.players and original.huddle_for(game) != NOTHING:
+        Faults().report("huddle", _HUDDLED_ALONE)
+    team = [_set_up(original, game, seat) for seat in likely]
     plan = team[0].plan_for(game) or ""
     return await play_team(url, code, zip(team, wanted, strict=True), name, plan)
 
 
 def load_team(game: Game, seats: Iterable[tuple[str, int]]) -> list[Strategy]:
     """Load and set up each seat's strategy apart from the others', before any seat is taken."""
-    team, originals = [], {}
-    for spec, seat in seats:
-        if spec not in originals:
-            originals[spec] = load_strategy(spec)
-            require_suited(originals[spec], game)
-        team.append(_set_up(originals[spec], game, seat))
-    return team
+    original = cache(partial(_suited, game=game))
+    return [_set_up(original(spec), game, seat) for spec, seat in seats]
+
+
+def _suited(spec: str, game: Game) -> Strategy:
+    require_suited(strategy := load_strategy(spec), game)
+    return strategy
 
 
 def _set_up(original: Strategy, game: Game, likely: int) -> Strategy:

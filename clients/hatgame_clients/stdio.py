@@ -11,6 +11,7 @@ from typing import TextIO
 
 from hatgame import Game, HatgameError, Strategy, StrategyError, load_strategy
 from hatgame.strategy.base import authors_traceback
+from hatgame.strategy.executioner import PythonExecutioner
 from hatgame.strategy.program import Message
 from hatgame.text import printable, show_warnings_plainly
 from hatgame_clients.faults import Faults
@@ -60,11 +61,11 @@ def _huddle(strategy: Strategy, game: Game, seconds: float) -> Message:
 
 
 def _as_the_executioner(spec: str, inbox: Iterator[Message]) -> Iterator[Message]:
-    from hatgame_clients.executioners import Hatter  # which no seat should wait for
-
-    hatter = Hatter(spec, next(inbox))
+    if spec.isidentifier():
+        spec = f"hatgame_clients.executioners.{spec}:deal"
+    executioner = PythonExecutioner(spec, next(inbox))
     yield {"type": "ready"}
-    yield from map(hatter.answer, inbox)
+    yield from map(executioner.answer, inbox)
 
 
 class _Barrier:

@@ -35,6 +35,10 @@ class Huddle:
     def that_gave(cls, result: str) -> Self:
         return cls(lambda game, seconds: json.loads(result))
 
+    def remember(self, game: Game, result: str) -> None:
+        """Take the result of a huddle that was held elsewhere."""
+        self._results[game] = result
+
     def result(self, game: Game, seconds: float = SECONDS) -> str:
         if known := self._results.get(game):  # without waiting for another game's huddle
             return known

@@ -82,7 +82,7 @@ def test_every_kind_of_bad_file(cup, monkeypatch):
     for name, row in results.items():
         assert (row["method"], row["score"]) == ("broken", 0)
         assert causes[name] in row["causes"][0]
-    assert len(list((cup.out / "entries").iterdir())) == len(causes)
+    assert len(list((cup.out / "entries").iterdir())) == len([*causes, "good"])
     assert str(cup.folder) not in (cup.out / "results.json").read_text()
 
 

@@ -24,7 +24,7 @@ def test_every_form_of_entry(cup):
         cross-play = { top = 3 }
     """
     plan = read_plan(cup.folder / cup.add("cup.toml", text))
-    assert [game.name for game in plan.games] == ["ebert", "ebert (players=7)", "tiny"]
+    assert [item.game.name for item in plan.games] == ["ebert", "ebert (players=7)", "tiny"]
     assert (plan.rounds, plan.cross_play, plan.name) == (20_000, 3, "cup")
     assert {
         entry.name: (entry.strategy or entry.command, [file.name for file in entry.files.files])

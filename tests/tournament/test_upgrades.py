@@ -34,6 +34,7 @@ def test_the_stored_names_are_those_of_the_first_release(cup):
         "method": ["exact", None],
         "seconds": 0,
         "troubles": {"hamming": {"causes": [], "stderr": []}},
+        "replaced": 0,
     }
 
 

@@ -1,5 +1,6 @@
 import sys
 from contextlib import nullcontext, redirect_stdout
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -21,6 +22,12 @@ def bot(
         list[int] | None, Option(metavar="N", help="Take this very seat instead. Repeatable.")
     ] = None,
     name: Annotated[str, Option(help="The name in the log. By default, the strategy's.")] = "",
+    huddle: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Share one huddle: the first bot writes it, and the rest read."
+        ),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Seat bots at a table, and play until it ends."""
@@ -37,7 +44,8 @@ def bot(
     hint = "" if count is None else " (--seats all fills it)"
     waiting = err.status(f"Playing, once the table is full{hint}")
     with waiting if err.is_terminal else nullcontext(), redirect_stdout(sys.stderr):
-        end = run_until_signalled(run_bots(url, code, strategy, seats=seat or count, name=name))
+        playing = run_bots(url, code, strategy, seats=seat or count, name=name, huddle=huddle)
+        end = run_until_signalled(playing)
     if as_json:
         print_json(end)
         return

@@ -66,6 +66,7 @@ def demo(db: options.Db = None, as_json: options.Json = False) -> None:
     from hatgame_cli.output import print_json
     from hatgame_cli.signals import run_until_signalled
     from hatgame_cli.tally import tally
+    from hatgame_server.rooms.plan import plan_table
 
     async def play() -> list[str]:
         tables = []
@@ -74,7 +75,7 @@ def demo(db: options.Db = None, as_json: options.Json = False) -> None:
                 game, keys = load_game_and_keys(act.game, act.changes)
                 deals = None if act.rounds else every_deal(game).T.tolist()
                 request = options.table_request(keys, act.rounds, deals)
-                tables.append(await local.play(request, [act.strategy]))
+                tables.append(await local.play(plan_table(request, "trusted"), [act.strategy]))
         return tables
 
     rows = []

@@ -1,3 +1,5 @@
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -9,6 +11,8 @@ from hatgame_cli import options
 
 if TYPE_CHECKING:
     from hatgame_cli.tally import Played
+    from hatgame_server.rooms.plan import Plan
+    from hatgame_server.table.outbox import Peer
 
 
 def run(
@@ -25,6 +29,14 @@ def run(
         bool,
         Option("--every-deal", help="Play each legal deal once.", rich_help_panel=options.DEALS),
     ] = False,
+    executioner: Annotated[
+        str | None,
+        Option(
+            metavar="E",
+            help="Let him choose the hats: `learner`, `fair`, a file or `exec:COMMAND`.",
+            rich_help_panel=options.DEALS,
+        ),
+    ] = None,
     db: options.Db = None,
     as_json: options.Json = False,
 ) -> None:
@@ -33,14 +45,18 @@ def run(
     For example: `hatgame run line --strategy sum-mod-k --colours 3 --rounds 100`
     """
     from hatgame.dealing import space
-    from hatgame_cli.local import local_play
     from hatgame_cli.output import err, print_json
-    from hatgame_cli.signals import run_until_signalled
     from hatgame_cli.tally import tally
+    from hatgame_server.rooms.plan import plan_table
 
     rules, keys = load_game_and_keys(game, options.overrides(players, colours, changes))
-    if every_deal and hats:
-        raise InputError("--every-deal and --hats both choose the deals; keep one")
+    choosers = {
+        "--every-deal": every_deal,
+        "--hats": hats,
+        "--executioner": executioner is not None,
+    }
+    if len(flags := [flag for flag, given in choosers.items() if given]) > 1:
+        raise InputError(f"{flags[0]} and {flags[1]} both choose the deals; keep one")
     if len(strategy) > rules.players:
         raise InputError(f"{len(strategy)} strategies cannot share {rules.players} seats")
     deals = space.every_deal(rules).T.tolist() if every_deal else hats
@@ -48,23 +64,54 @@ def run(
     if len(strategy) > 1:
         err.print(printable(f"One mixed team, seated in rotation: {', '.join(strategy)}."))
 
-    async def play() -> str:
-        async with local_play(options.log_path(db)) as local:
-            return await local.play(request, strategy)
-
-    result = tally(options.log_path(db), run_until_signalled(play(), fast=True))
+    plan, log = plan_table(request, trust="trusted"), options.log_path(db)
+    if executioner is None:
+        table, duel = _play(plan, strategy, log), dict[str, object]()
+    else:
+        table, duel = _duel(plan, strategy, log, executioner)
+    result = tally(log, table)
     if as_json:
         extra = {"spread": result.spread, "seat_right": result.tally.seat_right}
-        print_json(result.table.to_json() | extra)
+        print_json(result.table.to_json() | extra | duel)
     else:
-        _show(result, " + ".join(strategy), options.db_flag(db))
+        _show(result, " + ".join(strategy), executioner, options.db_flag(db))
 
 
-def _show(result: "Played", team: str, db_flag: str) -> None:
+def _play(plan: "Plan", team: list[str], log: Path, watcher: "Peer | None" = None) -> str:
+    from hatgame_cli.local import local_play
+    from hatgame_cli.signals import run_until_signalled
+
+    async def play() -> str:
+        async with local_play(log) as local:
+            return await local.play(plan, team, watcher)
+
+    return run_until_signalled(play(), fast=True)
+
+
+def _duel(plan: "Plan", team: list[str], log: Path, spec: str) -> tuple[str, dict[str, object]]:
+    from hatgame_cli.duel import Ear, executioner_for
+    from hatgame_cli.output import err
+
+    with executioner_for(plan, spec) as executioner:
+        plan = plan._replace(dealer=executioner, settings=replace(plan.settings, practice=True))
+        table = _play(plan, team, log, Ear(executioner))
+    report = executioner.report
+    for text in report.stderr:
+        err.print(text, soft_wrap=True)
+    if report.replaced:
+        err.print(f"Replaced {counted(report.replaced, 'deal')} of the executioner's by fair ones:")
+        for cause in report.causes:
+            err.print(f"  {cause}", soft_wrap=True)
+    return table, {"executioner": spec, "replaced": report.replaced}
+
+
+def _show(result: "Played", team: str, executioner: str | None, db_flag: str) -> None:
     from hatgame_cli.output import grid, out, say, share
 
     table, game, score = result.table, result.table.game, result.table.score
     practice = " (practice: the deals were not secret)" if table.settings.practice else ""
+    if executioner:
+        team, practice = f"{team} against {executioner}", ""
     say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {team}"), "bold")
     say(f"Won {share(score.wins, score.rounds)}{practice}")
     say(f"{score.right / score.rounds:.4g} right per round, {counted(score.faults, 'forfeit')}\n")

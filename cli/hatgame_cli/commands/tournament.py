@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from hatgame.errors import HatgameError, InputError
 from hatgame.text import counted, printable
 from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
-from hatgame_cli.commands.check import RUNNER, Trust, rehearse
+from hatgame_cli.commands.check import Trust, rehearse
+from hatgame_cli.wiring import RUNNER
 from hatgame_protocol import DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 _REMOTE = "Remote entries"
 _MOST_GAME_COLUMNS = 4
+_MOST_RIVAL_COLUMNS = 6
 
 
 def tournament(
@@ -45,7 +48,7 @@ def tournament(
     For example: `hatgame tournament cup.toml --out results`
     """
     from hatgame.verifier.pool import cores, local_workers
-    from hatgame_cli.output import print_json
+    from hatgame_cli.output import print_json, progress
     from hatgame_protocol.mqtt import Broker
     from hatgame_server.contest.plan import read_plan
     from hatgame_server.contest.tournament import open_tournament
@@ -61,10 +64,12 @@ def tournament(
         if check or not out:
             rehearse(plan, pool, as_json)
             return
-        for entry in plan.entries:
+        with progress("Building") as show:
+            run = stack.enter_context(open_tournament(plan, out.expanduser(), pool, RUNNER, show))
+        for entry in run.plan.programs.values():
             if entry.broken:
-                _note(f"Warning: {entry.name} cannot be played, and scores 0. {entry.broken}")
-        run = stack.enter_context(open_tournament(plan, out.expanduser(), pool, RUNNER))
+                cost = "deals fairly" if entry.role else "scores 0"
+                _note(f"Warning: {entry.name} cannot be played, and {cost}. {entry.broken}")
         results = _hold(run, host, port, broker, quiet=as_json)
     if as_json:
         print_json(results)
@@ -81,10 +86,13 @@ def _hold(
     if run.folder.resumed:
         _note(f"Resuming the tournament in {run.folder.path}.")
     _note(f"The deal secret's SHA-256, to publish now: {run.folder.secret_hash}")
+    with progress("Huddling") as show:
+        run.huddle(show)
     with run.admitting(host, port) as url:
         for name, token in run.folder.tokens.items() if url else ():
             command = f"hatgame bot {token} --url {url} --seats all --strategy bot.py"
-            _note(f"For {name} alone, to run once for each game: {command}")
+            each = "game and each duel" if run.plan.executioners else "game"
+            _note(f"For {name} alone, to run once for each {each}: {command}")
         if url:
             _note("The standings wait for the remote entries, each for up to the file's `wait`.")
         with progress("Playing") as show:
@@ -94,6 +102,7 @@ def _hold(
     run.folder.write("report.html", render_report(results))
     if not quiet:
         _show_standings(results)
+        _show_duels(results)
     if broker:
         _publish(broker, results)
 
@@ -129,16 +138,20 @@ def _note(text: str) -> None:
 def _show_standings(results: dict[str, Any]) -> None:
     from hatgame_cli import figures
     from hatgame_cli.output import grid, out, say
-    from hatgame_cli.report import written_score
+    from hatgame_cli.report import columns
+    from hatgame_server.contest.scores import WHY_UNPROVED
 
-    games = results["games"][:_MOST_GAME_COLUMNS]
-    cells = {(row["game"], row["entry"]): row for row in results["results"]}
-    table = grid(">#", "Entry", ">Overall", *(f">{game['game']}" for game in games), "Notes")
+    shown = columns(results)[:_MOST_GAME_COLUMNS]
+    table = grid(">#", "Entry", ">Overall", *(f">{column.title}" for column in shown), "Notes")
     for row in results["standings"]:
-        own = [(game, cells[game["game"], row["entry"]]) for game in games]
+        methods = Counter(
+            own["method"] for own in results["results"] if own["entry"] == row["entry"]
+        )
         notes = {
             "FLAGGED: beats a proved bound": row["flagged"],
-            "broken": own[0][1]["method"] == "broken",
+            "broken": methods["broken"],
+            counted(methods["huddle_failed"], "failed huddle"): methods["huddle_failed"],
+            "no guarantee": methods["unproved"],
             counted(row["faults"], "forfeit"): row["faults"],
             row["trust"]: row["trust"] != "sandboxed",
         }
@@ -146,17 +159,42 @@ def _show_standings(results: dict[str, Any]) -> None:
             str(row["rank"]),
             row["entry"],
             "~" * bool(row["interval"]) + figures.percent(row["score"]),
-            *(written_score(game, cell) if cell["suited"] else "unsuited" for game, cell in own),
+            *(column.cell(results["results"], entry=row["entry"]) for column in shown),
             ", ".join(note for note, applies in notes.items() if applies),
         )
     table.add_section()
     for label, key in ("at random", "baseline"), ("at most", "bound"):
-        table.add_row(
-            "", label, "", *(written_score(game, game[key]) for game in games), style="dim"
-        )
+        table.add_row("", label, "", *(column.limit(key) for column in shown), style="dim")
     say(results["name"] + " (practice: the deals come from a seed)" * results["practice"], "bold")
     out.print(table)
     say("~ is sampled. A shared rank is a tie, or a difference within the noise.", "dim")
+    if results["scoring"] == "gain":
+        say("Overall runs from guessing at random, at 0%, to the proved limit, at 100%.", "dim")
+    if any(row["method"] == "unproved" for row in results["results"]):
+        out.print(f"No guarantee: {WHY_UNPROVED}")
+
+
+def _show_duels(results: dict[str, Any]) -> None:
+    from hatgame_cli import figures
+    from hatgame_cli.output import grid, out, say
+    from hatgame_cli.report import columns
+
+    if not (rivals := results["executioners"]):
+        return
+    say("\nExecutioners, by the share of a perfect score that they deny the teams", "bold")
+    table = grid(">#", "Executioner", ">Denies", "Notes")
+    for row in rivals:
+        replaced = f"{counted(row['replaced'], 'deal')} replaced" if row["replaced"] else ""
+        score = f"~{figures.percent(row['score'])}"
+        table.add_row(str(row["rank"]), row["executioner"], score, replaced)
+    out.print(table)
+    names = [row["executioner"] for row in rivals[:_MOST_RIVAL_COLUMNS]]
+    for column in columns(results)[:_MOST_GAME_COLUMNS]:
+        table = grid(f"Duels at {column.title}", *(f">{name}" for name in names))
+        for entry in (row["entry"] for row in results["standings"]):
+            cells = (column.cell(results["duels"], entry=entry, executioner=name) for name in names)
+            table.add_row(entry, *cells)
+        out.print("", table)
 
 
 def _show_ending(results: dict[str, Any], folder: Path) -> None:
@@ -164,5 +202,6 @@ def _show_ending(results: dict[str, Any], folder: Path) -> None:
 
     say(f"\nThe deal secret: {results['secret']}")
     say(printable(f"The report:      {folder / 'report.html'}"))
-    if any(row["causes"] for row in results["results"]):
-        say(printable(f"For the authors: {folder / 'entries'}"))
+    say(printable(f"For the authors: {folder / 'entries'}"))
+    if any(game["family"] for game in results["games"]):
+        say(printable(f"The games drawn: {folder / 'drawn'}"))

@@ -1,11 +1,14 @@
 """A tournament's results as one page, which needs no other file and runs no script."""
 
 import math
+from collections import defaultdict
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hatgame_cli import figures
+from hatgame_server.contest.scores import WHY_UNPROVED
 
 Row = dict[str, Any]
 
@@ -42,6 +45,53 @@ class Matrix(NamedTuple):
     cells: dict[tuple[str, str], Row]
 
 
+class Column(NamedTuple):
+    """What shares a column in a table of scores: one game, or all that were drawn from a family."""
+
+    title: str
+    games: list[Row]
+
+    def cell(self, rows: list[Row], **where: str) -> str:
+        own = self.rows(rows, **where)
+        if not any(row["suited"] for row in own):
+            return "unsuited"
+        return "~" * any(row["interval"] for row in own) + self.written(_mean(own))
+
+    def limit(self, key: str) -> str:
+        return self.written(self.mean_of(key))
+
+    def shade(self, rows: list[Row], **where: str) -> str:
+        limits = {key: {"score": self.mean_of(key)} for key in ("baseline", "bound")}
+        return heat(limits, _mean(self.rows(rows, **where)))
+
+    def rows(self, rows: list[Row], **where: str) -> list[Row]:
+        names = {game["game"] for game in self.games}
+        return [row for row in rows if row["game"] in names and where.items() <= row.items()]
+
+    def mean_of(self, key: str) -> float:
+        return _mean([game[key] for game in self.games])
+
+    def written(self, score: float) -> str:
+        return rounded_score(self.games[0], score)
+
+
+def columns(results: Row) -> list[Column]:
+    groups: dict[tuple[object, ...], list[Row]] = defaultdict(list)
+    for game in results["games"]:
+        groups[(game["family"], game["score"]) if game["family"] else (game["game"],)].append(game)
+    return [
+        Column(
+            f"{first['family']} (mean of {1 + len(rest)})" if rest else first["game"],
+            [first, *rest],
+        )
+        for first, *rest in groups.values()
+    ]
+
+
+def _mean(rows: list[Row]) -> float:
+    return fmean(row["score"] for row in rows)
+
+
 def render_report(results: Row) -> str:
     pages = Environment(
         loader=PackageLoader(__name__, "."),
@@ -53,7 +103,9 @@ def render_report(results: Row) -> str:
     pages.filters |= {"percent": figures.percent, "grouped": "{:,}".format}
     helpers = (Axis, written_score, rounded_score, matrices, heat, paint, last_calls, weakest)
     pages.globals |= {helper.__name__: helper for helper in helpers}
-    return pages.get_template("report.html").render(results)
+    return pages.get_template("report.html").render(
+        results, columns=columns(results), why_unproved=WHY_UNPROVED
+    )
 
 
 def rounded_score(game: Row, value: float) -> str:
@@ -99,8 +151,12 @@ def last_calls(losing_round: Row) -> list[Row]:
 
 
 def weakest(games: list[Row], own: list[Row]) -> tuple[Row, Row] | tuple[None, None]:
-    """Pick the game in which an entry lost a round and fell furthest short of the bound."""
-    lost = [(game, row) for game, row in zip(games, own, strict=True) if row["losing_round"]]
+    """Pick the game in which an entry lost a round and fell furthest short of the bound.
+
+    Where it is proved optimal, a lost round says nothing about it.
+    """
+    both = zip(games, own, strict=True)
+    lost = [(game, row) for game, row in both if row["losing_round"] and not row["optimal"]]
     if not lost:
         return None, None
     return min(lost, key=lambda pair: pair[1]["score"] / (pair[0]["bound"]["score"] or 1))

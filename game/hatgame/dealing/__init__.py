@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,14 @@ def deal_secret(seed: int | str | None = None) -> bytes:
     if seed is None:
         return secrets.token_bytes(32)
     return hashlib.sha256(f"hatgame seed {seed}".encode(errors="backslashreplace")).digest()
+
+
+class Dealing(Protocol):
+    instant: bool
+    """Whether it is quick enough for an event loop."""
+
+    def deal(self, numbers: range) -> Deals:
+        """Return the deals with these numbers, or at least the first of them."""
 
 
 class Dealer:

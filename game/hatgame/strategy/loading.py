@@ -55,6 +55,10 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
         raise StrategyError(f"cannot load strategy {spec}: {locate(error)}") from error
 
 
+def names_python(spec: str) -> bool:
+    return not spec.startswith("exec:") and bool(_FILE.fullmatch(spec) or _MODULE.fullmatch(spec))
+
+
 def run_python(spec: str) -> tuple[ModuleType, object] | None:
     """Run the file or module that a spec names, if any. Return it, and the part that is named."""
     if match := _FILE.fullmatch(spec):

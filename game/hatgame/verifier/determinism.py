@@ -4,14 +4,15 @@ Two nets catch those that are not. `WatchedTeam` sees Python code read the coin 
 generator, however rarely. `require_repeatable` catches the rest by their answers, in any language.
 """
 
+import dis
 import gc
 import random
 import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import chain, islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -81,16 +82,17 @@ def _parts(value: object, homes: set[str | None]) -> Iterable[object]:
         return ()
     if isinstance(value, FunctionType):
         # Not all of its module's names: what only the huddle draws from is no matter.
-        named = map(value.__globals__.get, dict.fromkeys(_names(value.__code__)))
+        named = map(value.__globals__.get, _globals_read(value.__code__))
         return [value.__closure__, value.__defaults__, vars(value), *named]
     return gc.get_referents(value)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+@lru_cache(maxsize=4096)  # each seat's copy of a function has equal code
+def _globals_read(code: CodeType) -> tuple[str, ...]:
+    steps = dis.get_instructions(code)
+    own = (step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+    inner = (_globals_read(each) for each in code.co_consts if isinstance(each, CodeType))
+    return tuple(dict.fromkeys(chain(own, *inner)))
 
 
 def _state(generator: np.random.Generator) -> object:

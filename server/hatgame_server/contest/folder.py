@@ -10,17 +10,20 @@ import os
 import secrets
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hatgame.dealing import deal_secret
 from hatgame.errors import HatgameError, InputError
 from hatgame.rounds import Outcomes
+from hatgame.rules import Game
 from hatgame_protocol.notices import Score
-from hatgame_server.contest.matches import Chunk, Match, Method
+from hatgame_server.contest.entries import Entry
+from hatgame_server.contest.huddles import Huddled
+from hatgame_server.contest.matches import EXECUTIONER, Chunk, Match, Method, derive
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.seats import FaultReport
 from hatgame_server.log.database import LogError, claim, open_for_writing
@@ -31,7 +34,13 @@ from hatgame_server.log.writer import TableChange, commit
 _FORMAT = 1
 _LOG = "rounds.db"
 _STATE = "private.json"
-_OURS = (_LOG, "results.json", "results.csv", "standings.csv", "report.html", "entries")
+_OURS = (
+    *(_LOG, "results.json", "results.csv", "standings.csv", "duels.csv", "report.html"),
+    *("entries", "executioners", "huddles", "drawn"),
+)
+
+
+T = TypeVar("T")
 
 
 class Folder:
@@ -42,13 +51,39 @@ class Folder:
         self.secret = bytes.fromhex(self._state["secret"])
         self.secret_hash = hashlib.sha256(self.secret.hex().encode()).hexdigest()
         self.tokens: dict[str, str] = self._state["tokens"]
-        self.bounds: dict[str, list[str]] = self._state["bounds"]
-        """Kept, since a search against the clock may not prove the same twice."""
-        self.save()
-        self.write("secret.sha256", f"{self.secret_hash}\n")
+
+    def settled(self, kind: str, name: str, find: Callable[[], T]) -> T:
+        """Find a fact once, which might not come out the same twice. `save` makes it last."""
+        known = self._state.setdefault(kind, {})
+        if name not in known:
+            known[name] = find()
+        fact: T = known[name]
+        return fact
 
     def save(self) -> None:
-        self.write(_STATE, json.dumps(self._state, indent=1), private=True)
+        """Until the first time, the tournament has not begun, and the folder is as good as new."""
+        self.write(_STATE, json.dumps(self._state, default=str), private=True)
+        self.write("secret.sha256", f"{self.secret_hash}\n")
+
+    def has_huddle(self, game: Game, entry: Entry) -> bool:
+        return (self.path / _huddle_file(game, entry)).exists()
+
+    def keep_huddle(self, game: Game, entry: Entry, huddled: Huddled) -> None:
+        stored = {"format": _FORMAT, "game": game.name, "entry": entry.name, **huddled._asdict()}
+        self.write(_huddle_file(game, entry), json.dumps(stored), private=True)
+
+    def with_huddles(self, match: Match) -> Match:
+        huddles = {}
+        for entry in match.entries:
+            path = self.path / _huddle_file(match.game, entry)
+            try:
+                stored = json.loads(path.read_bytes())
+                huddles[entry.name] = Huddled(*(stored[key] for key in Huddled._fields))
+            except FileNotFoundError:
+                continue
+            except (OSError, ValueError, KeyError, TypeError):
+                raise InputError(f"{path} is damaged; use a new --out") from None
+        return replace(match, huddles=huddles)
 
     def write(self, name: str, text: str, *, private: bool = False) -> Path:
         """Replace a file in one step, so that a kill leaves the old one or the new."""
@@ -75,7 +110,6 @@ class Folder:
             "secret": deal_secret(plan.seed).hex(),
             "tokens": {entry.name: secrets.token_hex(16) for entry in plan.entries if entry.remote},
             "plan": plan.fingerprints(),
-            "bounds": {},
         }
 
     def _resume(self, plan: Plan) -> dict[str, Any]:
@@ -92,6 +126,10 @@ class Folder:
                 "Undo that to resume it, or start afresh with a new --out"
             )
         return state
+
+
+def _huddle_file(game: Game, entry: Entry) -> str:
+    return f"huddles/{derive(b'', game.name, entry.name).hex()[:32]}.json"
 
 
 @dataclass
@@ -127,7 +165,7 @@ class MatchLog:
         settings = Settings(
             rounds=match.rounds if chunk.method.kind == "sampled" else played,
             seconds=match.limits.seconds,
-            practice=self._practice,
+            practice=self._practice or bool(match.executioner),
             trust=match.trust,
         )
         records: list[Record] = []
@@ -143,7 +181,8 @@ class MatchLog:
             for name, report in chunk.reports.items()
         }
         method = chunk.method.kind, chunk.method.why
-        records.append(Noted(chunk.first_deal, method, chunk.seconds, reports))
+        replaced = sum(report.replaced for report in chunk.reports.values())
+        records.append(Noted(chunk.first_deal, method, chunk.seconds, reports, replaced))
         if last:
             records.append(Ended("finished"))
 
@@ -163,6 +202,7 @@ class MatchLog:
             state.method = state.method or Method(*noted.method)
             state.done.add(noted.first_deal)
             state.seconds += noted.seconds
+            state.reports[EXECUTIONER].replaced += noted.replaced
             for name, report in noted.troubles.items():
                 for cause in report["causes"]:
                     state.reports[name].blame(cause)
@@ -178,9 +218,9 @@ class MatchLog:
 
 
 @contextmanager
-def open_folder(path: Path, plan: Plan) -> Iterator[tuple[Folder, MatchLog]]:
+def open_folder(path: Path, plan: Plan) -> Iterator[Folder]:
     """Begin or resume, as the only tournament that is running in this folder."""
-    for entry in plan.entries:
+    for entry in plan.programs.values():
         if entry.can_read(path / _STATE):
             raise InputError(f"--out is inside {entry.path}, which {entry.name} can read")
     try:
@@ -189,6 +229,4 @@ def open_folder(path: Path, plan: Plan) -> Iterator[tuple[Folder, MatchLog]]:
         problem = "it is a file" if path.is_file() else error.strerror
         raise InputError(f"cannot use {path} as the folder of results: {problem}") from None
     with closing(claim(path / _LOG, f"another tournament is running in {path}")):
-        folder = Folder(path, plan)
-        with closing(MatchLog(path / _LOG, practice=plan.seed is not None)) as log:
-            yield folder, log
+        yield Folder(path, plan)

@@ -1,15 +1,17 @@
 """How a seat is reached. A local seat is a process, which speaks the protocol over stdio."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from pydantic_core import from_json, to_json
 
 from hatgame.dealing import Dealer
+from hatgame.huddle import MAX_LINE, for_a_seat
 from hatgame.rules import Game
 from hatgame.verifier.answers import play
 from hatgame.view import single_turn
@@ -65,51 +67,89 @@ def parse(line: bytes | str) -> Message | str:
     return line[:200] if isinstance(line, str) else line[:200].decode(errors="replace")
 
 
-class _LocalLink:
-    ahead = 500
+class Talk:
+    """A process, spoken to in messages."""
 
-    def __init__(self, start: Start, opening: list[Message], seconds: float) -> None:
-        """`opening` is a welcome and, for a program that cannot say when it is ready, a turn."""
-        self.batch = 1
-        self.ids: Iterator[int] = count(len(opening))
-        self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("ready",)
-        self._seconds, self._ready_by = seconds, time.monotonic() + seconds
-        self._process = Process(start)
-        self.send(opening, 0)
+    def __init__(self, start: Start) -> None:
+        self.stray = ""
+        """The last line that was skipped for being no message."""
+        self._start = start
 
-    def wait_until_ready(self) -> None:
-        while (message := self.receive(self._ready_by)) is not None:
-            if isinstance(message, str):
-                continue  # a banner, which spoils no round
-            if message["type"] == "leave":
-                raise UnsuitedError(str(message.get("reason") or "it left"))
-            if message["type"] == "join":
-                wanted = message.get("batch")
-                self.batch = max(1, wanted) if type(wanted) is int else 1
-            if message["type"] in self._sign_of_life:
-                return
-        hint = "" if "ready" in self._sign_of_life else " (does it flush after each line?)"
-        raise LateError(f"was not ready within {self._seconds:g} seconds{hint}")
+    @cached_property
+    def _process(self) -> Process:
+        return Process(self._start)
 
-    def send(self, turns: list[Message], rounds: int) -> None:
-        lines = b"".join(to_json(turn) + b"\n" for turn in turns)
-        self._process.write(lines, rounds * _OUTPUT_BYTES_PER_ROUND)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def send(self, *messages: Message, extra_output: int = 0) -> None:
+        self._process.write(b"".join(to_json(each) + b"\n" for each in messages), extra_output)
+
+    def end_input(self) -> None:
+        self._process.write(b"", MAX_LINE)
 
     def receive(self, deadline: float) -> Message | str | None:
         line = self._process.read_line(deadline)
         return None if line is None else parse(line)
 
+    def wait_for(self, kinds: tuple[str, ...], seconds: float) -> Message:
+        """Skip all that comes before a message of one of these types."""
+        deadline = time.monotonic() + seconds
+        while (message := self.receive(deadline)) is not None:
+            if isinstance(message, str):
+                self.stray = message
+            elif message["type"] in kinds:
+                return message
+        raise LateError(f"gave no answer within {seconds:g} seconds")
+
     def close(self) -> str:
-        return self._process.close()
+        """End it, and return what it wrote to stderr."""
+        return self._process.close() if "_process" in vars(self) else ""
+
+
+class _LocalLink:
+    ahead = 500
+
+    def __init__(self, start: Start, opening: list[Message], seconds: float) -> None:
+        """`opening` is a welcome and, for a program that need not say when it is ready, a turn."""
+        self.batch = 1
+        self.ids: Iterator[int] = count(len(opening))
+        self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("ready",)
+        self._seconds, self._ready_by = seconds, time.monotonic() + seconds
+        self._talk = Talk(start)
+        self.receive, self.close = self._talk.receive, self._talk.close
+        self.send(opening, 0)
+
+    def wait_until_ready(self) -> None:
+        kinds = ("leave", "join", *self._sign_of_life)
+        while True:
+            try:
+                message = self._talk.wait_for(kinds, self._ready_by - time.monotonic())
+            except LateError:
+                hint = "" if "ready" in kinds else " (does it flush after each line?)"
+                raise LateError(f"was not ready within {self._seconds:g} seconds{hint}") from None
+            if message["type"] == "leave":
+                raise UnsuitedError(str(message.get("reason") or "it left"))
+            if message["type"] != "join":
+                return
+            wanted = message.get("batch")
+            self.batch = max(1, wanted) if type(wanted) is int else 1
+
+    def send(self, turns: list[Message], rounds: int) -> None:
+        self._talk.send(*turns, extra_output=rounds * _OUTPUT_BYTES_PER_ROUND)
 
 
 @contextmanager
 def local_seats(
-    game: Game, line_up: Sequence[Entry], limits: Limits, runner: str
+    game: Game, line_up: Sequence[Entry], huddles: Mapping[str, str], limits: Limits, runner: str
 ) -> Iterator[Connect]:
-    """Yield a function that starts a fresh process for a seat."""
+    """Yield a function that starts a fresh process for a seat. `huddles` are results, by entry."""
     seconds = limits.startup_for(game)
     welcome = {"type": "welcome", "table": "", "token": "", "game": game.to_json()}
+    agreed = {name: for_a_seat(result) for name, result in huddles.items()}
     warm_ups = _warm_ups(game, seconds) if any(entry.command for entry in line_up) else {}
     with ExitStack() as stack:
         starts = {}
@@ -118,7 +158,8 @@ def local_seats(
 
         def connect(seat: int) -> Link:
             entry = line_up[seat]
-            opening = [welcome | {"seat": seat}, *([warm_ups[seat]] if entry.command else [])]
+            greeting = welcome | {"seat": seat} | agreed.get(entry.name, {})
+            opening = [greeting, *([warm_ups[seat]] if entry.command else [])]
             return _LocalLink(starts[entry.name], opening, seconds)
 
         yield connect

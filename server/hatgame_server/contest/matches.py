@@ -7,22 +7,28 @@ import hmac
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from hatgame.dealing import Dealer
+from hatgame.dealing import Dealer, Dealing
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.verifier.answers import finish
 from hatgame.verifier.exact import InexactError, play_every_deal
 from hatgame_protocol.notices import Trust
+from hatgame_server.contest.builds import launch
 from hatgame_server.contest.entries import Entry
+from hatgame_server.contest.executioner import Executioner
+from hatgame_server.contest.huddles import Huddled
 from hatgame_server.contest.links import Connect, UnsuitedError, local_seats
 from hatgame_server.contest.plan import Limits
 from hatgame_server.contest.seats import FaultReport, Team, shorten
+
+EXECUTIONER = ""
+"""His key among the entries' names."""
 
 
 def derive(secret: bytes, *purpose: str) -> bytes:
@@ -47,6 +53,10 @@ class Match:
     limits: Limits
     runner: str
     """The module that plays a Python strategy over stdio."""
+    executioner: Entry | None = None
+    """Who chooses the hats, if this is a duel."""
+    huddles: Mapping[str, Huddled] = field(default_factory=dict)
+    """By entry. They may be large, so they are added only as a chunk is handed out."""
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -71,7 +81,7 @@ class Method(NamedTuple):
     """How a match is scored, which its first chunk finds out."""
 
     kind: str
-    """`exact`, `sampled`, `unsuited`, `broken`, or `unproved` where only exact would do."""
+    """`exact`, `sampled`, `unsuited`, `broken`, `huddle_failed` or `unproved`."""
     why: str | None = None
 
 
@@ -82,24 +92,30 @@ class Chunk(NamedTuple):
     method: Method
     blocks: list[Outcomes]
     reports: dict[str, FaultReport]
-    """By entry."""
+    """By entry, and under EXECUTIONER."""
     seconds: float
 
 
 def play_chunk(match: Match, deals: range, connect: Connect | None = None) -> Chunk:
     """The first chunk also settles the method. If that is exact, it is the whole match."""
-    if (entry := match.line_up[0]).broken:
-        cause = shorten(entry.broken)
-        return Chunk(0, Method("broken", cause), [], {entry.name: FaultReport([cause])}, 0)
+    entry, reports = match.line_up[0], defaultdict[str, FaultReport](FaultReport)
+    huddled = match.huddles.get(entry.name, Huddled())
+    if cause := entry.broken or huddled.failure:
+        reports[entry.name].blame(cause)
+        reports[entry.name].keep(entry.build_log or huddled.stderr)
+        method = Method("broken" if entry.broken else "huddle_failed", shorten(cause))
+        return Chunk(0, method, [], dict(reports), 0)
     started = time.monotonic()
-    reports: dict[str, FaultReport] = defaultdict(FaultReport)
-    local = local_seats(match.game, match.line_up, match.limits, match.runner)
+    results = {name: each.result for name, each in match.huddles.items()}
+    local = local_seats(match.game, match.line_up, results, match.limits, match.runner)
     with nullcontext(connect) if connect else local as seats:
         try:
             method, blocks = _play(match, deals, seats, reports)
         except UnsuitedError as error:
             method, blocks = Method("unsuited", shorten(str(error))), []
             reports.clear()
+    if blocks and len(match.entries) == 1 and not match.executioner:
+        reports[entry.name].keep(huddled.stderr)
     return Chunk(deals.start, method, blocks, dict(reports), time.monotonic() - started)
 
 
@@ -130,12 +146,34 @@ def _play(
 
     dealer, size = Dealer(game, match.secret), match.limits.batch_for(game)
     with new_team() as team:
-        batches = (deals[start : start + size] for start in range(0, len(deals), size))
-        played = [_play_batch(team, dealer, game, some) for some in batches]
+        if match.executioner:
+            played, reports[EXECUTIONER] = _duel(match, match.executioner, team, dealer)
+        else:
+            batches = (deals[start : start + size] for start in range(0, len(deals), size))
+            played = [_play_batch(team, dealer, game, some) for some in batches]
     return Method("sampled", why), [Outcomes.join(played)]
 
 
-def _play_batch(team: Team, dealer: Dealer, game: Game, deals: range) -> Outcomes:
+def _duel(
+    match: Match, rival: Entry, team: Team, fair: Dealer
+) -> tuple[list[Outcomes], FaultReport]:
+    game, played = match.game, []
+    with ExitStack() as stack:
+        start = (
+            None if rival.broken else stack.enter_context(launch(rival, match.limits, match.runner))
+        )
+        seed = derive(match.secret, "executioner")
+        executioner = Executioner(game, fair, seed, start, match.limits)
+        stack.callback(executioner.close)
+        executioner.report.blame(rival.broken)
+        executioner.report.keep(rival.build_log if rival.broken else "")
+        for number in range(match.rounds):
+            played.append(_play_batch(team, executioner, game, range(number, number + 1)))
+            executioner.hear(next(played[-1].each()).to_json(game))
+    return played, executioner.report
+
+
+def _play_batch(team: Team, dealer: Dealing, game: Game, deals: range) -> Outcomes:
     """Seats are asked one at a time, so that each has a core to itself until its deadline."""
     rounds, first = Rounds(game, *dealer.deal(deals)), deals.start + 1
     return finish(rounds, lambda views: team.ask(views, first + rounds.open_rounds(views.seat)))

@@ -1,34 +1,36 @@
 """A tournament file, read into a plan."""
 
-import json
-import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from hatgame import huddle
 from hatgame.dealing.space import deal_space
-from hatgame.errors import InputError, did_you_mean
-from hatgame.gamefile import MAX_BYTES, built_in_games, load_game, values
+from hatgame.errors import GameError, InputError
+from hatgame.gamefile import MAX_BYTES, values
 from hatgame.gamefile.keys import read_key
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
-from hatgame.text import brief, fold, printable
+from hatgame.text import fold, printable
 from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
 from hatgame_protocol.notices import Trust
-from hatgame_server.contest.entries import Entry, known_keys, locate, read_entries
+from hatgame_server.contest.entries import Entry, known_keys, read_entries
+from hatgame_server.contest.games import Item, Stated, Unseen, read_games
+
+EXECUTIONERS = ("fair", "learner")
 
 _KEYS = (
-    *("name", "games", "entries", "rounds", "mode", "objective", "cross_play", "seed"),
-    *("seconds", "batch", "startup", "memory", "wait"),
+    *("name", "games", "entries", "executioners", "rounds", "duel_rounds", "mode", "objective"),
+    *("scoring", "cross_play", "seed", "solver"),
+    *("seconds", "huddle_seconds", "batch", "startup", "memory", "wait"),
 )
 # Every deal is played in one worker's memory. These count the calls: 7^7 deals have 5.8 million.
 _MOST_EXACT_CALLS = {"auto": 6_000_000, "exact": 50_000_000, "sampled": 0}
 _MOST_CALLS_PER_ROUND = 10_000
+_USUAL_DUEL = 1000
 _VALUES_PER_MESSAGE = 100_000  # keeps a batch within the protocol's 512 KiB
 _CALLS_PER_CHUNK = 1_000_000
 _ROUNDS_PER_CHUNK = 100_000  # enough that starting the seats is a small part of the work
@@ -72,17 +74,47 @@ class Limits:
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     name: str
-    games: tuple[Game, ...]
+    games: tuple[Item, ...]
     entries: tuple[Entry, ...]
+    executioners: tuple[Entry, ...] = ()
     rounds: int = 10_000
+    duel_rounds: int | None = None
     mode: str = "auto"
     objective: str = "average"
+    scoring: str = "share"
     cross_play: int = 0
     """How many of the best local entries play in mixed teams."""
     seed: str | None = None
     wait: float = 600
     """How long a remote entry may take to turn up."""
     limits: Limits = Limits()
+
+    @property
+    def programs(self) -> dict[str, Entry]:
+        """The entries and the executioners, under words that tell them apart."""
+        both = (*self.entries, *self.executioners)
+        return {f"the {each.role or 'entry'} {each.name}": each for each in both}
+
+    def with_programs(self, programs: Iterable[Entry]) -> Self:
+        both = tuple(programs)
+        return replace(
+            self, entries=both[: len(self.entries)], executioners=both[len(self.entries) :]
+        )
+
+    def rounds_of_duel(self, game: Game) -> int:
+        """Each of its rounds waits for the last, so a duel is slow, and is all one chunk."""
+        wanted = self.duel_rounds or min(self.rounds, _USUAL_DUEL)
+        return min(wanted, self.limits.chunk_for(game))
+
+    def require_possible(self, game: Game) -> None:
+        if game.players * game.askings > _MOST_CALLS_PER_ROUND:
+            most = f"{_MOST_CALLS_PER_ROUND:,}"
+            raise InputError(f"{game.name}: players times askings may be at most {most}")
+        if (self.mode == "exact" or self.objective == "worst") and not self.may_be_exact(game):
+            raise InputError(
+                f"{game.name} is too big to score exactly: with mode = {self.mode!r}, deals times "
+                f"players times askings may be at most {_MOST_EXACT_CALLS[self.mode]:,}"
+            )
 
     def may_be_exact(self, game: Game) -> bool:
         most = _MOST_EXACT_CALLS[self.mode]
@@ -105,8 +137,17 @@ class Plan:
             "batch": self.limits.batch,
             "memory": self.limits.memory,
             "sandbox": self.limits.sandbox,
-            **{f"the game {game.name}": game.fingerprint for game in self.games},
-            **{f"the entry {entry.name}": entry.fingerprint for entry in self.entries},
+            "huddle_seconds": self.limits.huddle_seconds,
+            "solver": self.limits.solver,
+            "duel_rounds": self.duel_rounds,
+            "scoring": self.scoring,
+            **dict(item.fingerprint for item in self.games),
+            **{
+                f"counts_for of {item.names[0]}": str(item.counts_for)
+                for item in self.games
+                if item.counts_for != 1
+            },
+            **{words: program.fingerprint for words, program in self.programs.items()},
         }
 
     def changes_since(self, stored: Mapping[str, Any]) -> Iterator[str]:
@@ -149,6 +190,9 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         name=read("name", title, "") or printable(path.stem),
         games=games,
         entries=entries,
+        executioners=read("executioners", partial(_read_executioners, home=path.parent), ()),
+        duel_rounds=read("duel_rounds", partial(_count, most=_ROUNDS_PER_CHUNK), None),
+        scoring=read("scoring", partial(values.choice, words=("share", "gain")), Plan.scoring),
         rounds=read("rounds", partial(_count, most=MAX_ROUNDS), Plan.rounds),
         mode=read("mode", partial(values.choice, words=_MOST_EXACT_CALLS), Plan.mode),
         objective=read("objective", partial(values.choice, words=("average", "worst")), "average"),
@@ -157,6 +201,8 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         wait=read("wait", _seconds, Plan.wait),
         limits=Limits(
             seconds=read("seconds", _seconds, Limits.seconds),
+            huddle_seconds=read("huddle_seconds", _seconds, Limits.huddle_seconds),
+            solver=read("solver", values.flag, Limits.solver),
             startup=read("startup", _seconds, Limits.startup),
             batch=read("batch", partial(_count, most=MAX_BATCH), Limits.batch),
             memory=read("memory", partial(values.whole, low=64, high=1 << 20), Limits.memory),
@@ -170,46 +216,19 @@ def _listed(keys: dict[str, Any], key: str, example: str) -> list[object]:
     return values.items(keys[key], lambda item: item)
 
 
-def read_games(listed: Iterable[object], home: Path) -> tuple[Game, ...]:
-    """Load games. Those that would share a name have their changes added to it."""
-    loaded = [_read_game(item, home) for item in listed]
-    names = Counter(game.name for game, _ in loaded)
-    games = tuple(
-        replace(game, name=f"{game.name} ({changes})") if changes and names[game.name] > 1 else game
-        for game, changes in loaded
-    )
-    seen = set()
-    for game in games:
-        if fold(game.name) in seen:
-            raise InputError(f'two games are named {game.name}; give one a name = "..." of its own')
-        seen.add(fold(game.name))
-    return games
-
-
-def _read_game(item: object, home: Path) -> tuple[Game, str]:
-    changes = dict(item) if isinstance(item, Mapping) else {"game": item}
-    source = changes.pop(next((key for key in changes if values.word(key) == "game"), ""), None)
-    if source is None:
-        game = load_game(changes)
-    elif isinstance(source, str):
-        game = load_game(_find_game(source, home), **changes)
-    else:
-        raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
-    if game.players * game.askings > _MOST_CALLS_PER_ROUND:
-        most = f"{_MOST_CALLS_PER_ROUND:,}"
-        raise InputError(f"{game.name}: players times askings may be at most {most}")
-    spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in changes.items())
-    return game, ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
-
-
-def _find_game(source: str, home: Path) -> str | Path:
-    if values.word(source) in built_in_games():
-        return source
-    if not os.path.lexists(path := locate(source, home)):
-        hint = did_you_mean(source, built_in_games())
-        problem = f"is neither a built-in game nor a path from {home.resolve()}"
-        raise InputError(f"{brief(source)} {problem}{hint}")
-    return path
+def _read_executioners(listed: object, home: Path) -> tuple[Entry, ...]:
+    items = values.items(listed, lambda item: item)
+    names = dict.fromkeys(filter(EXECUTIONERS.__contains__, map(values.word, items)))
+    built_in = [Entry(name, name, built_in=True) for name in names]
+    advice = f"use {', '.join(EXECUTIONERS)}, or files and programs with other names"
+    try:
+        others = read_entries([item for item in items if values.word(item) not in names], home)
+    except InputError as error:
+        raise GameError(f"{error}; {advice}") from None
+    for entry in others:
+        if entry.remote or entry.built_in or fold(entry.name) in names:
+            raise GameError(f"{entry.name} cannot be one; {advice}")
+    return tuple(replace(entry, role="executioner") for entry in (*built_in, *others))
 
 
 def _count(value: object, most: int) -> int:
@@ -241,18 +260,23 @@ def _require_possible(plan: Plan) -> None:
     if plan.objective == "worst" and (remote or plan.mode == "sampled"):
         culprit = f"the remote entry {remote[0]}" if remote else 'mode = "sampled"'
         raise InputError(f"a worst case is known only where scores are exact; remove {culprit}")
-    for game in plan.games:
-        if (plan.mode == "exact" or plan.objective == "worst") and not plan.may_be_exact(game):
-            raise InputError(
-                f"{game.name} is too big to score exactly: with mode = {plan.mode!r}, deals times "
-                f"players times askings may be at most {_MOST_EXACT_CALLS[plan.mode]:,}"
-            )
+    for item in plan.games:
+        if isinstance(item, Stated):
+            plan.require_possible(item.game)
+
+
+def private_paths(plan: Plan) -> dict[str, Path]:
+    """List the organiser's files that only their own program may read, if any may."""
+    families = (item.family for item in plan.games if isinstance(item, Unseen))
+    paths = {f"the family {family.name}": family.path for family in families}
+    paths |= {words: program.path for words, program in plan.programs.items()}
+    return {words: path for words, path in paths.items() if path}
 
 
 def _require_apart(plan: Plan, path: Path) -> None:
     """An entry sees its whole folder, so that must hold nothing of anyone else's."""
-    others = {f"the entry {entry.name}": entry.path for entry in plan.entries if entry.path}
-    for entry in plan.entries:
-        for what, other in (others | {"the tournament file": path}).items():
+    others = private_paths(plan) | {"the tournament file": path}
+    for entry in plan.programs.values():
+        for what, other in others.items():
             if entry.can_read(other):
                 raise InputError(f"{entry.path} holds {what}, which {entry.name} must not see")

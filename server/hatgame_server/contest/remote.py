@@ -110,7 +110,8 @@ class RemoteTable:
         while not self._started:
             self._started = all(seat.present.is_set() for seat in self._seats)
             if not self._started:
-                if self.closed or time.monotonic() > self._heard[self._entry] + self._wait:
+                heard = self._heard.setdefault(self._entry, time.monotonic())
+                if self.closed or time.monotonic() > heard + self._wait:
                     self.closed = True
                     raise StoppedError("did not take all its seats in time")
                 time.sleep(_POLL_SECONDS)
@@ -197,15 +198,17 @@ def admitting(
     # A bot that sat out a restart must not take a new turn for one that it has answered.
     first_id = int(time.time() * 1e6) if folder.resumed else 1
     # An entry may play its games one after another, so they share one patience.
-    heard = dict.fromkeys(folder.tokens, time.monotonic())
+    heard: dict[str, float] = {}
     tables = {match.id: RemoteTable(match, plan, heard, first_id) for match in matches}
     names = {token_hash(token): name for name, token in folder.tokens.items()}
+
+    games = [name for item in plan.games for name in item.names]
 
     def find(code: str, seat_token: str | None) -> RemoteTable:
         token, _, number = code.strip().lower().partition("-")
         name = names.get(token_hash(token))
         for match in matches:
-            wanted = number in ("", str(plan.games.index(match.game) + 1))
+            wanted = number in ("", str(games.index(match.game.name) + 1))
             returning = seat_token is None or seat_token.startswith(match.id)
             if (
                 match.line_up[0].name == name

@@ -1,58 +1,72 @@
-"""The results as plain data, and as files: JSON, CSV, and a note for each entry's author.
+"""The results as plain data, and as JSON and CSV files.
 
 They hold no time or path, so equal runs give equal files.
 """
 
-import hashlib
 import io
 import json
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from textwrap import indent
 from typing import Any
 
-from hatgame.rules import Game
-from hatgame.text import counted
 from hatgame.verifier.verdict import spell
-from hatgame_server.contest.folder import Folder
+from hatgame_server.contest.folder import Folder, MatchLog
+from hatgame_server.contest.matches import EXECUTIONER
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.scheduler import Pairing
-from hatgame_server.contest.scores import FORMULA, Result, Standing, random_baseline
+from hatgame_server.contest.scores import (
+    Event,
+    Result,
+    Standing,
+    entries_parts,
+    executioners_parts,
+    formula,
+    standings,
+)
 from hatgame_server.log.export import write_csv
 
 Row = dict[str, Any]
 
 _FORMAT = 1
-_LONGEST_FILE_NAME = 240  # bytes, which leaves room for its ending and its draft's
 _FIGURES = ("score", "exact", "low", "high", "faults", "trust")
 _MATCH = (*_FIGURES, "method", "rounds", "worst", "table")
 _SHEETS = {
     "standings": ("rank", "entry", *_FIGURES, "flagged"),
-    "results": ("game", "entry", *_MATCH, "flagged", "baseline", "bound"),
+    "results": ("game", "entry", *_MATCH, "flagged", "baseline", "bound", "mark"),
+    "duels": ("game", "entry", "executioner", *_MATCH, "replaced", "mark"),
     "cross_play": ("game", "pattern", "a", "b", *_MATCH),
 }
 
 
 def summarise(
-    plan: Plan,
-    standings: Sequence[Standing],
-    results: Sequence[Result],
-    bounds: Mapping[str, tuple[Fraction, str]],
+    plan: Plan, events: Mapping[str, Event], results: Sequence[Result], log: MatchLog
 ) -> Row:
-    rows = [_result_row(result, bounds[result.match.game.name][0]) for result in results]
+    """`results` are of the entries' own matches, and of their duels."""
+    parts = list(entries_parts(plan, events, results))
+    marks = {part.result.match.id: float(part.mark) for part in parts}
+    rows: list[Row] = []
+    duels: list[Row] = []
+    for result in results:
+        match, mark = result.match, {"mark": marks.get(result.match.id)}
+        if match.executioner:
+            duels.append(_duel_row(result, match.executioner.name) | mark)
+        else:
+            rows.append(_result_row(result, events[match.game.name].bound) | mark)
+    rivals = standings(executioners_parts(events, results), log)
     return {
         "format": _FORMAT,
         "name": plan.name,
         "practice": plan.seed is not None,
         "objective": plan.objective,
-        "formula": FORMULA,
+        "scoring": plan.scoring,
+        "formula": formula(plan),
         "secret_hash": None,
         "secret": None,
-        "games": [_game_row(game, plan.objective, *bounds[game.name]) for game in plan.games],
-        "standings": [_standing_row(standing, rows) for standing in standings],
+        "games": list(map(_game_row, events.values())),
+        "standings": [_entry_row(each, [*rows, *duels]) for each in standings(parts, log)],
+        "executioners": [_executioner_row(each, duels) for each in rivals],
         "results": rows,
+        "duels": duels,
         "cross_play": [],
     }
 
@@ -62,13 +76,16 @@ def mixed_row(pairing: Pairing, result: Result) -> Row:
     return where | {"a": pairing.a, "b": pairing.b} | _figures(result)
 
 
-def _game_row(game: Game, objective: str, bound: Fraction, reason: str) -> Row:
+def _game_row(event: Event) -> Row:
     shown = ("description", "players", "colours", "colour_names", "score", "fingerprint")
+    rules = event.game.to_json()
     return {
-        "game": game.name,
-        **{key: game.to_json()[key] for key in shown},
-        "baseline": _number(random_baseline(game, objective)),
-        "bound": _number(bound) | {"reason": reason},
+        "game": event.game.name,
+        **{key: rules[key] for key in shown},
+        "family": event.family,
+        "counts_for": float(event.counts_for),
+        "baseline": _number(event.baseline),
+        "bound": _number(event.bound) | {"reason": event.reason},
     }
 
 
@@ -84,8 +101,23 @@ def _result_row(result: Result, bound: Fraction) -> Row:
         **_figures(result),
         "losing_round": loss and {"round": loss.number, **loss.outcome.to_json(game)},
         "suited": result.method.kind != "unsuited",
+        "optimal": result.method.kind == "exact" and result.score == bound,
         "flagged": result.beats(bound),
         "causes": result.state.reports[result.entry].causes,
+    }
+
+
+def _duel_row(result: Result, executioner: str) -> Row:
+    reports = result.state.reports
+    return {
+        "game": result.match.game.name,
+        "entry": result.entry,
+        "executioner": executioner,
+        **_figures(result),
+        "suited": result.method.kind != "unsuited",
+        "causes": reports[result.entry].causes,
+        "replaced": reports[EXECUTIONER].replaced,
+        "executioner_causes": reports[EXECUTIONER].causes,
     }
 
 
@@ -104,17 +136,28 @@ def _figures(result: Result) -> Row:
     }
 
 
-def _standing_row(standing: Standing, results: Sequence[Row]) -> Row:
-    own = [row for row in results if row["entry"] == standing.entry]
+def _entry_row(standing: Standing, results: Sequence[Row]) -> Row:
+    own = [row for row in results if row["entry"] == standing.name]
     return {
-        "entry": standing.entry,
+        "entry": standing.name,
+        **_place(standing),
+        "faults": sum(row["faults"] for row in own),
+        "flagged": any(row.get("flagged") for row in own),
+        "trust": own[0]["trust"],
+    }
+
+
+def _executioner_row(standing: Standing, duels: Sequence[Row]) -> Row:
+    replaced = sum(row["replaced"] for row in duels if row["executioner"] == standing.name)
+    return {"executioner": standing.name, **_place(standing), "replaced": replaced}
+
+
+def _place(standing: Standing) -> Row:
+    return {
         "rank": standing.rank,
         "score": float(standing.score),
         "exact": None if standing.interval else spell(standing.score),
         "interval": standing.interval and list(standing.interval),
-        "faults": sum(row["faults"] for row in own),
-        "flagged": any(row["flagged"] for row in own),
-        "trust": own[0]["trust"],
     }
 
 
@@ -134,26 +177,3 @@ def write_results(folder: Folder, summary: Row) -> None:
             write_csv((cells(row, columns) for row in summary[name]), sheet, columns)
             folder.write(f"{name}.csv", sheet.getvalue())
     folder.write("results.json", json.dumps(summary, indent=1) + "\n")
-
-
-def write_notes(folder: Folder, results: Iterable[Result]) -> None:
-    notes = defaultdict(list)
-    for result in results:
-        for name, report in result.state.reports.items():
-            if report.causes or report.stderr:
-                broken = result.method.kind == "broken"
-                cost = "not played, and scored 0" if broken else counted(result.faults, "forfeit")
-                lines = [f"== {result.match.label}: {cost}"]
-                lines += [f"Cause: {cause}" for cause in report.causes]
-                lines += [f"A seat's stderr:\n{indent(text, '    ')}" for text in report.stderr]
-                notes[name].append("\n".join(lines) + "\n")
-    for name, parts in notes.items():
-        folder.write(_note_for(name), "\n".join(parts))
-
-
-def _note_for(entry: str) -> str:
-    """Name the author's file, in a way that any system allows and no other entry shares."""
-    name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", entry)
-    if len(name.encode()) > _LONGEST_FILE_NAME:
-        name = f"{name[:40]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-    return f"entries/{name}.txt"

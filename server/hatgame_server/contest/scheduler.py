@@ -5,13 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
 from hatgame.rules import Game
 from hatgame.verifier.pool import Workers
 from hatgame_server.contest.entries import Entry
-from hatgame_server.contest.folder import MatchLog
+from hatgame_server.contest.folder import Folder, MatchLog
+from hatgame_server.contest.huddles import Huddled, hold_huddle, prepare
 from hatgame_server.contest.matches import Chunk, Match, derive, play_chunk
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.remote import RemoteTable
@@ -19,6 +21,16 @@ from hatgame_server.contest.scores import Result
 
 Progress = Callable[[int, int], None]
 """Is told how many chunks are done, and out of how many."""
+
+
+def prepare_programs(plan: Plan, workers: Workers, runner: str, progress: Progress) -> Plan:
+    """Workers do it, since on a cluster the organiser's own machine runs no entry."""
+    ready: list[Entry] = []
+    work = partial(prepare, limits=plan.limits, runner=runner)
+    for program in workers.map(work, programs := plan.programs.values()):
+        ready.append(program)
+        progress(len(ready), len(programs))
+    return plan.with_programs(ready)
 
 
 def own_match(plan: Plan, secret: bytes, runner: str, game: Game, entry: Entry) -> Match:
@@ -41,6 +53,35 @@ def own_match(plan: Plan, secret: bytes, runner: str, game: Game, entry: Entry) 
         limits=plan.limits,
         runner=runner,
     )
+
+
+def duel(plan: Plan, secret: bytes, own: Match, executioner: Entry) -> Match:
+    """Make the match in which that team faces an executioner."""
+    return replace(
+        own,
+        id=derive(secret, "duel", own.id, executioner.name).hex()[:32],
+        label=f"{own.label}/{executioner.name}",
+        secret=derive(own.secret, "duel", executioner.name),
+        rounds=plan.rounds_of_duel(own.game),
+        why_sampled="it is a duel",
+        executioner=executioner,
+    )
+
+
+def hold_huddles(
+    matches: Sequence[Match], folder: Folder, workers: Workers, progress: Progress
+) -> None:
+    """Hold those that are not on disk. No seat runs meanwhile, so each has a core to itself."""
+    owed = [
+        m for m in matches if m.line_up[0].huddles and not folder.has_huddle(m.game, m.line_up[0])
+    ]
+    for done, (match, huddled) in enumerate(zip(owed, workers.map(huddle_of, owed), strict=True)):
+        folder.keep_huddle(match.game, match.line_up[0], huddled)
+        progress(done + 1, len(owed))
+
+
+def huddle_of(match: Match) -> Huddled:
+    return hold_huddle(match.game, match.line_up[0], match.limits, match.runner)
 
 
 class Pairing(NamedTuple):
@@ -86,7 +127,10 @@ def _table_id(secret: bytes, game: Game, line_up: Sequence[Entry]) -> str:
 class Dispatcher:
     """Hands out the chunks that the log lacks, and commits each as it comes back."""
 
-    def __init__(self, log: MatchLog, workers: Workers, remote: Mapping[str, RemoteTable]) -> None:
+    def __init__(
+        self, folder: Folder, log: MatchLog, workers: Workers, remote: Mapping[str, RemoteTable]
+    ) -> None:
+        self._folder = folder
         self._log = log
         self._workers = workers
         self._remote = remote
@@ -114,7 +158,8 @@ class Dispatcher:
         busy = sum(not match.remote for match in self._running.values())
         for _ in range(min(len(self._waiting), 2 * self._workers.size - busy)):
             match, deals = self._waiting.popleft()
-            self._running[self._workers.submit(play_chunk, match, deals)] = match
+            task = self._workers.submit(play_chunk, self._folder.with_huddles(match), deals)
+            self._running[task] = match
 
     def _offer(self, match: Match, chunks: list[range]) -> None:
         if not match.remote:

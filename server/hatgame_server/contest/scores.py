@@ -7,7 +7,7 @@ smaller than either's own.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -22,10 +22,13 @@ from hatgame.verifier.tally import Tally, uneven
 from hatgame.verifier.verdict import Verdict
 from hatgame_server.contest.folder import MatchLog, MatchState
 from hatgame_server.contest.matches import Match, Method
+from hatgame_server.contest.plan import Plan
 
-FORMULA = (
-    "An entry's overall score is the mean of its scores in the games, each as a share of a "
-    "perfect score: the rounds won, or the guesses that were right."
+WHY_UNPROVED = (
+    "The worst case is taken over the hats and the team's own chances together, as if the "
+    "executioner knew the coin, so a team that leaves anything to chance guarantees nothing. To "
+    "score it against an executioner who chooses the hats but cannot see the coin, hold duels: "
+    'executioners = ["learner"].'
 )
 _FLAG_ODDS = 1e-6
 _SLICE = 4096
@@ -61,6 +64,7 @@ class Result:
 def result_of(match: Match, log: MatchLog, objective: str) -> Result:
     """Add up a finished match from the log, a block at a time."""
     game, state = match.game, log.state(match)
+    objective = "average" if match.executioner else objective
     method = state.method
     assert method
     tally, faults = Tally(game.players), 0
@@ -111,33 +115,104 @@ def beyond_luck(game: Game, score: float, rounds: int, bound: Fraction) -> bool:
     return rounds * surprise > -math.log(_FLAG_ODDS)
 
 
+class Event(NamedTuple):
+    """One game of the tournament, with all that turns a score in it into a mark."""
+
+    game: Game
+    family: str | None
+    counts_for: Fraction
+    baseline: Fraction
+    bound: Fraction
+    reason: str
+    """For the bound."""
+
+    def scale(self, scoring: str) -> tuple[Fraction, Fraction]:
+        """Give the scores that earn marks of 0 and 1. If they are equal, the game cannot count."""
+        if scoring == "gain":
+            return self.baseline, max(self.baseline, self.bound)
+        return Fraction(0), Fraction(perfect(self.game))
+
+
+class Part(NamedTuple):
+    """One result, as a part of someone's overall score."""
+
+    name: str
+    result: Result
+    weight: Fraction
+    zero: Fraction
+    one: Fraction
+
+    @property
+    def mark(self) -> Fraction:
+        """Held between 0 and 1, so that trying is never worse than declining."""
+        mark = (self.result.score - self.zero) / (self.one - self.zero)
+        return min(max(mark, Fraction(0)), Fraction(1))
+
+
+def formula(plan: Plan) -> str:
+    words = "An entry's overall score is the mean of its scores in the games, each "
+    if plan.scoring == "gain":
+        words += "on a scale from guessing at random, at 0%, to the proved limit, at 100%."
+    else:
+        words += "as a share of a perfect score: the rounds won, or the guesses that were right."
+    if any(item.counts_for != 1 for item in plan.games):
+        words += " Some games count for more than others."
+    if plan.executioners:
+        words += " In each game, the fair deals count for half, and the duels for the other half."
+    return words
+
+
+def entries_parts(
+    plan: Plan, events: Mapping[str, Event], results: Iterable[Result]
+) -> Iterator[Part]:
+    for result in results:
+        event = events[result.match.game.name]
+        zero, one = event.scale(plan.scoring)
+        shared_by = len(plan.executioners) if result.match.executioner else 1
+        if one > zero:
+            yield Part(result.entry, result, event.counts_for / shared_by, zero, one)
+
+
+def executioners_parts(events: Mapping[str, Event], duels: Iterable[Result]) -> Iterator[Part]:
+    """An executioner earns the share of a perfect score that he denies to the teams that play."""
+    for result in duels:
+        match = result.match
+        if match.executioner and result.tally.deals:
+            weight, zero = events[match.game.name].counts_for, Fraction(perfect(match.game))
+            yield Part(match.executioner.name, result, weight, zero, Fraction(0))
+
+
 class Standing(NamedTuple):
-    entry: str
+    name: str
     rank: int
     score: Fraction
     interval: Interval | None
     """None if every part of the score is exact."""
 
 
-def standings(results: Sequence[Result], log: MatchLog) -> list[Standing]:
-    names = sorted({result.entry for result in results})
+def standings(parts: Iterable[Part], log: MatchLog) -> list[Standing]:
+    parts = list(parts)
+    names = sorted({part.name for part in parts})
     places = {name: place for place, name in enumerate(names)}
-    games = len(results) // len(names)
+    weights = dict.fromkeys(names, Fraction(0))
+    for part in parts:
+        weights[part.name] += part.weight
     scores = [Fraction(0)] * len(names)
     covariance = np.zeros((len(names), len(names)))
     unseen = np.zeros(len(names))
-    same_deals: dict[bytes, list[Match]] = defaultdict(list)
-    for result in results:
-        match, place = result.match, places[result.entry]
-        scores[place] += result.score / (perfect(match.game) * games)
-        if result.sampled:
-            same_deals[match.secret].append(match)
+    same_deals: dict[bytes, list[tuple[Match, int, float]]] = defaultdict(list)
+    for part in parts:
+        match, place, share = part.result.match, places[part.name], part.weight / weights[part.name]
+        scores[place] += share * part.mark
+        if part.result.sampled:
+            slope = float(share / (part.one - part.zero))
+            same_deals[match.secret].append((match, place, slope))
             # An outcome rarer than about 3 in N may well not have come up in N rounds.
-            unseen[place] += (3 / (match.rounds * games)) ** 2
-    for matches in same_deals.values():
-        rows = [places[match.entries[0].name] for match in matches]
-        scale = perfect(matches[0].game) * games
-        covariance[np.ix_(rows, rows)] += _covariance_of_means(matches, log) / scale**2
+            unseen[place] += (3 * slope * perfect(match.game) / match.rounds) ** 2
+    for group in same_deals.values():
+        matches, rows, slopes = zip(*group, strict=True)
+        among = _covariance_of_means(matches, log) * np.outer(slopes, slopes)
+        np.add.at(covariance, np.ix_(rows, rows), among)
 
     def really_differ(one: int, other: int) -> bool:
         variance = covariance[one, one] + covariance[other, other] - 2 * covariance[one, other]

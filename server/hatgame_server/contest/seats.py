@@ -25,7 +25,7 @@ from hatgame_server.contest.links import (
 from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import StoppedError
 
-_MOST_STOPS = 3  # of one seat, in a chunk
+MOST_STOPS = 3  # of one seat, in a chunk
 _MOST_LATE = 5  # of all of an entry's seats, in a chunk
 _MOST_STRAYS = 1000
 _MOST_CAUSES = 5
@@ -41,6 +41,8 @@ class FaultReport:
     stderr: list[str] = field(default_factory=list)
     late: int = 0
     """How many deadlines its seats have missed in this chunk."""
+    replaced: int = 0
+    """Of an executioner, how many of his deals had to be replaced by fair ones."""
 
     @property
     def given_up(self) -> bool:
@@ -135,7 +137,7 @@ class Seat:
     def _stop(self, error: StoppedError, for_good: bool = False) -> None:
         self.stops += 1
         self._report.late += isinstance(error, LateError)
-        self._retired = for_good or self.stops == _MOST_STOPS
+        self._retired = for_good or self.stops == MOST_STOPS
         self._blame(f"It {error}")
         self.close()
 

@@ -1,52 +1,70 @@
-"""A tournament from start to end: `play`, then `cross_play`, then `reveal`.
+"""A tournament from start to end: `huddle`, `play`, `cross_play`, and then `reveal`.
 
-Each of the three returns the results so far as plain JSON data, once that is on disk.
+The last three return the results so far as plain JSON data, once that is on disk.
 """
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from hatgame.dealing import deal_secret
-from hatgame.errors import InputError
-from hatgame.rules import Game
-from hatgame.solver.bounds import proved_bound
+from hatgame.errors import HatgameError, InputError
 from hatgame.verifier.pool import Workers
-from hatgame_server.contest.builds import build
+from hatgame_server.contest.entries import Entry
+from hatgame_server.contest.events import publish_drawn, settle_events
 from hatgame_server.contest.folder import Folder, MatchLog, open_folder
-from hatgame_server.contest.matches import Match, play_chunk
-from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.notes import write_notes
+from hatgame_server.contest.plan import Plan, private_paths
 from hatgame_server.contest.remote import RemoteTable, admitting
-from hatgame_server.contest.results import mixed_row, summarise, write_notes, write_results
-from hatgame_server.contest.scheduler import Dispatcher, Pairing, Progress, own_match, pairings
-from hatgame_server.contest.scores import Result, result_of, standings
-from hatgame_server.contest.seats import FaultReport
+from hatgame_server.contest.results import mixed_row, summarise, write_results
+from hatgame_server.contest.scheduler import (
+    Dispatcher,
+    Pairing,
+    Progress,
+    duel,
+    hold_huddles,
+    own_match,
+    pairings,
+    prepare_programs,
+)
+from hatgame_server.contest.scores import Event, Result, result_of
 from hatgame_server.sandbox.bubblewrap import visible_paths
-
-_BOUND_SECONDS = 3
 
 
 class Tournament:
     def __init__(
-        self, plan: Plan, folder: Folder, log: MatchLog, workers: Workers, runner: str
+        self,
+        plan: Plan,
+        events: Mapping[str, Event],
+        folder: Folder,
+        log: MatchLog,
+        workers: Workers,
+        runner: str,
     ) -> None:
+        self.plan = plan
         self.folder = folder
-        self._plan = plan
+        self._events = events
         self._log = log
         self._workers = workers
-        self._matches = [
-            own_match(plan, folder.secret, runner, game, entry)
-            for game in plan.games
+        self._own = [
+            own_match(plan, folder.secret, runner, event.game, entry)
+            for event in events.values()
             for entry in plan.entries
         ]
+        duels = (
+            duel(plan, folder.secret, m, rival) for m in self._own for rival in plan.executioners
+        )
+        self._matches = [*self._own, *duels]
         self._remote: dict[str, RemoteTable] = {}
         self._results: list[Result] = []
         self._pairings: list[Pairing] = []
         self._summary: dict[str, Any] = {}
+
+    def huddle(self, progress: Progress) -> None:
+        """Hold every huddle, before any hat is dealt. `play` does this if it has not been done."""
+        hold_huddles(self._own, self.folder, self._workers, progress)
 
     @contextmanager
     def admitting(self, host: str, port: int) -> Iterator[str | None]:
@@ -55,27 +73,26 @@ class Tournament:
         if not awaited:
             yield None
             return
-        with admitting(awaited, self._plan, self.folder, host, port) as (url, self._remote):
+        with admitting(awaited, self.plan, self.folder, host, port) as (url, self._remote):
             invitation = {"url": url, "tokens": self.folder.tokens}
             self.folder.write("remote.json", json.dumps(invitation, indent=1), private=True)
             yield url
 
     def play(self, progress: Progress) -> dict[str, Any]:
-        """Play each entry at each game. This is where the standings become final."""
-        plan, log = self._plan, self._log
-        Dispatcher(log, self._workers, self._remote).play(self._matches, progress)
+        """Play each entry at each game, and its duels. This is where the standings become final."""
+        plan, log = self.plan, self._log
+        self.huddle(progress)
+        Dispatcher(self.folder, log, self._workers, self._remote).play(self._matches, progress)
         self._results = [result_of(match, log, plan.objective) for match in self._matches]
-        ranked = standings(self._results, log)
-        bounds = {game.name: self._bound(game) for game in plan.games}
-        self._summary = summarise(plan, ranked, self._results, bounds)
-        self._summary["secret_hash"] = self.folder.secret_hash
-        write_notes(self.folder, self._results)
-        write_results(self.folder, self._summary)
+        self._summary = summarise(plan, self._events, self._results, log)
+        write_notes(self.folder, self._summary, self._results)
+        self._publish(secret_hash=self.folder.secret_hash)
 
-        local = [row.entry for row in ranked if row.entry not in self.folder.tokens]
-        best = [r for r in self._results if r.entry in local[: plan.cross_play]]
-        for game in plan.games:
-            self._pairings += pairings(self.folder.secret, game, best)
+        ranked = (row["entry"] for row in self._summary["standings"])
+        best = [name for name in ranked if name not in self.folder.tokens][: plan.cross_play]
+        own = [result for result in self._results[: len(self._own)] if result.entry in best]
+        for event in self._events.values():
+            self._pairings += pairings(self.folder.secret, event.game, own)
         return self._summary
 
     def cross_play_ahead(self) -> tuple[int, float]:
@@ -86,12 +103,14 @@ class Tournament:
 
     def cross_play(self, progress: Progress) -> dict[str, Any]:
         matches = [pairing.match for pairing in self._pairings]
-        Dispatcher(self._log, self._workers, {}).play(matches, progress)
-        mixed = [result_of(match, self._log, self._plan.objective) for match in matches]
-        write_notes(self.folder, [*self._results, *mixed])
+        Dispatcher(self.folder, self._log, self._workers, {}).play(matches, progress)
+        mixed = [result_of(match, self._log, self.plan.objective) for match in matches]
+        if mixed:
+            write_notes(self.folder, self._summary, [*self._results, *mixed])
         return self._publish(cross_play=list(map(mixed_row, self._pairings, mixed)))
 
     def reveal(self) -> dict[str, Any]:
+        publish_drawn(self.plan, self.folder)
         return self._publish(secret=self.folder.secret.hex())
 
     def _publish(self, **news: object) -> dict[str, Any]:
@@ -99,74 +118,36 @@ class Tournament:
         write_results(self.folder, self._summary)
         return self._summary
 
-    def _bound(self, game: Game) -> tuple[Fraction, str]:
-        if game.name not in self.folder.bounds:
-            bound = proved_bound(game, self._plan.objective, _BOUND_SECONDS)
-            ratio = [hex(part) for part in bound.value.as_integer_ratio()]  # however long
-            self.folder.bounds[game.name] = [*ratio, bound.reason]
-            self.folder.save()
-        numerator, denominator, reason = self.folder.bounds[game.name]
-        return Fraction(int(numerator, 16), int(denominator, 16)), reason
-
 
 @contextmanager
-def open_tournament(plan: Plan, out: Path, workers: Workers, runner: str) -> Iterator[Tournament]:
+def open_tournament(
+    plan: Plan, out: Path, workers: Workers, runner: str, progress: Progress = lambda *_: None
+) -> Iterator[Tournament]:
     """Begin or resume. `runner` is the module that plays a Python strategy over stdio."""
-    _require_ready(plan, workers, runner)
+    built = prepare_programs(plan, workers, runner, progress)
     _require_hidden(plan, out, runner)
-    with open_folder(out, plan) as (folder, log):
-        yield Tournament(plan, folder, log, workers, runner)
+    with open_folder(out, plan) as folder:
+        programs = (_as_at_first(folder, *each) for each in built.programs.items())
+        plan = plan.with_programs(programs)
+        events = settle_events(plan, folder)
+        folder.save()
+        with closing(MatchLog(folder.log, practice=plan.seed is not None)) as log:
+            yield Tournament(plan, events, folder, log, workers, runner)
 
 
-def _require_ready(plan: Plan, workers: Workers, runner: str) -> None:
-    """Ask a worker, since on a cluster the organiser's own machine runs no entry."""
-    local = [entry for entry in plan.entries if not (entry.remote or entry.broken)]
-    for future in [workers.submit(build, each, plan.limits, runner) for each in local]:
-        future.result()
+def _as_at_first(folder: Folder, words: str, program: Entry) -> Entry:
+    """A build may run out of time on one day and not on another. The first verdict stands."""
+    cause, log = folder.settled("broken", words, lambda: (program.broken, program.build_log))
+    if program.broken and not cause:
+        raise HatgameError(f"{words} was built before, but not now; try again. {program.broken}")
+    return replace(program, broken=cause, build_log=log, huddles=program.huddles and not cause)
 
 
 def _require_hidden(plan: Plan, out: Path, runner: str) -> None:
-    if any(plan.limits.trust(entry) == "sandboxed" for entry in plan.entries):
-        packages = [runner.partition(".")[0], *(entry.package for entry in plan.entries)]
-        private = [out, *(entry.path for entry in plan.entries if entry.path)]
+    programs = plan.programs.values()
+    if any(plan.limits.trust(program) == "sandboxed" for program in programs):
+        packages = [runner.partition(".")[0], *(program.package for program in programs)]
         for root in visible_paths(packages):
-            for path in private:
+            for path in out, *private_paths(plan).values():
                 if path.resolve().is_relative_to(root.resolve()):
                     raise InputError(f"{path} is inside {root}, which every seat can read; move it")
-
-
-def trials(plan: Plan, workers: Workers, runner: str) -> Iterator[dict[str, Any]]:
-    """Rehearse: one full batch of each local entry at each game, with nothing kept."""
-    _require_ready(plan, workers, runner)
-    matches = (
-        replace(
-            own_match(plan, b"", runner, game, entry),
-            secret=deal_secret("check"),
-            rounds=min(plan.rounds, plan.limits.batch_for(game)),
-            why_sampled="it is a trial",
-        )
-        for entry in plan.entries
-        if not entry.remote
-        for game in plan.games
-    )
-    return workers.map(_trial, matches)
-
-
-def _trial(match: Match) -> dict[str, Any]:
-    chunk, name = play_chunk(match, range(match.rounds)), match.entries[0].name
-    report = chunk.reports.get(name, FaultReport())
-    return {
-        "entry": name,
-        "game": match.game.name,
-        "ok": not report.causes,
-        "suited": chunk.method.kind != "unsuited",
-        "broken": chunk.method.kind == "broken",
-        "why": chunk.method.why if chunk.method.kind == "unsuited" else None,
-        "rounds": sum(block.rounds for block in chunk.blocks),
-        "wins": sum(int(block.won.sum()) for block in chunk.blocks),
-        "faults": sum(block.faults for block in chunk.blocks),
-        "seconds": round(chunk.seconds, 2),
-        "trust": match.trust,
-        "causes": report.causes,
-        "stderr": report.stderr,
-    }

@@ -95,6 +95,8 @@ class Noted(NamedTuple):
     method: tuple[str, str | None]
     seconds: float
     troubles: dict[str, dict[str, list[str]]]
+    replaced: int = 0
+    """In a duel, how many of the executioner's deals were replaced by fair ones."""
 
 
 class Ended(NamedTuple):

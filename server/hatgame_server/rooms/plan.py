@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hatgame.dealing import Dealer, deal_secret
+from hatgame.dealing import Dealer, Dealing, deal_secret
 from hatgame.errors import GameError
 from hatgame.gamefile import built_in_keys, load_game_and_keys
 from hatgame.gamefile.deals import read_deals
@@ -27,7 +27,7 @@ class Plan(NamedTuple):
     """With its game as keys, and without the server's key."""
     game: Game
     settings: Settings
-    dealer: Dealer
+    dealer: Dealing
     secret: bytes
     chosen_hats: Small | None
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, replace
 
 import structlog
 
-from hatgame.dealing import Dealer
+from hatgame.dealing import Dealing
 from hatgame.rules import Game
 from hatgame.text import brief
 from hatgame.words import scene
@@ -243,7 +243,7 @@ class Room:
         self.run_table(table, plan.dealer, Effects([opened]))
         logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
 
-    def run_table(self, table: Table, dealer: Dealer, first: Effects) -> None:
+    def run_table(self, table: Table, dealer: Dealing, first: Effects) -> None:
         runner = Runner(table, dealer, self.services.log, self.outbox, self._on_news)
         self.runners.append(runner)
         runner.apply(first)

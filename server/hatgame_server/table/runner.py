@@ -6,7 +6,7 @@ from functools import partial
 
 import structlog
 
-from hatgame.dealing import Dealer, Deals
+from hatgame.dealing import Dealing, Deals
 from hatgame_protocol import requests
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log.records import Ended, Played
@@ -21,7 +21,7 @@ class Runner:
     def __init__(
         self,
         table: Table,
-        dealer: Dealer,
+        dealer: Dealing,
         log: LogWriter,
         outbox: Outbox,
         on_news: Callable[[Table], None],

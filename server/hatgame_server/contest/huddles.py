@@ -1,0 +1,83 @@
+"""An entry's huddle, on a worker: a process of its own, which is sent only the rules."""
+
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from hatgame import huddle
+from hatgame.errors import StrategyError
+from hatgame.rules import Game
+from hatgame.text import brief
+from hatgame_server.contest.builds import build, launch
+from hatgame_server.contest.entries import Entry
+from hatgame_server.contest.links import LateError, Talk
+from hatgame_server.contest.plan import Limits
+from hatgame_server.sandbox.process import Start, StoppedError
+
+_GRACE_SECONDS = 0.25  # for reading the rules and writing the result
+
+
+class Huddled(NamedTuple):
+    result: str = huddle.NOTHING
+    failure: str = ""
+    """Why there is no result, if that is the entry's fault."""
+    stderr: str = ""
+    seconds: float = 0
+
+
+def prepare(entry: Entry, limits: Limits, runner: str) -> Entry:
+    """Build an entry, and find out whether it huddles."""
+    if entry.remote or entry.broken:
+        return entry
+    entry = build(entry, limits, runner)
+    if entry.broken or entry.role or entry.built_in:
+        return entry
+    with launch(entry, limits, runner) as start:
+        return replace(entry, huddles=_says_it_huddles(start, limits.startup))
+
+
+def _says_it_huddles(start: Start, seconds: float) -> bool:
+    """It is given no input, so a program that knows of no huddles just ends."""
+    try:
+        with Talk(start) as talk:
+            talk.end_input()
+            return talk.wait_for(("join", "call", "forfeit"), seconds).get("huddle") is True
+    except StoppedError:
+        return False  # if it cannot start at all, its seats will show why
+
+
+def hold_huddle(game: Game, entry: Entry, limits: Limits, runner: str) -> Huddled:
+    with launch(entry, limits, runner) as start:
+        talk = Talk(start)
+        try:
+            huddled = _ask(talk, game, limits)
+        except (StoppedError, StrategyError) as error:
+            huddled = Huddled(failure=f"Its huddle failed: {_cause(error, talk.stray)}")
+        finally:
+            stderr = talk.close()
+    return huddled._replace(stderr=stderr)
+
+
+def _ask(talk: Talk, game: Game, limits: Limits) -> Huddled:
+    # The rules are held back until it has started, so that starting up is no time to think in.
+    talk.wait_for(("join",), limits.startup)
+    talk.send(huddle.request(game, limits.huddle_seconds), extra_output=huddle.MAX_LINE)
+    talk.end_input()
+    started = time.monotonic()
+    try:
+        reply = talk.wait_for(
+            ("huddle", "forfeit", "leave"), limits.huddle_seconds + _GRACE_SECONDS
+        )
+    except LateError:
+        raise LateError(f"took more than the {limits.huddle_seconds:g} seconds allowed") from None
+    if reply["type"] == "leave":
+        return Huddled()  # its seats will decline the game too
+    if reply["type"] == "forfeit" or "huddle" not in reply:
+        raise StrategyError(str(reply.get("reason") or f"it wrote {brief(reply)}, not a result"))
+    return Huddled(huddle.as_text(reply["huddle"]), seconds=time.monotonic() - started)
+
+
+def _cause(error: Exception, stray: str) -> str:
+    if isinstance(error, StrategyError):
+        return str(error).rpartition("huddle() failed: ")[2]
+    return f"it {error}" + (stray and f", after writing {brief(stray)}, which is no result")

@@ -1,0 +1,102 @@
+"""A note for the author of each entry and executioner: the scores, the faults and the stderr."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from textwrap import indent
+
+from hatgame.text import counted
+from hatgame_server.contest.folder import Folder
+from hatgame_server.contest.matches import EXECUTIONER
+from hatgame_server.contest.results import Row
+from hatgame_server.contest.scores import WHY_UNPROVED, Result
+from hatgame_server.contest.seats import FaultReport
+
+_LONGEST_FILE_NAME = 240  # bytes, which leaves room for its ending and its draft's
+_UNPLAYED = {
+    "broken": "not played, and scored 0",
+    "huddle_failed": "not played, and scored 0",
+    "unsuited": "declined, and scored as random",
+    "unproved": "no guarantee, and scored 0",
+}
+
+
+def write_notes(folder: Folder, summary: Row, results: Iterable[Result]) -> None:
+    notes: dict[str, list[str]] = defaultdict(list)
+    for row in summary["standings"]:
+        hint = "To see where a bot loses: hatgame review GAME --strategy BOT\n"
+        notes[_file("entries", row["entry"])] += [_place(summary, "standings", row, "entry") + hint]
+    for row in summary["executioners"]:
+        place = _place(summary, "executioners", row, "executioner")
+        notes[_file("executioners", row["executioner"])] += [place]
+    games = {game["game"]: game for game in summary["games"]}
+    for result in results:
+        match, reports = result.match, result.state.reports
+        if match.executioner and not result.tally.deals:
+            continue  # the entry's own match has said why
+        outcome = _outcome(result, games[match.game.name])
+        for entry in match.entries:
+            report = reports[entry.name]
+            if len(match.entries) == 1 or report.causes or report.stderr:
+                cost = counted(result.faults, "forfeit") if result.tally.deals else ""
+                heading = [f"== {match.label}: {cost or _UNPLAYED[result.method.kind]}", *outcome]
+                notes[_file("entries", entry.name)].append(_section(heading, report))
+        if match.executioner:
+            report = reports[EXECUTIONER]
+            heading = [f"== {match.label}: {counted(report.replaced, 'deal')} replaced", *outcome]
+            notes[_file("executioners", match.executioner.name)].append(_section(heading, report))
+    for name, parts in notes.items():
+        folder.write(name, "\n".join(parts))
+
+
+def _place(summary: Row, table: str, row: Row, key: str) -> str:
+    rank = f"rank {row['rank']} of {len(summary[table])}"
+    return f"{row[key]} in {summary['name']}: {rank}, with {_percent(row['score'])} overall.\n"
+
+
+def _outcome(result: Result, game: Row) -> list[str]:
+    def figure(value: float) -> str:
+        return _percent(value) if game["score"] == "win" else f"{value:.4g}"
+
+    if result.method.kind == "unsuited":
+        return [f"It said: {result.method.why}"]
+    if result.method.kind == "unproved":
+        return [f"It has no exact score, because {result.method.why}. {WHY_UNPROVED}"]
+    if not result.tally.deals:
+        return []
+    what = "Rounds won" if game["score"] == "win" else "Right guesses in a round"
+    how = f"exact, over all {counted(result.tally.deals, 'deal')}"
+    if result.interval:
+        low, high = map(figure, result.interval)
+        how = f"95% interval {low} to {high}, from {counted(result.tally.deals, 'round')}"
+    random, bound = (figure(game[key]["score"]) for key in ("baseline", "bound"))
+    return [
+        f"{what}: {figure(float(result.score))} ({how}).",
+        f"On fair deals, guessing at random scores {random}, and no team can beat {bound}.",
+    ]
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def _section(heading: list[str], report: FaultReport) -> str:
+    return "".join(f"{line}\n" for line in (*heading, *_faults(report)))
+
+
+def _faults(report: FaultReport) -> Iterator[str]:
+    yield from (f"Cause: {cause}" for cause in report.causes)
+    yield from (f"It wrote to stderr:\n{indent(text, '    ')}" for text in report.stderr)
+
+
+def _file(kind: str, author: str) -> str:
+    return f"{kind}/{file_name(author)}.txt"
+
+
+def file_name(name: str) -> str:
+    """Spell a name in a way that any system allows, and that no other name shares."""
+    name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", name)
+    if len(name.encode()) > _LONGEST_FILE_NAME:
+        name = f"{name[:40]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+    return name
