@@ -53,7 +53,7 @@ def deal(game, history):
 def test_his_choices_do_not_move_the_coins_and_bad_deals_become_the_fair_ones(hatgame, write):
     source = """
 def deal(game, history):
-    return [[1, 1, 0], [0, 0, 0], [0, 2, 0], [0], None, [1.0, 1, 0], {}][len(history)] or 1 / 0
+    return [[1, 1, 0], [0, 0, 0], [0, 2, 0], [0], None, [1.5, 1, 0], {}][len(history)] or 1 / 0
 """
     game = ("ebert", "--set", "at_least={red=1,blue=1}")
     fair = hatgame.play("ebert", *game[1:], "-s", "hamming", "-n", 7, "--seed", 1)
