@@ -19,6 +19,7 @@ from hatgame_cli.commands import (
     demo,
     export,
     games,
+    generate,
     new,
     open_table,
     play,
@@ -75,7 +76,12 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Compete": {"tournament": tournament.tournament, "check": check.check},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
-    "Make your own": {"games": games.games, "strategies": strategies.strategies, "new": new.new},
+    "Make your own": {
+        "games": games.games,
+        "strategies": strategies.strategies,
+        "new": new.new,
+        "generate": generate.generate,
+    },
 }
 for panel, commands in _PANELS.items():
     for name, command in commands.items():

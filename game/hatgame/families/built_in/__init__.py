@@ -1,4 +1,4 @@
-"""Each module here is a family. The first line of its docstring is what users are shown."""
+"""Each module here is a family. Its docstring, of one line, is what users are shown."""
 
 from importlib import import_module
 from pkgutil import iter_modules
