@@ -50,6 +50,7 @@ def test_they_are_found_in_other_pythons_and_by_every_path(cup):
 def test_built_ins_and_strategy_files_still_play(cup):
     shutil.copy(Path(__file__).parents[1] / "released/v1/strategies/code.json", cup.folder)
     cup.add("copy.py", "from hatgame_clients.strategies.hamming import *")
-    results = cup.results(["hamming", "code.json", "copy.py"], ["ebert"], solver=False)
-    assert [row["exact"] for row in results.values()][:2] == ["3/4", "3/4"]
+    game = {"game": "ebert", "players": 7}
+    results = cup.results(["hamming", "code.json", "copy.py"], [game], solver=False)
+    assert [row["exact"] for row in results.values()][:2] == ["7/8", "7/8"]
     assert "solver = false" in results["copy"]["causes"][0]

@@ -50,9 +50,11 @@ def test_all_of_a_seats_processes_count_and_shared_pages_once(cup, shared, own, 
     assert first_words(built(cup, f"exec:python {name}"), memory=128) == outcome
 
 
-def test_java_by_command_plays_in_little_memory_with_a_clean_stdout(cup):
+@pytest.mark.parametrize("options", [[], ["-ea"]])
+def test_java_by_command_plays_in_little_memory_with_a_clean_stdout(cup, options):
     cup.add("Bot.java", starter("Bot.java"))
-    entry = built(cup, {"command": ["java", "Bot.java"]})
+    entry = built(cup, {"command": ["java", *options, "Bot.java"]})
+    assert entry.holds(".hatgame/Bot.class") == (not options)
     reply = first_words(entry, huddle.request(load_game("ebert"), 60), memory=256)
     assert json.loads(reply) == {"type": "huddle", "huddle": {"order": [0, 1]}}
 
@@ -69,3 +71,17 @@ def test_java_sizes_itself_by_the_seat_and_not_by_the_machine(cup):
         }
     """
     assert first_words(built(cup, cup.add("a.java", source))) == f"1 {200 << 20}"
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.js", 'throw new Error("boom");'),
+        ("a.rs", 'fn main() { panic!("boom") }'),
+        ("a.java", 'class A { public static void main(String[] s) { throw new Error("boom"); } }'),
+    ],
+)
+def test_any_other_death_is_told_by_its_cause(cup, name, source):
+    words = first_words(built(cup, cup.add(name, source)))
+    assert words.startswith("ended with status")
+    assert "boom" in words

@@ -32,7 +32,7 @@ FOLDERS = {
     "Python": {"main.py": "from helper import guess", "helper.py": "guess = lambda view: 1"},
     "C++": {
         "src/player.cpp": ANSWERS_IN_C,
-        "src/colour.cc": '#include "read.h"\nint colour() { return read() - 48; }',
+        "src/colour.cc": '#include "read.h"\nint colour() { static int c = read() - 48; return c; }',
         "include/read.h": '#include <cstdio>\nint read() { return getc(fopen("data.txt", "r")); }',
         "data.txt": "1",
         "tests/check.cpp": C_MAIN,

@@ -130,8 +130,7 @@ class Build:
     def _as_its_author_knows_it(self, output: bytes, folder: Path) -> str:
         text = runtimes.JAVA_NOTICE.sub("", output.decode(errors="replace"))
         text = re.sub(r"(\.java)\.d/[^/\n]{1,200}?\.java", r"\1", text, flags=re.IGNORECASE)
-        text = text.replace(f"{folder}{os.sep}", "").replace(f"{Path.home()}{os.sep}", "~/")
-        return re.sub(r"(?m)(^|--> |from )\./", r"\1", text)
+        return text.replace(f"{folder}{os.sep}", "").replace(f"{Path.home()}{os.sep}", "~/")
 
 
 def is_product(file: File) -> bool:

@@ -51,6 +51,10 @@ def _peers(main: File, files: Bundle) -> list[File]:
     return [file for file in same if file.name != main.name]
 
 
+def _as_argument(name: str) -> str:
+    return f"./{name}" if name.startswith(("-", "@")) else name
+
+
 def _run_binary(folder: str) -> tuple[str, ...]:
     return (f"{folder}/{BINARY}",)
 
@@ -61,7 +65,7 @@ def _cpp(compiler: Path, main: File, files: Bundle) -> Recipe:
     included = {path.rpartition(b"/")[2].decode(errors="replace") for path in paths}
     parts = [f for f in peers if not has_main(f) and PurePosixPath(f.name).name not in included]
     options = ["-std=gnu++20", "-O2", "-pthread", "-fmax-errors=10", "-I.", "-Iinclude"]
-    sources = [f"./{file.name}" for file in (main, *parts)]
+    sources = [_as_argument(file.name) for file in (main, *parts)]
     arguments = [*options, *_standing_alone(compiler), "-o", BINARY, "-x", "c++", *sources]
     return Recipe(arguments, _run_binary, {})
 
@@ -77,7 +81,7 @@ def _rust(compiler: Path, main: File, files: Bundle) -> Recipe:
     manifest = next((file.data for file in files.files if file.name == "Cargo.toml"), b"")
     edition = found[1].decode() if (found := _EDITION.search(manifest)) else "2021"
     options = ["-Copt-level=3", "-Ccodegen-units=1", "-Cstrip=symbols", f"--edition={edition}"]
-    return Recipe([*options, "--crate-name=bot", "-o", BINARY, f"./{main.name}"], _run_binary, {})
+    return Recipe([*options, "--crate-name=bot", "-o", BINARY, _as_argument(main.name)], _run_binary, {})
 
 
 def _java(compiler: Path, main: File, files: Bundle) -> Recipe:
@@ -90,7 +94,7 @@ def _java(compiler: Path, main: File, files: Bundle) -> Recipe:
         if PurePosixPath(name).name != f"{outline.public}.java"
     }
     options = ["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-proc:none", "-Xmaxerrs", "10"]
-    paths = [f"./{moved.get(name, name)}" for name in outlines]
+    paths = [_as_argument(moved.get(name, name)) for name in outlines]
 
     def run(folder: str) -> tuple[str, ...]:
         return "java", *JAVA_OPTIONS, "-cp", f"{folder}/{OUT}", outlines[main.name].main

@@ -1,4 +1,4 @@
-"""Keep Java and Node within a limit of memory, and know each language's words for passing it."""
+"""Keep Java and Node within a limit of memory, and read what each runtime says as it dies."""
 
 import re
 
@@ -8,7 +8,7 @@ JAVA_OPTIONS = (
     "-XX:-UsePerfData",  # which locks a file in /tmp
     *("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"),
 )
-JAVA_NOTICE = re.compile(r"\APicked up JAVA_TOOL_OPTIONS: .*\n")
+JAVA_NOTICE = re.compile(r"^Picked up JAVA_TOOL_OPTIONS: .*\n", re.MULTILINE)
 """What Java says of those options, on stderr, which no option prevents."""
 JAVA_CRASH = b"#"
 """Starts each line of Java's report of its own crash, on stdout, which no option prevents."""
@@ -18,8 +18,9 @@ OUT_OF_MEMORY = re.compile(
     r"|std::bad_alloc|memory allocation of \d+ bytes failed"
     r"|[Oo]ut of memory|process OOM|allocation failed|failed to allocate"
     r"|insufficient memory|Could not reserve enough space|Not enough space"
-    r"|Cannot allocate memory|memory exhausted|failed to map segment"
+    r"|Cannot allocate memory|memory exhausted|failed to map segment|more memory than available"
 )
+_AFTERWORD = re.compile(r"\s+at |\s+\.\.\. \d+ more|Node\.js v|note: run with|or a JavaFX|\s*}?$")
 
 
 def environment(memory: int | None) -> dict[str, str]:
@@ -33,6 +34,12 @@ def environment(memory: int | None) -> dict[str, str]:
         "JAVA_TOOL_OPTIONS": f"{java} -Xmx{heap}m",
         "NODE_OPTIONS": f"--max-old-space-size={heap}",
     }
+
+
+def last_words(stderr: str) -> str:
+    """Find the line that says why a program died. Most runtimes go on for a while after it."""
+    lines = reversed(stderr.splitlines())
+    return next((line.strip() for line in lines if not _AFTERWORD.match(line)), "")
 
 
 def out_of_memory(memory: int | None) -> str:

@@ -30,8 +30,9 @@ def source_strategy(spec: str, path: Path, main: str) -> Strategy:
     if not (command := command_for(folder, main)):
         raise StrategyError(f'{unknown_language(path)}; to run it, say "exec:PROGRAM {spec}"')
     try:
-        program, *arguments = _built(path, main) if is_compiled(main) else command
-        found = folder / program if "/" in program else find_tool(program).program
+        words = _built(path, main) if is_compiled(main) else command
+        program, *arguments = (str(folder / each) if each[:2] == "./" else each for each in words)
+        found = program if Path(program).is_absolute() else find_tool(program).program
     except ToolchainError as error:
         raise StrategyError(f"it {error}") from None
     except BuildError as error:

@@ -1,7 +1,8 @@
 """From an entry's files to a running program. All of this happens on a worker."""
 
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,12 +33,14 @@ def build(entry: Entry, limits: Limits, runner: str) -> Entry:
         require_sandbox(runner)
     try:
         if main := _source(entry):
-            entry = _compile(entry, main, limits, sandboxed)
-        _command(entry, runner)
+            with _naming(entry):
+                entry = _compile(entry, main, limits, sandboxed)
+        elif main := _lone_java_source(entry):
+            with suppress(ToolchainError):  # java can compile it with no javac, if slowly
+                entry = _compile(entry, main, limits, sandboxed)
     except BuildError as error:
         return replace(entry, broken=f"It does not compile: {error}", build_log=error.log)
-    except ToolchainError as error:
-        raise InputError(f"the entry {entry.name} {error}") from None
+    _command(entry, runner)
     return entry
 
 
@@ -45,10 +48,7 @@ def launch(entry: Entry, limits: Limits, runner: str) -> AbstractContextManager[
     """Unpack a built entry, and yield a function that starts one copy of it."""
     if sandboxed := limits.trust(entry) == "sandboxed":
         require_sandbox(runner)
-    try:
-        command, tools = _command(entry, runner)
-    except ToolchainError as error:
-        raise InputError(f"the entry {entry.name} {error}") from None
+    command, tools = _command(entry, runner)
     allowance = Allowance(
         memory=limits.memory,
         packages=[runner.partition(".")[0], entry.package],
@@ -63,6 +63,14 @@ def _source(entry: Entry) -> str | None:
     for file in entry.files.files:
         if entry.command == (f"./{file.name}",) and is_compiled(file.name):
             return None if file.executable and file.data.startswith(b"#!/") else file.name
+    return None
+
+
+def _lone_java_source(entry: Entry) -> str | None:
+    """`java Bot.java` would compile that file again in every seat, for a second or two each."""
+    match [file.name for file in entry.files.files if file.name.endswith(".java")]:
+        case [name] if entry.command in (("java", name), ("java", f"./{name}")):
+            return name
     return None
 
 
@@ -91,5 +99,14 @@ def _command(entry: Entry, runner: str) -> tuple[list[str], tuple[Path, ...]]:
         return [f"./{program.removeprefix('./')}", *arguments], ()
     if program in ("python", "python3"):
         return [sys.executable, *arguments], ()
-    tool = find_tool(program)
+    with _naming(entry):
+        tool = find_tool(program)
     return [str(tool.program), *arguments], tool.files
+
+
+@contextmanager
+def _naming(entry: Entry) -> Iterator[None]:
+    try:
+        yield
+    except ToolchainError as error:
+        raise InputError(f"the entry {entry.name} {error}") from None

@@ -150,9 +150,10 @@ class Process:
         self._stderr_reader.join(_EXIT_SECONDS)
         if isinstance(self._process, Confined) and self._process.out_of_memory:
             return f"{runtimes.out_of_memory(self._memory)}, over all its processes together"
-        if runtimes.OUT_OF_MEMORY.search(stderr := self._stderr()):
+        stderr = self._stderr()
+        if status and runtimes.OUT_OF_MEMORY.search(stderr):
             return runtimes.out_of_memory(self._memory)
-        last_words = stderr.strip().rpartition("\n")[2]
+        last_words = runtimes.last_words(stderr)
         # bubblewrap reports a signal as a shell would.
         return f"ended with status {128 - status if status < 0 else status}" + (
             last_words and f": {last_words}"
