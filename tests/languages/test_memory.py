@@ -85,3 +85,10 @@ def test_any_other_death_is_told_by_its_cause(cup, name, source):
     words = first_words(built(cup, cup.add(name, source)))
     assert words.startswith("ended with status")
     assert "boom" in words
+
+
+def test_an_unchecked_allocation_is_no_bare_status(cup):
+    source = "#include <cstdlib>\nint main() { *(volatile char*) malloc(1 << 30) = 1; }"
+    words = first_words(built(cup, cup.add("a.cpp", source)), memory=128)
+    assert "segmentation fault" in words
+    assert OUT_OF_MEMORY in words

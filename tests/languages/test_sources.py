@@ -12,6 +12,7 @@ from hatgame.verifier.packing import PackedStrategy
 from hatgame_server.contest.entries import read_entries
 from tests.support.languages import need_toolchains, starter
 from tests.support.programs import need
+from tests.support.wire import KEY
 
 BIASED = {"name": "biased", "players": 2, "colours": 2, "weights": [1, 3], "score": "right"}
 GAME = load_game(BIASED)
@@ -101,6 +102,7 @@ def test_a_python_folder_travels_whole(cup):
         ({"plot.py": "", "main.cpp": C_MAIN}, "main.cpp"),
         ({"bot.cpp": "", "run.cpp": C_MAIN}, "run.cpp"),
         ({"a.cpp": C_MAIN, "bot.cpp": C_MAIN}, "bot.cpp"),
+        ({"MINE.PY": ""}, "MINE.PY"),
         ({"main.js": "", "helper.js": ""}, "main.js"),
         ({"src/main/java/Bot.java": "", "target/Bot.java": ""}, "src/main/java/Bot.java"),
     ],
@@ -175,3 +177,12 @@ def test_a_failure_in_guess_is_reported_in_its_own_words(write):
     path = write("bot.js", starter("bot.js").replace("view.huddle.order", "view.typo.order"))
     with pytest.raises(StrategyError, match="guess failed: TypeError: Cannot read properties"):
         verify(GAME, path)
+
+
+def test_a_source_can_be_offered_and_plays_at_a_server_under_its_name(hatgame, write):
+    write("mine.js", starter("mine.js"))
+    _, url = hatgame.serve("--offer", "house=mine.js")
+    opened = hatgame.json("open", "ebert", "--rounds", 5, "--url", url, "--key", KEY)
+    hatgame("bot", opened["code"], "--seats", "all", "--strategy", "mine.js", "--url", url)
+    (table,) = hatgame.json("tables")["tables"]
+    assert (table["names"], table["rounds"], table["faults"]) == (["mine.js"] * 3, 5, 0)

@@ -41,6 +41,7 @@ def home(tmp_path, monkeypatch):
         (home / name).chmod(0o755)
     (home / ".cargo/bin/rustc").symlink_to("rustup")
     (home / JDK).with_name("current").symlink_to("21")
+    (home / "bin/python3.7").symlink_to(f"../{PYTHON}")
     tools.mkdir()
     (tools / "bwrap").symlink_to(need("bwrap", "bubblewrap"))
     for name in "CARGO_HOME", "JAVA_HOME", "NVM_DIR", "PYENV_ROOT", "SDKMAN_DIR":
@@ -56,6 +57,7 @@ def home(tmp_path, monkeypatch):
     [
         ("rustc", [RUSTC, ".rustup/toolchains/stable/lib/rustlib/std"]),
         ("python3.9", [PYTHON, ".pyenv/versions/3.9.1/lib/python3.9/os.py"]),
+        ("python3.7", [PYTHON, ".pyenv/versions/3.9.1/lib/python3.9/os.py"]),
         ("node", [NODE]),
         ("java", [f"{JDK}/bin/java", f"{JDK}/bin/javac", f"{JDK}/lib/jvm.cfg"]),
         ("ruby", ["bin/ruby"]),

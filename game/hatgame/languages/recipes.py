@@ -81,7 +81,9 @@ def _rust(compiler: Path, main: File, files: Bundle) -> Recipe:
     manifest = next((file.data for file in files.files if file.name == "Cargo.toml"), b"")
     edition = found[1].decode() if (found := _EDITION.search(manifest)) else "2021"
     options = ["-Copt-level=3", "-Ccodegen-units=1", "-Cstrip=symbols", f"--edition={edition}"]
-    return Recipe([*options, "--crate-name=bot", "-o", BINARY, _as_argument(main.name)], _run_binary, {})
+    return Recipe(
+        [*options, "--crate-name=bot", "-o", BINARY, _as_argument(main.name)], _run_binary, {}
+    )
 
 
 def _java(compiler: Path, main: File, files: Bundle) -> Recipe:

@@ -20,6 +20,7 @@ _MAIN_FUNCTIONS = {
     "Java": re.compile(rb"\bvoid\s++main\s*+\("),
 }
 _MAIN_SCRIPTS = ("bot.py", "main.py", "bot.js", "strategy.json")
+_SCRIPT_ENDINGS = (*_ENDINGS["Python"], *_ENDINGS["JavaScript"])
 _MAIN_STEMS = ("bot", "main")
 _ASIDE = re.compile(r"\..*|target|build|cmake-build-.*|tests?|benches|examples|node_modules")
 """Folders that hold other tools' products, or other programs."""
@@ -76,7 +77,9 @@ def main_file(folder: Path) -> str:
         return named[0]
     if not (files := read_sources(folder)).files:
         raise InputError(f"{folder} is empty")
-    scripts = [file for file in files.files if _is_script(file.name)]
+    top = [file for file in files.files if "/" not in file.name and file.name[0] != "."]
+    scripts = [file for file in top if file.name.endswith(_SCRIPT_ENDINGS)]
+    scripts = scripts or [file for file in top if file.name.lower().endswith(_SCRIPT_ENDINGS)]
     sources = compiled_sources(files)
     programs = list(filter(has_main, sources)) or sources
     if len(scripts) == 1 and not (programs and _is_mere_tool(scripts[0])):
@@ -95,10 +98,7 @@ def main_file(folder: Path) -> str:
     raise InputError(f"{folder} has {found}; name the main one bot{ending} or main{ending}")
 
 
-def _is_script(name: str) -> bool:
-    return "/" not in name and name[0] != "." and name.endswith((".py", *_ENDINGS["JavaScript"]))
-
-
 def _is_mere_tool(script: File) -> bool:
     """A Python file that cannot be a strategy, such as one that draws a compiled bot's scores."""
-    return language_of(script.name) == "Python" and not re.search(rb"guess|setup|deal", script.data)
+    plays = script.link or re.search(rb"guess|setup|def deal", script.data.replace(b"\0", b""))
+    return language_of(script.name) == "Python" and not plays

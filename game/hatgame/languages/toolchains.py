@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hatgame.errors import InputError
 
 _ASKING_SECONDS = 30
-_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "share", "*-linux-gnu", "pyvenv.cfg")
+_PARTS = ("bin", "lib", "lib64", "libexec", "share")
 
 _JAVA = ("$JAVA_HOME/bin", "$SDKMAN_DIR/candidates/java/current/bin", "~/.jdks/*/bin")
 _HOMES = {
@@ -31,10 +31,10 @@ _DEFAULTS = {
 _LIBRARIES = {
     r"rustc": ("lib/rustlib", "lib/librustc_driver*", "lib/libLLVM*", "lib/libstd-*"),
     r"node": ("include/node",),
-    r"javac?": ("lib/jvm.cfg",),
-    r"(python|pypy)[\d.]*": ("lib/py*/os.py", "lib/py*[0-9]", "lib/libpy*"),
-    r"(.*-)?[gc]\+\+(-\d+)?": ("lib/gcc", "libexec/gcc", "include/c++"),
-    r"clang.*": ("lib/clang",),
+    r"javac?": ("lib/jvm.cfg", "conf"),
+    r"(python|pypy)[\d.]*": ("lib*/py*/os.py", "lib*/py*[0-9]", "lib*/libpy*"),
+    r"(.*-)?[gc]\+\+(-\d+)?": ("lib/gcc", "libexec/gcc", "include/c++", "*-linux-gnu"),
+    r"clang.*": ("lib/clang", "include/c++"),
     r"ruby": ("lib/ruby", "lib/libruby*"),
 }
 """What each program keeps beside its `bin`. The first shows that it is installed there."""
@@ -75,6 +75,11 @@ def find_tool(name: str) -> Tool:
         raise ToolchainError.of(name, "is not installed")
     real = program.resolve()
     own = own_files(real.parent.parent, real.name) if real.parent.name == "bin" else []
+    # A toolchain looks for its libraries beside itself, and in a sandbox a link is a plain file.
+    in_venv = (program.parent.parent / "pyvenv.cfg").exists()
+    while own and not in_venv and program.parent.resolve() != real.parent:
+        target = program.parent / program.readlink()
+        program = target.parent.resolve() / target.name
     return Tool(program, (program, real, *own))
 
 
@@ -86,7 +91,7 @@ def own_files(prefix: Path, program: str) -> list[Path]:
         return []
     home, real = Path.home().resolve(), prefix.resolve()
     shared = home.is_relative_to(real) or real == (home / ".local").resolve()
-    patterns = (*libraries, f"bin/{program}*", "pyvenv.cfg") if shared else _PARTS
+    patterns = (*libraries, "pyvenv.cfg", *([f"bin/{program}*"] if shared else _PARTS))
     return [path for pattern in patterns for path in prefix.glob(pattern)]
 
 
@@ -95,7 +100,7 @@ def _installed(name: str) -> Iterator[Path]:
         if found := shutil.which(name, path=folder):
             program = Path(os.path.abspath(found))  # noqa: PTH100 (a link's name can matter)
             manager = _manager(program)
-            if real := _ask(manager, name) if manager else program:
+            if real := _ask(manager, program.name) if manager else program:
                 yield real
 
 

@@ -2,7 +2,9 @@
 
 import site
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +18,7 @@ _SYSTEM = (
     *("/etc/ld.so.cache", "/etc/alternatives", "/etc/ssl/openssl.cnf"),
 )
 _OWN_PACKAGES = ("hatgame", "hatgame_protocol")
-_SITES = ("py*/*-packages", "*-packages", "*/lib/py*/*-packages")
+_SITES = ("py*/*-packages", "*-packages")
 
 
 def visible_paths(packages: Iterable[str] = (), tools: Iterable[Path] = ()) -> list[Path]:
@@ -51,12 +53,15 @@ def module_paths(modules: Sequence[str], visible: Sequence[Path]) -> list[Path]:
     )
 
 
-def _modules_in(site: Path, modules: Iterable[str]) -> Iterator[Path]:
-    for module in modules:
-        path = site.joinpath(*module.split("."))
-        # Its source, compiled module, bytecode and, as in ortools.libs, shared libraries.
-        for pattern in path.name, f"{path.name}.*", f"__pycache__/{path.name}.*":
-            yield from path.parent.glob(pattern)
+def _modules_in(site: Path, modules: Sequence[str]) -> Iterator[Path]:
+    """Yield their sources, bytecode, compiled modules and libraries, such as ortools.libs."""
+    wanted: dict[Path, set[str]] = defaultdict(set)
+    for *packages, name in (module.split(".") for module in modules):
+        wanted[site.joinpath(*packages)].add(name)
+        wanted[site.joinpath(*packages, "__pycache__")].add(name)
+    for folder, names in wanted.items():
+        with suppress(OSError):
+            yield from (path for path in folder.iterdir() if path.name.partition(".")[0] in names)
 
 
 def _user_site() -> list[Path]:

@@ -8,6 +8,7 @@ import json
 import os
 import queue
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -153,11 +154,13 @@ class Process:
         stderr = self._stderr()
         if status and runtimes.OUT_OF_MEMORY.search(stderr):
             return runtimes.out_of_memory(self._memory)
-        last_words = runtimes.last_words(stderr)
-        # bubblewrap reports a signal as a shell would.
-        return f"ended with status {128 - status if status < 0 else status}" + (
-            last_words and f": {last_words}"
-        )
+        status = 128 - status if status < 0 else status  # as bubblewrap reports a signal
+        ending = f"ended with status {status}"
+        if status == 128 + signal.SIGSEGV and self._memory:
+            # Code that does not check what malloc returns dies like this, and leaves no word.
+            causes = f"a bad index, a full stack, or that it {runtimes.out_of_memory(self._memory)}"
+            ending += f", a segmentation fault, which can mean {causes}"
+        return ": ".join(filter(None, [ending, runtimes.last_words(stderr)]))
 
     def _stderr(self) -> str:
         gap = b"\n[...]\n" if self._stderr_bytes > 2 * _KEPT_BYTES else b""
