@@ -7,10 +7,14 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-dep
 COMPILE := $(BIN)/python -m compileall -q game protocol clients server cli
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo test bench lint format schema lock
+.PHONY: demo contest test bench lint format schema lock
 
 demo: .venv/run.stamp
 	$(BIN)/hatgame demo
+
+contest: .venv/run.stamp
+	@$(COMPILE)
+	$(BIN)/hatgame tournament examples/contest/cup.toml --out results/$$(date +%Y%m%d-%H%M%S)
 
 test: .venv/dev.stamp
 	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
@@ -20,7 +24,8 @@ test: .venv/dev.stamp
 bench: .venv/dev.stamp
 	@$(COMPILE)
 	$(BIN)/python benchmarks/load
-	for part in verify rl tournament solve; do $(BIN)/python benchmarks/$$part.py || exit; done
+	$(BIN)/python benchmarks/families
+	for part in verify rl tournament contest solve; do $(BIN)/python benchmarks/$$part.py || exit; done
 
 lint: .venv/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings

@@ -151,12 +151,17 @@ def last_calls(losing_round: Row) -> list[Row]:
 
 
 def weakest(games: list[Row], own: list[Row]) -> tuple[Row, Row] | tuple[None, None]:
-    """Pick the game in which an entry lost a round and fell furthest short of the bound.
+    """Pick the game in which an entry fell furthest short of the bound, if it is shown to."""
 
-    Where it is proved optimal, a lost round says nothing about it.
-    """
+    def best_case(row: Row) -> float:
+        return float(row["interval"][1] if row["interval"] else row["score"])
+
     both = zip(games, own, strict=True)
-    lost = [(game, row) for game, row in both if row["losing_round"] and not row["optimal"]]
-    if not lost:
+    short = [
+        (game, row)
+        for game, row in both
+        if row["rounds"] and best_case(row) < game["bound"]["score"]
+    ]
+    if not short:
         return None, None
-    return min(lost, key=lambda pair: pair[1]["score"] / (pair[0]["bound"]["score"] or 1))
+    return min(short, key=lambda pair: pair[1]["score"] / pair[0]["bound"]["score"])

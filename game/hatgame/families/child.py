@@ -20,7 +20,7 @@ from hatgame.families.process import MEMORY, SECONDS
 from hatgame.families.settings import read_settings, rng_for
 from hatgame.strategy.base import locate
 from hatgame.strategy.imports import imported_from
-from hatgame.strategy.loading import _run_file
+from hatgame.strategy.loading import run_python
 from hatgame.strategy.signatures import spelled
 from hatgame.text import brief
 
@@ -66,7 +66,8 @@ def _games(path: Path, settings: Mapping[str, object], seeds: Sequence[bytes]) -
 
 
 def _generate_in(path: Path) -> Callable[..., object]:
-    generate: Callable[..., object] | None = getattr(_run_file(path), "generate", None)
+    module, _ = run_python(str(path)) or (None, None)
+    generate: Callable[..., object] | None = getattr(module, "generate", None)
     if not callable(generate):
         raise InputError(f"it must define a function {_WANTED}")
     if inspect.iscoroutinefunction(generate) or inspect.isgeneratorfunction(generate):

@@ -119,7 +119,7 @@ def locate(error: BaseException) -> str:
     """Describe an error in a strategy on one line, with the place where it was raised."""
     if isinstance(error, HatgameError):
         return str(error)
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.lineno:
         return f"{type(error).__name__}: {error.msg} ({error.filename}, line {error.lineno})"
     what = f"{type(error).__name__}: {error}".removesuffix(": ")
     frames = _authors_frames(error)

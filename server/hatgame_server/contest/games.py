@@ -19,6 +19,7 @@ from hatgame.text import brief, fold
 from hatgame_server.contest.entries import locate
 
 MOST_GAMES = 1000
+_USUAL_COUNT = 10
 
 
 class Stated(NamedTuple):
@@ -89,15 +90,18 @@ def _read_item(item: object, home: Path, drawn: Counter[str]) -> tuple[Item, str
     if not isinstance(source, str | None):
         raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
     if source is not None and ("family" in own or _is_family(source, home)):
-        return _read_family(source, rest, home, drawn)._replace(counts_for=counts_for), ""
+        usual = _USUAL_COUNT if "family" in own else 1
+        return _read_family(source, rest, usual, home, drawn)._replace(counts_for=counts_for), ""
     game = load_game(rest) if source is None else load_game(_find_game(source, home), **rest)
     spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in rest.items())
     return Stated(game, counts_for), ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
 
 
-def _read_family(source: str, settings: dict[str, Any], home: Path, drawn: Counter[str]) -> Unseen:
+def _read_family(
+    source: str, settings: dict[str, Any], usual: int, home: Path, drawn: Counter[str]
+) -> Unseen:
     own = _take(settings, "count", "name")
-    count = read_key(own, "count", 1, partial(values.whole, low=1, high=MOST_GAMES))
+    count = read_key(own, "count", usual, partial(values.whole, low=1, high=MOST_GAMES))
     family = read_family(source, settings, home)
     longest = values.MAX_NAME - len(f"-{MOST_GAMES}")
     title = read_key(own, "name", "", partial(values.text, longest=longest))
