@@ -24,6 +24,7 @@ from hatgame_cli.commands import (
     play,
     practise,
     replay,
+    review,
     run,
     serve,
     solve,
@@ -64,6 +65,7 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Work it out": {
         "verify": verify.verify,
         "compare": compare.compare,
+        "review": review.review,
         "solve": solve.solve,
         "deduce": deduce.deduce,
     },

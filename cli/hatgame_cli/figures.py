@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+from hatgame.rules import Game
 from hatgame.verifier.verdict import Verdict
 
 _LONGEST_FRACTION = 10**15
@@ -17,8 +18,8 @@ def decimal(value: float) -> str:
     return f"{value:.{places}f}".rstrip("0") if places else f"{value:.0f}"
 
 
-def percent(value: float) -> str:
-    scaled = 100 * value
+def percent(value: float | Fraction) -> str:
+    scaled = 100 * float(value)
     edge = min(scaled, 100 - scaled)
     places = max(2, -math.floor(math.log10(edge))) if edge > 0 else 0
     return (f"{scaled:.{places}f}".rstrip("0").rstrip(".") if places else f"{scaled:.0f}") + "%"
@@ -32,25 +33,34 @@ def fraction(value: Fraction) -> str:
     return f"just under {near:g}" if near > value and near.is_integer() else f"about {near!r}"
 
 
+def share(value: float | Fraction, *, exact: bool) -> str:
+    if not exact or value in (0, 1):
+        return percent(value)
+    whole = fraction(Fraction(value))
+    return f"{whole} ({percent(value)})" if float(value) < 1 else whole
+
+
+def count(value: float | Fraction, *, exact: bool) -> str:
+    if not exact or value == int(value):
+        return decimal(float(value))
+    return f"{fraction(Fraction(value))} ({decimal(float(value))})"
+
+
+def score(game: Game, value: float | Fraction, *, exact: bool) -> str:
+    """Write an amount of the game's own score: a share of the deals, or a number right."""
+    return (share if game.score == "win" else count)(value, exact=exact)
+
+
 def win(verdict: Verdict) -> str:
-    if not verdict.exact:
-        return percent(verdict.win)
-    exact = verdict.exact.win
-    if exact.denominator == 1:
-        return percent(verdict.win)
-    return f"{fraction(exact)} ({percent(verdict.win)})" if verdict.win < 1 else fraction(exact)
+    return share((verdict.exact or verdict).win, exact=bool(verdict.exact))
 
 
 def mean_right(verdict: Verdict) -> str:
-    if not verdict.exact:
-        return decimal(verdict.mean_right)
-    exact = verdict.exact.mean_right
-    return fraction(exact) + ("" if exact.denominator == 1 else f" ({decimal(verdict.mean_right)})")
+    return count((verdict.exact or verdict).mean_right, exact=bool(verdict.exact))
 
 
 def interval(verdict: Verdict) -> str:
-    write = percent if verdict.game.score == "win" else decimal
-    return " to ".join(map(write, verdict.interval or ()))
+    return " to ".join(score(verdict.game, end, exact=False) for end in verdict.interval or ())
 
 
 def deal(hats: tuple[int, ...]) -> str:

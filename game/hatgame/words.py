@@ -1,10 +1,11 @@
-"""A game's rules in plain sentences, for people and for language models.
+"""A game's rules, views and deals in plain sentences, for people and for language models.
 
 The words come from the rules alone. A description goes stale when a key is overridden, and a name
 would let a model recall the famous answer.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.text import counted
+from hatgame.view import Call, View
 
 T = TypeVar("T")
 
@@ -54,6 +56,33 @@ def scene(game: Game) -> dict[str, Any]:
         "rules": rules_in_words(game, complete=complete),
         "sees": [game.schedule.sees(seat) for seat in drawn],
     }
+
+
+def view_in_words(view: View) -> str:
+    """Say what a seat knows, to follow "it": sees red on seat 1, and has heard blue from seat 0."""
+    teller = _brief_teller(view.game)
+    seen = zip(view.game.sees(view.seat), view.seen, strict=True)
+    words = f"sees {teller.by_colour(seen, 'on') or 'no hat'}"
+    # A guess is a seat's last call, so all that it said before were passes.
+    if heard := teller.by_colour(sorted(dict(view.heard).items()), "from"):
+        words += f", and has {'last ' if view.asking > 1 else ''}heard {heard}"
+    return words + (f", at asking {view.asking}" if view.game.askings > 1 else "")
+
+
+def deal_in_words(game: Game, hats: Sequence[int]) -> str:
+    return _brief_teller(game).by_colour(enumerate(hats), "on")
+
+
+def call_in_words(game: Game, call: Call) -> str:
+    return "a pass" if call is None else game.colour_names[call]
+
+
+def seats_in_words(game: Game, seats: Iterable[int]) -> str:
+    return _brief_teller(game).seats(sorted(seats))
+
+
+def _brief_teller(game: Game) -> "_Teller":
+    return _Teller(game, complete=game.players <= _MOST_DRAWN)
 
 
 def listing(items: Sequence[str], last: str = "and") -> str:
@@ -172,6 +201,18 @@ class _Teller:
         return self.clauses(
             range(len(lists)), lambda seat: f"Seat {seat} {verb} {self.seats(lists[seat])}."
         )
+
+    def by_colour(self, pairs: Iterable[tuple[int, Call]], link: str) -> str:
+        """Group seats by their hats or calls: red on seats 0 and 2, blue on seat 1."""
+        groups: dict[Call, list[int]] = defaultdict(list)
+        for seat, colour in pairs:
+            groups[colour].append(seat)
+        parts = [
+            f"{call_in_words(self.game, colour)} {link} {self.seats(seats)}"
+            for colour, seats in sorted(groups.items(), key=lambda g: (g[0] is None, g[0]))
+        ]
+        shown = self.shown(parts)
+        return ", ".join([*shown, *["and so on"] * (len(shown) < len(parts))])
 
     def colours(self, count: int) -> str:
         return self.some(self.names[:count], str, "{} other colours", last="or")

@@ -8,11 +8,11 @@ from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
-    from hatgame import Game
+    from hatgame import Game, Strategy
     from hatgame.verifier.comparison import Comparison, Standing
 
 _BASELINE = "random"
-_LONGEST_DEAL = 24
+_MOST_SUGGESTED = 3
 
 
 def compare(
@@ -42,7 +42,8 @@ def compare(
         cluster_at(scheduler, workers) as cluster,
         progress(rules.name) as show,
     ):
-        loaded = {each.name: each for each in map(load_strategy, [*strategies, _BASELINE])}
+        entered = [load_strategy(spec) for spec in strategies]
+        loaded = {each.name: each for each in [*entered, load_strategy(_BASELINE)]}
         method = Method(samples, exact, seed, workers, show, cluster)
         result = comparison.compare(rules, list(loaded.values()), method)
     if as_json:
@@ -54,6 +55,8 @@ def compare(
         print_json({"game": rules.name, "standings": rows, "unranked": unranked})
     else:
         _show(rules, result)
+        own = {each.name for each in entered}
+        _suggest(options.game_words(game, players, colours, changes), result, loaded, own)
 
 
 def _show(game: "Game", result: "Comparison") -> None:
@@ -62,20 +65,16 @@ def _show(game: "Game", result: "Comparison") -> None:
 
     by_wins = game.score == "win"
     score = "Wins" if by_wins else "Mean right"
-    table = grid(">#", "Strategy", score, "95% interval", "Lead", "A losing deal")
+    table = grid(">#", "Strategy", score, "95% interval", "Lead")
     following = [*result.standings[1:], None]
     for standing, after in zip(result.standings, following, strict=True):
         verdict = standing.verdict
-        loss = "none" if verdict.exact else "none found"
-        if verdict.losing_deal:
-            loss = figures.deal(verdict.losing_deal)
         table.add_row(
             str(standing.rank),
             printable(verdict.strategy),
             figures.win(verdict) if by_wins else figures.mean_right(verdict),
             figures.interval(verdict) or "exact",
             _lead(standing, after),
-            loss if len(loss) <= _LONGEST_DEAL else loss[: _LONGEST_DEAL - 3] + "...",
         )
     say(printable(f"{game.name}: {game.players} players, {game.colours} colours"), "bold")
     out.print(table)
@@ -87,6 +86,21 @@ def _show(game: "Game", result: "Comparison") -> None:
     say("Sampled code is trusted not to share views between seats.", "dim")
     for name, reason in result.unranked:
         say(printable(f"Not ranked: {reason if reason.startswith(name) else f'{name} {reason}'}"))
+
+
+def _suggest(
+    rules_again: str, result: "Comparison", loaded: dict[str, "Strategy"], own: set[str]
+) -> None:
+    """Offer to set the user's own strategies that really trail beside the leader."""
+    from hatgame_cli.output import say
+    from hatgame_cli.suggestions import review_command
+
+    names = [(rank, verdict.strategy) for rank, verdict, _ in result.standings]
+    if trailing := [name for rank, name in names if rank > 1 and name in own]:
+        say("\nSee why a strategy trails the leader:")
+    for name in trailing[:_MOST_SUGGESTED]:
+        command = review_command(rules_again, [loaded[name]], against=loaded[names[0][1]])
+        say(printable(f"  {command}", keep="\n"))
 
 
 def _lead(standing: "Standing", after: "Standing | None") -> str:

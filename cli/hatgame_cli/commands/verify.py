@@ -1,4 +1,3 @@
-import shlex
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -32,11 +31,12 @@ def verify(
 
     For example: `hatgame verify ebert --players 7 --strategy hamming`
     """
-    from hatgame.verifier.scoring import Method, chance_matters, score
-    from hatgame_cli.figures import deal
+    from hatgame.verifier.scoring import Method, score
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
+    from hatgame_cli.suggestions import review_command, run_command
 
     rules = load_game(game, **options.overrides(players, colours, changes))
+    rules_again = options.game_words(game, players, colours, changes)
     with (
         prints_to_stderr(),
         cluster_at(scheduler, workers) as cluster,
@@ -48,12 +48,7 @@ def verify(
         verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show, cluster))
         command = None
         if loss := tally.first_loss:
-            rules_again = options.game_words(game, players, colours, changes)
-            team = " ".join(f"-s {shlex.quote(spec)}" for spec in strategy)
-            command = f"hatgame run {rules_again} {team} --hats {deal(loss.outcome.hats)}"
-            if not verdict.exact and chance_matters(rules, loaded, loss.outcome):
-                # The last of these rounds has the same coin too.
-                command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"
+            command = run_command(rules, rules_again, loaded, loss, verdict.seed)
 
     if as_json:
         print_json(verdict.to_json() | {"reproduce": command})
@@ -67,6 +62,7 @@ def verify(
     _show_seats(verdict)
     if loss and command:
         _show_loss(verdict, loss.outcome, command)
+        say(printable(f"Ask why:  {review_command(rules_again, loaded)}", keep="\n"))
 
 
 def _show_score(verdict: "Verdict") -> None:

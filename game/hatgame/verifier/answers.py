@@ -1,7 +1,7 @@
 """Play rounds with a function that answers views, and ask it about each distinct view only once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,14 @@ from hatgame.columns import as_keys, distinct
 from hatgame.dealing import Deals
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
-from hatgame.view import NO_CALL
+from hatgame.strategy.base import Strategy
+from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small, Views
 
 Answer = Callable[[Views], Small]
 """Makes a call for each view, with PASS for a pass and NO_CALL for a forfeit."""
+Answered = tuple[Views, Small]
+"""Views, and the call that was made for each."""
 
 MOST_IN_A_CHUNK = 1 << 15  # so that 16 bits can index one
 _UNASKED = NO_CALL - 1
@@ -30,6 +33,22 @@ def finish(rounds: Rounds, answer: Answer) -> Outcomes:
     while not rounds.over:
         rounds.advance({seat: answer(rounds.views(seat)) for seat in rounds.asked()})
     return rounds.outcome()
+
+
+def turns_of(game: Game, played: Outcomes) -> Iterator[Answered]:
+    """Replay finished rounds, and yield each turn's views with the calls made."""
+    rounds = Rounds(game, played.hats, played.coin)
+    while not rounds.over:
+        calls = {}
+        for seat in rounds.asked():
+            calls[seat] = calls_made(played, seat, rounds.step.asking)[rounds.open_rounds(seat)]
+            yield rounds.views(seat), calls[seat]
+        rounds.advance(calls)
+
+
+def calls_made(played: Outcomes, seat: int, asking: int) -> Small:
+    """Recall what a seat said at an asking. Where that did not reach it, this gives a pass."""
+    return np.where(played.last_askings[seat] == asking, played.last_calls[seat], PASS)
 
 
 class AnswerCache:
@@ -86,6 +105,12 @@ class AnswerCache:
             calls = self._answer(views.take(firsts[new])).tolist()
             known.update(zip((keys[rank] for rank in new), calls, strict=True))
         return np.fromiter(map(known.__getitem__, keys), np.int16, len(keys))[ranks]
+
+
+def remembering(answer: Answer, seats: Sequence[Strategy]) -> Answer:
+    """Cache the answers of the seats that lack `guess_many`, which is quicker than a look-up."""
+    cache = AnswerCache(answer)
+    return lambda views: answer(views) if seats[views.seat].guess_many else cache(views)
 
 
 def view_keys(views: Views) -> NDArray[np.bytes_]:

@@ -11,7 +11,7 @@ from hatgame.verifier.answers import MOST_IN_A_CHUNK
 from hatgame.verifier.tally import uneven
 
 # Work is counted in values of views made as arrays. One costs about a nanosecond.
-_EXACT_WORK = 5 * 10**10
+EXACT_WORK = 5 * 10**10
 _SAMPLED_WORK = 10**10
 _CHUNK_CELLS = 1 << 18  # stays in a core's cache
 _MOST_CELLS = 1 << 24
@@ -23,8 +23,8 @@ def chunk_size(game: Game) -> int:
     return max(16, min(in_cache, _MOST_CELLS // (game.players * game.askings)))
 
 
-def affordable(game: Game, seats: Sequence[Strategy]) -> bool:
-    """Whether playing every deal takes about a minute of one core at most."""
+def affordable(game: Game, seats: Sequence[Strategy], most: int = EXACT_WORK) -> bool:
+    """Whether every deal can be played with this work: by default, a minute of one core."""
     deals = deal_space(game).size
     per_seat = game.askings * _view_size(game) + 100 * (uneven(game) or game.conditioned)
     work = deals * game.players * per_seat
@@ -32,14 +32,27 @@ def affordable(game: Game, seats: Sequence[Strategy]) -> bool:
         for seat, views in _distinct_views(game, deals):
             if not seats[seat].guess_many:  # it is asked about each view, and then looked up
                 work += views * _work_per_view(game, seats[seat]) + 20 * deals
-    return work <= _EXACT_WORK
+    return work <= most
 
 
-def usual_samples(game: Game, seats: Sequence[Strategy]) -> int:
+def usual_samples(game: Game, seats: Sequence[Strategy], work: int = _SAMPLED_WORK) -> int:
     """Choose a round number of deals that takes seconds."""
-    per_deal = game.askings * sum(_work_per_view(game, strategy) for strategy in seats)
     most = 6 if all(strategy.guess_many for strategy in seats) and sampler_for(game).instant else 5
-    return int(10 ** max(2, min(most, int(math.log10(1 + _SAMPLED_WORK // per_deal)))))
+    return round_number(min(10**most, work // work_per_deal(game, seats)))
+
+
+def round_number(deals: int) -> int:
+    return int(10 ** max(2, int(math.log10(1 + deals))))
+
+
+def work_per_deal(game: Game, seats: Sequence[Strategy]) -> int:
+    """Count the work of asking every seat, with no answer remembered."""
+    return game.askings * sum(_work_per_view(game, strategy) for strategy in seats)
+
+
+def values_per_deal(game: Game) -> int:
+    """Count the values in all the views of one round."""
+    return game.players * game.askings * _view_size(game)
 
 
 def _view_size(game: Game) -> int:

@@ -18,14 +18,14 @@ from typing import Any
 import numpy as np
 
 from hatgame.columns import distinct
-from hatgame.rounds import Outcomes, Rounds
+from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import installed_strategies
-from hatgame.verifier.answers import view_keys
-from hatgame.verifier.exact import Answered, InexactError, ask_again
+from hatgame.verifier.answers import turns_of, view_keys
+from hatgame.verifier.exact import InexactError, ask_again
 from hatgame.verifier.team import Team, blame, seated
-from hatgame.view import PASS, View
+from hatgame.view import View
 from hatgame.views import Coins, Views
 
 _MOST_OBJECTS = 5000
@@ -152,7 +152,7 @@ def require_repeatable(
     """Require a new team to repeat these rounds' calls, in another order and with other coins."""
     shuffler, stop = np.random.default_rng(0), None
     seats, questions = seated(game, strategies), []
-    for views, calls in _questions(game, played):
+    for views, calls in turns_of(game, played):
         if not seats[views.seat].guess_many:  # then equal views are known to have had equal answers
             firsts, _ = distinct(view_keys(views))
             views, calls = views.take(firsts), calls[firsts]
@@ -197,7 +197,7 @@ def _cross_check_one(game: Game, strategy: Strategy, seats: list[int], played: O
     some = played.take(picker.permutation(played.rounds)[: 1 + wanted // turns])
     questions = [
         (views, calls)
-        for views, calls in _questions(game, some)
+        for views, calls in turns_of(game, some)
         if views.seat in seats and picker.random() * turns < wanted
     ]
     with WatchedTeam(game, strategy, only=seats) as team:
@@ -208,15 +208,3 @@ def _cross_check_one(game: Game, strategy: Strategy, seats: list[int], played: O
                 both = f"guess() calls {singly[index]} but guess_many() calls {at_once[index]}"
                 raise blame(f"{strategy.name}: {both}", views, index)
         team.require_deterministic()
-
-
-def _questions(game: Game, played: Outcomes) -> Iterator[Answered]:
-    """Replay finished rounds, and yield each turn's views with the calls made."""
-    rounds = Rounds(game, played.hats, played.coin)
-    while not rounds.over:
-        calls = {}
-        for seat in rounds.asked():
-            last = played.last_askings[seat] == rounds.step.asking
-            calls[seat] = np.where(last, played.last_calls[seat], PASS)[rounds.open_rounds(seat)]
-            yield rounds.views(seat), calls[seat]
-        rounds.advance(calls)

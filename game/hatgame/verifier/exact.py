@@ -22,7 +22,7 @@ from hatgame.dealing import Deals
 from hatgame.dealing.space import deal_space
 from hatgame.rounds import Outcomes
 from hatgame.rules import Game
-from hatgame.verifier.answers import MOST_IN_A_CHUNK, Answer, AnswerCache, play
+from hatgame.verifier.answers import MOST_IN_A_CHUNK, Answer, AnswerCache, Answered, play
 from hatgame.views import Small, Views
 
 PILOT = 256
@@ -30,8 +30,6 @@ PILOT = 256
 _LEAST_REPEATED = 2000  # so that a rare whim shows, even in a tiny game
 
 Numbers = NDArray[np.intp]
-Answered = tuple[Views, Small]
-"""Views, and the call that was made for each."""
 
 
 class InexactError(Exception):

@@ -12,7 +12,7 @@ from hatgame.dealing import Dealer, Deals
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier.answers import AnswerCache, play
+from hatgame.verifier.answers import play, remembering
 from hatgame.verifier.budget import chunk_size
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
@@ -20,7 +20,6 @@ from hatgame.verifier.packing import PackedStrategy
 from hatgame.verifier.pool import Workers, cores, in_parallel
 from hatgame.verifier.tally import Tally, uneven
 from hatgame.verifier.team import Team
-from hatgame.views import Small, Views
 
 Progress = Callable[[int, int], None]
 """Is told how many deals are done, and out of how many."""
@@ -103,7 +102,8 @@ class _Player:
         self._dealer = Dealer(job.game, job.secret) if job.secret else None
         kind = Team if job.secret else partial(WatchedTeam, alone=not job.on_cluster)
         self.team = kind(job.game, *strategies)
-        self._cache = AnswerCache(self.team.answer)
+        answer = self.team.answer
+        self._answer = answer if job.secret else remembering(answer, self.team.seats)
         programs = not job.secret and any(each.command for each in strategies)
         self._keep = (_KEPT_OF_A_PROGRAM if programs else _KEPT) / job.size
         self._picker = np.random.default_rng(0)
@@ -129,10 +129,6 @@ class _Player:
                 )
         if isinstance(self.team, WatchedTeam):
             self.team.require_deterministic()
-
-    def _answer(self, views: Views) -> Small:
-        cached = not self._job.secret and not self.team.seats[views.seat].guess_many
-        return self._cache(views) if cached else self.team.answer(views)
 
     def _deals(self, numbers: range) -> Deals:
         if self._dealer:

@@ -25,6 +25,7 @@ from hatgame.verifier.verdict import Verdict
 
 MAX_SAMPLES = 10**10
 MAX_DEALS = 10**12
+TOO_MANY = "there are too many deals to play each one"
 _RETRIES = 64
 
 
@@ -38,6 +39,8 @@ class Method(NamedTuple):
     progress: Progress = lambda done, total: None
     cluster: Workers | None = None
     """Takes the place of local workers."""
+    most_work: int = budget.EXACT_WORK
+    """Past this, deals are sampled unless `exact`."""
 
     def check(self) -> None:
         if self.exact and self.samples is not None:
@@ -62,26 +65,39 @@ def score(
 
     With `paired`, any sample has that many deals, and keeps its score on each.
     """
-    method.check()
-    seats, name = seated(game, strategies), " + ".join(each.name for each in strategies)
-    if method.samples:
-        why = "samples were asked for"
-    elif not method.exact and not budget.affordable(game, seats):
-        why = "there are too many deals to play each one"
-    else:
-        try:
-            tally = _every_deal(game, strategies, method)
-            return Scored(Verdict.of(game, name, tally, None, None), tally)
-        except InexactError as error:
-            if method.exact and not paired:
-                raise StrategyError(f"{name} has no exact score: {error}") from None
-            why = str(error)
-    samples = method.samples or paired or budget.usual_samples(game, seats)
+    try:
+        return score_exactly(game, strategies, method, insist=method.exact and not paired)
+    except InexactError as error:
+        why = str(error)
+    samples = method.samples or paired or budget.usual_samples(game, seated(game, strategies))
     job = Job(game, samples, deal_secret(method.seed), keep_scores=bool(paired))
     tally = run(job, strategies, method.progress, method.cluster or method.workers)
     with suppress(InexactError):
         cross_check(game, strategies, Outcomes.join(tally.kept))
-    return Scored(Verdict.of(game, name, tally, why, method.seed), tally)
+    return Scored(Verdict.of(game, team_name(strategies), tally, why, method.seed), tally)
+
+
+def score_exactly(
+    game: Game, strategies: Sequence[Strategy], method: Method, *, insist: bool
+) -> Scored:
+    """Score on every deal, or raise InexactError. With `insist`, that is the strategy's fault."""
+    method.check()
+    seats, name = seated(game, strategies), team_name(strategies)
+    if method.samples:
+        raise InexactError("samples were asked for")
+    if not method.exact and not budget.affordable(game, seats, method.most_work):
+        raise InexactError(TOO_MANY)
+    try:
+        tally = _every_deal(game, strategies, method)
+    except InexactError as error:
+        if insist:
+            raise StrategyError(f"{name} has no exact score: {error}") from None
+        raise
+    return Scored(Verdict.of(game, name, tally, None, None), tally)
+
+
+def team_name(strategies: Sequence[Strategy]) -> str:
+    return " + ".join(each.name for each in strategies)
 
 
 def _every_deal(game: Game, strategies: Sequence[Strategy], method: Method) -> Tally:

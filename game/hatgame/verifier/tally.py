@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
 from hatgame.dealing.samplers import deal_odds
@@ -73,12 +74,19 @@ def uneven(game: Game) -> bool:
     return max(game.supply, default=1) > 1 or len(set(game.weights)) > 1
 
 
-def _weigher(game: Game, hats: Small) -> Callable[[Flags], int]:
-    """Odds can outgrow any array's integers, but they depend only on how many wear each colour."""
+def odds_by_kind(game: Game, hats: Small) -> tuple[NDArray[np.object_], NDArray[np.intp]]:
+    """Return the odds of each kind of deal, and each deal's kind.
+
+    Odds can outgrow any array's integers, but they depend only on how many wear each colour.
+    """
     if game.colours <= game.players:
         rows = np.array([(hats == hat).sum(axis=0, dtype=np.int16) for hat in range(game.colours)])
     else:
         rows = np.sort(hats, axis=0)
     firsts, kinds = distinct(as_keys(rows, max(game.players, game.colours)))
-    odds = np.array(deal_odds(game, hats[:, firsts]), object)
+    return np.array(deal_odds(game, hats[:, firsts]), object), kinds
+
+
+def _weigher(game: Game, hats: Small) -> Callable[[Flags], int]:
+    odds, kinds = odds_by_kind(game, hats)
     return lambda flags: np.bincount(kinds[flags], minlength=len(odds)).astype(object) @ odds

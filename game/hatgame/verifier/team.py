@@ -48,6 +48,9 @@ class Team:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for guess in self._guesses.values():
             if isinstance(guess, Interview):
                 guess.close()

@@ -1,0 +1,186 @@
+"""Why does a strategy lose? Its distance from the bound, its losses, and what would mend them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from hatgame.review.changes import Change, Changes, find_changes
+from hatgame.review.losses import Cause, find_twins, lost_deals, lost_points, spoilers
+from hatgame.review.replays import Replayer
+from hatgame.review.rival import Rival, set_against
+from hatgame.review.seats import Skill, Slip, find_slip, find_users, skill_of
+from hatgame.review.trial import SURE, Trial, try_out
+from hatgame.rounds import Flags
+from hatgame.rules import Game
+from hatgame.solver.bounds import Bound, proved_bound
+from hatgame.solver.goal import Goal
+from hatgame.strategy.base import Strategy
+from hatgame.verifier.exact import InexactError
+from hatgame.verifier.intervals import Z
+from hatgame.verifier.scoring import Method, Scored
+from hatgame.verifier.tally import Loss
+from hatgame.verifier.verdict import Verdict, spell
+from hatgame.view import View
+from hatgame.words import view_in_words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    verdict: Verdict
+    first_loss: Loss | None
+    bound: Bound
+    trial: Trial
+    """The deals that the fields below were worked out on, except for `rival`."""
+    changes: Changes
+    skills: list[Skill]
+    users: dict[int, list[int]]
+    failure: str | None
+    """How the strategy failed after a changed call, which left some questions open."""
+    rival: Rival | None
+
+    @property
+    def optimal(self) -> bool:
+        return _meets(self.verdict, self.bound)
+
+    @property
+    def may_be_optimal(self) -> bool:
+        """Whether a sample shows no fault, and luck could explain its distance from the bound."""
+        verdict, bound = self.verdict, self.bound.value
+        if not verdict.interval or self.changes.best or self.slip:
+            return False
+        if bound == Goal(verdict.game, "average").top:  # then one bad deal settles it
+            return verdict.score == bound
+        low, high = ((end - verdict.score) * SURE / Z for end in verdict.interval)
+        return low <= bound - verdict.score <= high
+
+    @cached_property
+    def losses(self) -> list[Cause]:
+        if self.trial.game.score == "win":
+            return lost_deals(self.trial)
+        return lost_points(self.trial, self.skills, self.users)
+
+    @cached_property
+    def spoiled(self) -> Flags:
+        return spoilers(self.trial)
+
+    @cached_property
+    def slip(self) -> Slip | None:
+        return None if self.optimal else find_slip(self.trial, self.skills)
+
+    @cached_property
+    def twins(self) -> list[int]:
+        return find_twins(self.trial)
+
+    @property
+    def unused(self) -> list[int]:
+        """The seats that do not beat chance, and whose calls help no seat that does."""
+        return sorted(seat for seat, users in self.users.items() if not users)
+
+    def to_json(self) -> dict[str, Any]:
+        verdict, trial, rival, slip = self.verdict, self.trial, self.rival, self.slip
+        seats = [
+            {
+                **verdict.seats[seat]._asdict(),
+                "skill": skill.name.lower(),
+                "spoiled": float(trial.mean(self.spoiled[seat])),
+                "used_by": self.users.get(seat),
+            }
+            for seat, skill in enumerate(self.skills)
+        ]
+        return {
+            "game": trial.game.name,
+            **_score_json(verdict),
+            "bound": float(self.bound.value),
+            "reason": self.bound.reason,
+            "optimal": self.optimal,
+            "studied": _basis_json(trial),
+            "losses": {cause.name: float(cause.cost) for cause in self.losses},
+            "seats": seats,
+            "slip": slip and {"seat": slip.view.seat, "view": _view_json(slip.view)},
+            "changes": list(map(_change_json, self.changes.best)),
+            "tried_all": self.changes.complete,
+            "failure": self.failure,
+            "against": rival and _rival_json(rival),
+            "deals": rival.ours.played.hats[:, rival.deals].T.tolist() if rival else [],
+        }
+
+
+def review(
+    game: Game, strategies: Sequence[Strategy], method: Method, against: Strategy | None = None
+) -> Review:
+    """Review the team in which these strategies are seated in rotation."""
+    (scored, trial), bound, rival = try_out(game, strategies, method), proved_bound(game), None
+    if against:
+        (verdict, _), theirs = try_out(game, [against], method)
+        rival = set_against(trial, verdict, theirs)
+    try:
+        return _study(scored, bound, trial, rival)
+    except InexactError as error:
+        return _study(scored, bound, trial.sampled(f"{error} after a changed call"), rival)
+
+
+def _study(scored: Scored, bound: Bound, trial: Trial, rival: Rival | None) -> Review:
+    skills = [skill_of(trial, seat) for seat in range(trial.game.players)]
+    with Replayer(trial) as replayer:
+        changes = Changes([], [], complete=True)
+        if not _meets(scored.verdict, bound):
+            changes = find_changes(trial, replayer)
+            replayer.require_deterministic()
+        users = find_users(trial, skills, replayer)
+    return Review(
+        verdict=scored.verdict,
+        first_loss=scored.tally.first_loss,
+        bound=bound,
+        trial=trial,
+        changes=changes,
+        skills=skills,
+        users=users,
+        failure=replayer.failure,
+        rival=rival,
+    )
+
+
+def _meets(verdict: Verdict, bound: Bound) -> bool:
+    return bool(verdict.exact) and verdict.score == bound.value
+
+
+def _score_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "strategy": verdict.strategy,
+        "score": float(verdict.score),
+        "exact": spell(Fraction(verdict.score)) if verdict.exact else None,
+        "interval": verdict.interval,
+        "why_sampled": verdict.why_sampled,
+    }
+
+
+def _basis_json(trial: Trial) -> dict[str, Any]:
+    return {"deals": trial.played.rounds, "exact": trial.exact}
+
+
+def _view_json(view: View) -> dict[str, Any]:
+    known = {"hats": view.hats, "heard": view.heard, "asking": view.asking}
+    return known | {"words": view_in_words(view)}
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    return {
+        "seat": change.view.seat,
+        "view": _view_json(change.view),
+        "call": change.call,
+        "better": change.better,
+        "gain": float(change.gain),
+        "exact": None if change.interval else spell(change.gain),
+        "interval": change.interval,
+    }
+
+
+def _rival_json(rival: Rival) -> dict[str, Any]:
+    return _score_json(rival.verdict) | {
+        "studied": _basis_json(rival.ours),
+        "ahead": float(rival.ahead),
+        "behind": float(rival.behind),
+        "seats": [{"seat": seat, "gain": float(gain)} for seat, gain in rival.seats.items()],
+    }

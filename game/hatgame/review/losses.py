@@ -1,0 +1,103 @@
+"""Share out what a team falls short of a perfect round, by cause."""
+
+from collections import defaultdict
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hatgame.columns import distinct
+from hatgame.review.seats import Skill
+from hatgame.review.trial import Trial
+from hatgame.rounds import Flags
+from hatgame.rules import Game
+from hatgame.scoring import wins
+from hatgame.solver.goal import Goal
+from hatgame.view import PASS
+
+SPOILED = "one wrong guess spoiled right ones"
+
+_LEAST_ALIKE = 30  # sampled deals, before seats are said to be right together
+
+
+class Cause(NamedTuple):
+    name: str
+    cost: Fraction
+    """In the game's own score."""
+    deal: int
+    """A deal of the trial that shows it."""
+
+
+def lost_deals(trial: Trial) -> list[Cause]:
+    """Sort the lost deals of a game that is scored by wins."""
+    game, played = trial.game, trial.played
+    firsts, kinds = distinct(played.right.astype(np.intp) * (game.players + 1) + played.wrong)
+    causes = defaultdict(list)
+    for kind, deal in enumerate(firsts):
+        if not played.won[deal]:
+            causes[_cause(game, int(played.right[deal]), int(played.wrong[deal]))].append(kind)
+    flags = {name: np.isin(kinds, some) for name, some in causes.items()}
+    return _ranked([Cause(name, trial.mean(f), int(f.argmax())) for name, f in flags.items()])
+
+
+def _cause(game: Game, right: int, wrong: int) -> str:
+    """Name a loss by asking the rules what would have won instead."""
+    if not right and not wrong:
+        return "nobody guessed"
+    if not right and not game.may_pass:
+        return "nobody was right"
+    if not right:
+        return "the only guess was wrong" if wrong == 1 else "all who guessed were wrong together"
+    if wrong == 1 and wins(game, right + (not game.may_pass), 0, 0):
+        return SPOILED
+    if wins(game, right, 0, 0):
+        return "several wrong guesses spoiled right ones"
+    more = any(wins(game, count, 0, 0) for count in range(right, game.players + 1))
+    fewer = any(wins(game, count, 0, 0) for count in range(right))
+    if more == fewer:
+        return "the number right was not one that wins"
+    return "too few were right" if more else "too many were right"
+
+
+def lost_points(trial: Trial, skills: list[Skill], users: dict[int, list[int]]) -> list[Cause]:
+    """Sort the seats that were not right, in a game that is scored by the number right."""
+    passed = trial.played.last_calls == PASS
+    wrong = (trial.played.last_calls != trial.played.hats) & ~passed
+    seats = defaultdict(list)
+    for seat, skill in enumerate(skills):
+        if users.get(seat):
+            seats["wrong guesses that tell others something"].append(seat)
+        elif seat in users:
+            seats["wrong guesses that help nobody"].append(seat)
+        elif skill is Skill.NEARLY:
+            seats["slips by seats that are nearly always right"].append(seat)
+        else:
+            seats["other wrong guesses" if users else "wrong guesses"].append(seat)
+    points = {name: wrong[some].sum(axis=0) for name, some in seats.items()}
+    points["passes"] = passed.sum(axis=0)
+    return _ranked([Cause(name, trial.mean(p), int(p.argmax())) for name, p in points.items()])
+
+
+def _ranked(causes: list[Cause]) -> list[Cause]:
+    return sorted((cause for cause in causes if cause.cost), key=lambda cause: -cause.cost)
+
+
+def spoilers(trial: Trial) -> Flags:
+    """Mark, for each seat, the deals that its wrong guess alone spoiled."""
+    game, played = trial.game, trial.played
+    counts = [right for right in range(game.players) if _cause(game, right, 1) == SPOILED]
+    spoiled = ~played.won & (played.wrong == 1) & np.isin(played.right, counts)
+    marks: Flags = (played.last_calls != played.hats) & (played.last_calls != PASS) & spoiled
+    return marks
+
+
+def find_twins(trial: Trial) -> list[int]:
+    """Find seats that are right in just the same deals, where one right guess would do."""
+    goal, right = Goal(trial.game, "average"), trial.played.last_calls == trial.played.hats
+    if not (goal.one_is_enough or goal.pass_game):
+        return []
+    alike = defaultdict(list)
+    for seat, deals in enumerate(right):
+        if (1 if trial.exact else _LEAST_ALIKE) <= deals.sum() < len(deals):
+            alike[deals.tobytes()].append(seat)
+    return next((seats for seats in alike.values() if seats[1:]), [])
