@@ -1,16 +1,17 @@
 """Choose the one thing that a review should say first, and the deal that shows it."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from hatgame.review import Review
 from hatgame.review.changes import Change
+from hatgame.review.losses import LONE, SPOILED, find_culprit, find_fatal_hat, find_twins
 from hatgame.review.seats import Skill
 from hatgame.text import counted
 from hatgame.words import call_in_words, seats_in_words, view_in_words
 from hatgame_cli import figures
 
 _MOST_SUSPECTS = 2
-_LEAST_SPOILED = 10  # sampled deals, before a seat is blamed
 
 
 class Finding(NamedTuple):
@@ -21,7 +22,8 @@ class Finding(NamedTuple):
 
 def main_finding(review: Review) -> Finding:
     """Go from what is proved, through what points at one seat, to what is only a summary."""
-    clues = _at_bound, _cure, _slip, _spoiler, _twins, _repair, _change, _rival, _waste
+    suspects = _cure, _slip, _culprit, _twins, _fatal_hat, _backwards
+    clues = _at_bound, *suspects, _rival, _repair, _change, _waste, _unsure
     return next(filter(None, (clue(review) for clue in clues)), None) or _main_cause(review)
 
 
@@ -40,8 +42,9 @@ def _at_bound(review: Review) -> Finding | None:
     if review.optimal:
         return Finding(f"{name} is optimal: no strategy scores more in this game.")
     if review.may_be_optimal:
-        return Finding(f"{name} is optimal, as far as {counted(verdict.deals, 'sample')} can tell.")
-    if verdict.score > review.bound.value:
+        samples = counted(verdict.deals, "sample")
+        return Finding(f"{name} looks optimal: {samples} cannot tell its score from the bound.")
+    if review.impossible:
         return Finding(f"{name} scores more than is possible. Do its seats share their views?")
     return None
 
@@ -80,7 +83,7 @@ def _slip(review: Review) -> Finding | None:
     if not review.slip:
         return None
     seat = review.slip.view.seat
-    wrong = figures.percent(review.verdict.seats[seat].wrong)
+    wrong = _share(review.verdict.seats[seat].wrong, exact=bool(review.verdict.exact))
     return Finding(
         f"Look at seat {seat}: it is nearly always right, but wrong in {wrong} of deals, "
         "which suggests a bug.",
@@ -88,29 +91,47 @@ def _slip(review: Review) -> Finding | None:
     )
 
 
-def _spoiler(review: Review) -> Finding | None:
-    trial, spoiled = review.trial, review.spoiled
-    shares = [trial.mean(deals) for deals in spoiled]
-    seat = shares.index(max(shares))
-    if spoiled[seat].sum() < (1 if trial.exact else _LEAST_SPOILED):
+def _culprit(review: Review) -> Finding | None:
+    trial, lost = review.trial, review.alone_wrong
+    if (seat := find_culprit(trial, SPOILED, LONE)) is None:
         return None
-    if shares[seat] < 3 * (sum(shares) - shares[seat]):
-        return None
-    share = figures.share(shares[seat], exact=trial.exact)
+    share = _share(trial.mean(lost[seat]), exact=trial.exact)
     return Finding(
-        f"Look at seat {seat}: its wrong guess alone spoils right ones in {share} of deals.",
-        int(spoiled[seat].argmax()),
+        f"Look at seat {seat}: its wrong guess alone loses {share} of all deals.",
+        int(lost[seat].argmax()),
     )
 
 
 def _twins(review: Review) -> Finding | None:
-    if not review.twins:
+    if not (twins := find_twins(review.trial)):
         return None
     return Finding(
-        f"Look at {seats_in_words(review.trial.game, review.twins)}: they are right in just the "
-        "same deals, where one right guess would do.",
+        f"Look at {seats_in_words(review.trial.game, twins)}: they are right in just the same "
+        "deals, where one right guess would do.",
         _usual_loss(review),
     )
+
+
+def _fatal_hat(review: Review) -> Finding | None:
+    trial = review.trial
+    if trial.game.score != "win" or not (hat := find_fatal_hat(trial)):
+        return None
+    lost, otherwise = (_share(each, exact=trial.exact) for each in (hat.lost, hat.otherwise))
+    return Finding(
+        f"Look at seat {hat.seat}: the team loses {lost} of the deals in which that seat wears "
+        f"{trial.game.colour_names[hat.colour]}, and {otherwise} of the rest.",
+        int(((trial.played.hats[hat.seat] == hat.colour) & ~trial.played.won).argmax()),
+    )
+
+
+def _backwards(review: Review) -> Finding | None:
+    """A seat that guesses badly on purpose, to tell others something, is not at fault."""
+    game, skills = review.trial.game, enumerate(review.skills)
+    seats = [seat for seat, skill in skills if skill is Skill.WORSE and seat in review.users.unused]
+    if game.score != "right" or not seats:
+        return None
+    where = seats_in_words(game, seats)
+    return Finding(f"Look at {where}, whose guesses are worse than chance.", _usual_loss(review))
 
 
 def _change(review: Review) -> Finding | None:
@@ -131,13 +152,24 @@ def _rival(review: Review) -> Finding | None:
 
 
 def _waste(review: Review) -> Finding | None:
-    game = review.trial.game
-    if game.score != "right" or not review.unused or not any(map(game.hears, range(game.players))):
+    game, unused = review.trial.game, review.users.unused
+    if game.score != "right" or not unused or not any(map(game.hears, range(game.players))):
         return None
-    seats, sure = seats_in_words(game, review.unused), review.skills.count(Skill.ALWAYS)
+    seats, sure = seats_in_words(game, unused), review.skills.count(Skill.ALWAYS)
     return Finding(
-        f"{sure:,} of {game.players:,} seats {'is' if sure == 1 else 'are'} always right. "
-        f"The calls of {seats} are no better than chance, and help nobody.",
+        f"Look at {seats}, whose calls neither beat chance nor help others. "
+        f"{sure:,} of the {game.players:,} seats {'was' if sure == 1 else 'were'} always right.",
+        _usual_loss(review),
+    )
+
+
+def _unsure(review: Review) -> Finding | None:
+    game = review.trial.game
+    seats = [seat for seat, skill in enumerate(review.skills) if skill is Skill.BETTER]
+    if game.score != "right" or not seats:
+        return None
+    return Finding(
+        f"Look at {seats_in_words(game, seats)}, whose guesses beat chance but are often wrong.",
         _usual_loss(review),
     )
 
@@ -146,8 +178,12 @@ def _main_cause(review: Review) -> Finding:
     if not review.losses:
         return Finding(f"{review.verdict.strategy} loses too rarely for a sample to show why.")
     cause = review.losses[0]
-    return Finding(f"No one seat is to blame. The main cause of loss: {cause.name}.", cause.deal)
+    return Finding(f"No one seat stands out. The main cause of loss: {cause.name}.", cause.deal)
 
 
 def _usual_loss(review: Review) -> int | None:
     return review.losses[0].deal if review.losses else None
+
+
+def _share(value: float | Fraction, *, exact: bool) -> str:
+    return f"{'' if exact else 'about '}{figures.percent(value)}"

@@ -1,12 +1,13 @@
 """A review on one screen."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from hatgame import Game, Verdict
 from hatgame.review import Review
-from hatgame.review.losses import SPOILED
+from hatgame.review.losses import LONE, SPOILED, culprits
 from hatgame.review.rival import Rival
 from hatgame.review.seats import Skill
 from hatgame.review.trial import Trial
@@ -70,7 +71,7 @@ def _scores(review: Review) -> Iterator[str]:
     gap = ""
     if bound.value > verdict.score and not review.may_be_optimal:
         more = figures.score(game, bound.value - verdict.score, exact=bool(verdict.exact))
-        gap = f", which is {'' if verdict.exact else 'about '}{more} more"
+        gap = f", so at most {'' if verdict.exact else 'about '}{more} is left to gain"
     yield f"Bound:  {figures.score(game, bound.value, exact=True)}{gap}"
     yield f"        Proof: {bound.reason}."
 
@@ -94,12 +95,12 @@ def _losses(review: Review) -> Iterator[str]:
         what = "lost deals" if game.score == "win" else "lost points"
         yield f"The {what}, by cause ({_how(trial)}):"
     for cause in review.losses:
-        whose = f": {_whose(review)}" if cause.name == SPOILED else ""
+        whose = f": {_whose(review, cause.name)}" if cause.name in (SPOILED, LONE) else ""
         yield f"  {figures.percent(cause.cost / total):>7}  {cause.name}{whose}"
 
 
-def _whose(review: Review) -> str:
-    shares = [review.trial.mean(deals) for deals in review.spoiled]
+def _whose(review: Review, cause: str) -> str:
+    shares = [review.trial.mean(deals) for deals in culprits(review.trial, cause)]
     worst = [seat for seat, share in enumerate(shares) if 2 * share > max(shares)]
     only = all(seat in worst for seat, share in enumerate(shares) if share)
     return f"{'' if only else 'mostly '}from {seats_in_words(review.trial.game, worst)}"
@@ -110,17 +111,26 @@ def _seats(review: Review) -> Iterator[str]:
     if goal.independent and len(goal.blind) == game.players:
         return  # no seat can beat chance, so saying that none does would mislead
     yield f"The seats, when they guess ({_how(review.trial)}):"
-    for skill in Skill:
-        if seats := [seat for seat, own in enumerate(review.skills) if own is skill]:
-            yield f"  {skill.capitalize()}: {seats_in_words(game, seats)}"
-    if review.unused and not goal.silent:
-        yield f"  At chance, and no help to others: {seats_in_words(game, review.unused)}"
+    groups = defaultdict(list)
+    for seat in sorted(range(game.players), key=lambda s: list(Skill).index(review.skills[s])):
+        groups[review.skills[seat].capitalize() + _use(review, seat)].append(seat)
+    for label, seats in groups.items():
+        yield f"  {label}: {seats_in_words(game, seats)}"
     if slip := review.slip:
         seat, outcome = slip.view.seat, review.trial.outcome(slip.deal)
         said, worn = (call_in_words(game, row[seat]) for row in (outcome.last_calls, outcome.hats))
         yield f"  Seat {seat} says {said} but wears {worn} when it {view_in_words(slip.view)}."
-        if speakers := [speaker for speaker, users in review.users.items() if seat in users]:
+        if speakers := [speaker for speaker, users in review.users.of.items() if seat in users]:
             yield f"  The bug may also be in what it relies on: {seats_in_words(game, speakers)}."
+
+
+def _use(review: Review, seat: int) -> str:
+    users = review.users
+    if seat not in users.of:
+        return ""
+    if users.of[seat]:
+        return ", but others use the call"
+    return ", and nobody uses the call" + f" (in {users.probes:,} tries)" * bool(users.probes)
 
 
 def _changes(review: Review) -> Iterator[str]:

@@ -31,9 +31,10 @@ def test_only_an_exact_result_says_always(hatgame):
     assert "No losing deal found in 5,000" in sampled
     assert "always" not in sampled
     assert "trusted" in sampled
-    assert (
-        "hatgame run line -s constant --hats" in hatgame("verify", "line", "-s", "constant").stdout
-    )
+    assert "review" not in sampled
+    lost = hatgame("verify", "line", "-s", "constant").stdout
+    assert "hatgame run line -s constant --hats" in lost
+    assert lost.endswith("hatgame review line -s constant\n")
 
 
 def test_compare(hatgame):
@@ -44,7 +45,11 @@ def test_compare(hatgame):
     ]
     assert {row["strategy"] for row in found["standings"][2:]} == {"constant", "random"}
     assert [row["strategy"] for row in found["unranked"]] == ["parity"]
-    assert re.search(r"hamming +3/4 \(75%\) +exact +equal +0,0,0", hatgame(*args).stdout)
+    shown = hatgame(*args).stdout
+    assert re.search(r"hamming +3/4 \(75%\) +exact +equal *\n", shown)
+    assert re.findall("hatgame review.*", shown) == [
+        "hatgame review ebert -s constant --against hamming"
+    ]
 
 
 def test_deduce(hatgame):

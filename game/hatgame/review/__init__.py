@@ -7,10 +7,19 @@ from functools import cached_property
 from typing import Any
 
 from hatgame.review.changes import Change, Changes, find_changes
-from hatgame.review.losses import Cause, find_twins, lost_deals, lost_points, spoilers
+from hatgame.review.losses import (
+    LONE,
+    SPOILED,
+    Cause,
+    culprits,
+    find_culprit,
+    find_twins,
+    lost_deals,
+    lost_points,
+)
 from hatgame.review.replays import Replayer
 from hatgame.review.rival import Rival, set_against
-from hatgame.review.seats import Skill, Slip, find_slip, find_users, skill_of
+from hatgame.review.seats import Skill, Slip, Users, find_slip, find_users, skill_of
 from hatgame.review.trial import SURE, Trial, try_out
 from hatgame.rounds import Flags
 from hatgame.rules import Game
@@ -25,6 +34,9 @@ from hatgame.verifier.verdict import Verdict, spell
 from hatgame.view import View
 from hatgame.words import view_in_words
 
+_CLOSE = 0.04
+"""The widest interval, as a share of the bound, from which a score may be called optimal."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Review:
@@ -35,7 +47,7 @@ class Review:
     """The deals that the fields below were worked out on, except for `rival`."""
     changes: Changes
     skills: list[Skill]
-    users: dict[int, list[int]]
+    users: Users
     failure: str | None
     """How the strategy failed after a changed call, which left some questions open."""
     rival: Rival | None
@@ -44,16 +56,29 @@ class Review:
     def optimal(self) -> bool:
         return _meets(self.verdict, self.bound)
 
-    @property
+    @cached_property
     def may_be_optimal(self) -> bool:
-        """Whether a sample shows no fault, and luck could explain its distance from the bound."""
+        """Whether a sample shows no fault, and puts the score very close to the bound."""
         verdict, bound = self.verdict, self.bound.value
         if not verdict.interval or self.changes.best or self.slip:
             return False
-        if bound == Goal(verdict.game, "average").top:  # then one bad deal settles it
-            return verdict.score == bound
-        low, high = ((end - verdict.score) * SURE / Z for end in verdict.interval)
-        return low <= bound - verdict.score <= high
+        if find_culprit(self.trial, SPOILED) is not None or find_twins(self.trial):
+            return False
+        if bound == Goal(verdict.game, "average").top and verdict.score < bound:
+            return False  # one bad deal has settled it
+        low, high = verdict.interval
+        return high - low <= _CLOSE * bound and abs(float(bound - verdict.score)) <= self._luck
+
+    @property
+    def impossible(self) -> bool:
+        """Whether it really beats the bound, as only seats that share their views can."""
+        return self.verdict.score - self.bound.value > self._luck
+
+    @property
+    def _luck(self) -> float:
+        score, ends = float(self.verdict.score), self.verdict.interval or ()
+        end = (max if self.bound.value > score else min)(ends, default=score)
+        return abs(end - score) * SURE / Z
 
     @cached_property
     def losses(self) -> list[Cause]:
@@ -62,21 +87,13 @@ class Review:
         return lost_points(self.trial, self.skills, self.users)
 
     @cached_property
-    def spoiled(self) -> Flags:
-        return spoilers(self.trial)
+    def alone_wrong(self) -> Flags:
+        """For each seat, the deals that its wrong guess alone lost."""
+        return culprits(self.trial, SPOILED, LONE)
 
     @cached_property
     def slip(self) -> Slip | None:
         return None if self.optimal else find_slip(self.trial, self.skills)
-
-    @cached_property
-    def twins(self) -> list[int]:
-        return find_twins(self.trial)
-
-    @property
-    def unused(self) -> list[int]:
-        """The seats that do not beat chance, and whose calls help no seat that does."""
-        return sorted(seat for seat, users in self.users.items() if not users)
 
     def to_json(self) -> dict[str, Any]:
         verdict, trial, rival, slip = self.verdict, self.trial, self.rival, self.slip
@@ -84,8 +101,8 @@ class Review:
             {
                 **verdict.seats[seat]._asdict(),
                 "skill": skill.name.lower(),
-                "spoiled": float(trial.mean(self.spoiled[seat])),
-                "used_by": self.users.get(seat),
+                "alone_wrong": float(trial.mean(self.alone_wrong[seat])),
+                "used_by": self.users.of.get(seat),
             }
             for seat, skill in enumerate(self.skills)
         ]
@@ -98,6 +115,7 @@ class Review:
             "studied": _basis_json(trial),
             "losses": {cause.name: float(cause.cost) for cause in self.losses},
             "seats": seats,
+            "probes": self.users.probes,
             "slip": slip and {"seat": slip.view.seat, "view": _view_json(slip.view)},
             "changes": list(map(_change_json, self.changes.best)),
             "tried_all": self.changes.complete,

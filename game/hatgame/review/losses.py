@@ -1,5 +1,6 @@
 """Share out what a team falls short of a perfect round, by cause."""
 
+import math
 from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
@@ -7,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import distinct
-from hatgame.review.seats import Skill
-from hatgame.review.trial import Trial
+from hatgame.review.seats import Skill, Users
+from hatgame.review.trial import SURE, Trial
 from hatgame.rounds import Flags
 from hatgame.rules import Game
 from hatgame.scoring import wins
@@ -16,7 +17,10 @@ from hatgame.solver.goal import Goal
 from hatgame.view import PASS
 
 SPOILED = "one wrong guess spoiled right ones"
+LONE = "the only guess was wrong"
 
+_MOST_OF = Fraction(3, 4)
+_LEAST_LOST = 10  # sampled deals, before a seat is blamed
 _LEAST_ALIKE = 30  # sampled deals, before seats are said to be right together
 
 
@@ -26,6 +30,14 @@ class Cause(NamedTuple):
     """In the game's own score."""
     deal: int
     """A deal of the trial that shows it."""
+
+
+class FatalHat(NamedTuple):
+    seat: int
+    colour: int
+    lost: Fraction
+    """The share lost of the deals with that hat."""
+    otherwise: Fraction
 
 
 def lost_deals(trial: Trial) -> list[Cause]:
@@ -47,7 +59,7 @@ def _cause(game: Game, right: int, wrong: int) -> str:
     if not right and not game.may_pass:
         return "nobody was right"
     if not right:
-        return "the only guess was wrong" if wrong == 1 else "all who guessed were wrong together"
+        return LONE if wrong == 1 else "all who guessed were wrong together"
     if wrong == 1 and wins(game, right + (not game.may_pass), 0, 0):
         return SPOILED
     if wins(game, right, 0, 0):
@@ -59,20 +71,20 @@ def _cause(game: Game, right: int, wrong: int) -> str:
     return "too few were right" if more else "too many were right"
 
 
-def lost_points(trial: Trial, skills: list[Skill], users: dict[int, list[int]]) -> list[Cause]:
+def lost_points(trial: Trial, skills: list[Skill], users: Users) -> list[Cause]:
     """Sort the seats that were not right, in a game that is scored by the number right."""
     passed = trial.played.last_calls == PASS
     wrong = (trial.played.last_calls != trial.played.hats) & ~passed
     seats = defaultdict(list)
     for seat, skill in enumerate(skills):
-        if users.get(seat):
+        if users.of.get(seat):
             seats["wrong guesses that tell others something"].append(seat)
-        elif seat in users:
+        elif seat in users.of:
             seats["wrong guesses that help nobody"].append(seat)
         elif skill is Skill.NEARLY:
             seats["slips by seats that are nearly always right"].append(seat)
         else:
-            seats["other wrong guesses" if users else "wrong guesses"].append(seat)
+            seats["other wrong guesses" if users.of else "wrong guesses"].append(seat)
     points = {name: wrong[some].sum(axis=0) for name, some in seats.items()}
     points["passes"] = passed.sum(axis=0)
     return _ranked([Cause(name, trial.mean(p), int(p.argmax())) for name, p in points.items()])
@@ -82,13 +94,22 @@ def _ranked(causes: list[Cause]) -> list[Cause]:
     return sorted((cause for cause in causes if cause.cost), key=lambda cause: -cause.cost)
 
 
-def spoilers(trial: Trial) -> Flags:
-    """Mark, for each seat, the deals that its wrong guess alone spoiled."""
+def culprits(trial: Trial, *causes: str) -> Flags:
+    """Mark, for each seat, the deals lost to these causes in which it alone was wrong."""
     game, played = trial.game, trial.played
-    counts = [right for right in range(game.players) if _cause(game, right, 1) == SPOILED]
-    spoiled = ~played.won & (played.wrong == 1) & np.isin(played.right, counts)
-    marks: Flags = (played.last_calls != played.hats) & (played.last_calls != PASS) & spoiled
+    counts = [right for right in range(game.players) if _cause(game, right, 1) in causes]
+    lost = ~played.won & (played.wrong == 1) & np.isin(played.right, counts)
+    marks: Flags = (played.last_calls != played.hats) & (played.last_calls != PASS) & lost
     return marks
+
+
+def find_culprit(trial: Trial, *causes: str) -> int | None:
+    """Find a seat that is the only one wrong in most of the deals lost to these causes."""
+    if trial.game.score != "win":
+        return None
+    lost = culprits(trial, *causes)
+    seat = _standing_out([trial.mean(deals) for deals in lost])
+    return seat if seat is None or trial.exact or lost[seat].sum() >= _LEAST_LOST else None
 
 
 def find_twins(trial: Trial) -> list[int]:
@@ -101,3 +122,30 @@ def find_twins(trial: Trial) -> list[int]:
         if (1 if trial.exact else _LEAST_ALIKE) <= deals.sum() < len(deals):
             alike[deals.tobytes()].append(seat)
     return next((seats for seats in alike.values() if seats[1:]), [])
+
+
+def find_fatal_hat(trial: Trial) -> FatalHat | None:
+    """Find a seat whose hat bears on the result far more than any other seat's does."""
+    worst: list[FatalHat] = []
+    for seat in range(trial.game.players):
+        worn, lost = trial.odds_by_hat(seat), trial.odds_by_hat(seat, ~trial.played.won)
+        hats = []
+        for colour, (odds, losses) in enumerate(zip(worn, lost, strict=True)):
+            if odds and (rest := trial.total - odds):
+                shares = Fraction(losses, odds), Fraction(sum(lost) - losses, rest)
+                luck = 0 if trial.exact else SURE * math.sqrt(1 / odds + 1 / rest) / 2
+                if shares[0] - shares[1] > luck:
+                    hats.append(FatalHat(seat, colour, *shares))
+        worst += sorted(hats, key=_harm)[-1:]
+    harms = list(map(_harm, worst))
+    return None if (index := _standing_out(harms)) is None else worst[index]
+
+
+def _harm(hat: FatalHat) -> Fraction:
+    return hat.lost - hat.otherwise
+
+
+def _standing_out(amounts: list[Fraction]) -> int | None:
+    """Index the amount that is most of the total, if there is one."""
+    total = sum(amounts)
+    return next((i for i, own in enumerate(amounts) if own and own >= _MOST_OF * total), None)

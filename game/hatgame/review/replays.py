@@ -18,7 +18,7 @@ from hatgame.views import Small, Views
 # What numpy costs however few the deals, for each turn and for each value of its view.
 _WORK_PER_TURN = 20_000
 _WORK_PER_ROW = 2000
-_MOST_RESTARTS = 3
+_MOST_RESTARTS = 8
 _ASKED_AGAIN = 32
 
 
@@ -36,14 +36,14 @@ class Replayer:
         self._trial, self._game = trial, trial.game
         self._answered: list[Answered] = []
         self._restarts = 0
-        self._team = self._new_team()
+        self._team = (WatchedTeam if trial.exact else Team)(trial.game, *trial.strategies)
         self._cache = remembering(self._ask, self._team.seats)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._team.close()
+        self._team.__exit__()
 
     def affords(self, work: int) -> int:
         """Say how many deals one replay can take for this much work."""
@@ -66,7 +66,8 @@ class Replayer:
         try:
             return Outcomes.join(self._replay(played.take(c), turn, calls[c]) for c in chunks)
         except StrategyError as error:
-            self._recover(error)
+            self.failure = self.failure or str(error)
+            self._cache = remembering(self._ask, self._team.seats)  # the old one is half written
             return None
 
     def require_deterministic(self) -> None:
@@ -77,7 +78,7 @@ class Replayer:
 
     def _replay(self, played: Outcomes, turn: Turn, calls: Small) -> Outcomes:
         rounds, moved = Rounds(self._game, played.hats, played.coin), set[int]()
-        answer = self._cache if self._trial.exact else self._team.answer
+        answer = self._cache if self._trial.exact else self._ask
         while not rounds.over:
             asking, asked = rounds.step.asking, rounds.asked()
             said = {turn.seat: calls} if asking == turn.asking and turn.seat in asked else {}
@@ -91,20 +92,15 @@ class Replayer:
         return rounds.outcome()
 
     def _ask(self, views: Views) -> Small:
-        calls = self._team.answer(views)
-        if not self._team.seats[views.seat].guess_many:
+        strategy = self._team.seats[views.seat]
+        try:
+            calls = self._team.answer(views)
+        except StrategyError:
+            if strategy.command:  # it has died, or is out of step
+                self._restarts += 1
+                self._team.dismiss(views.seat)
+            raise
+        if self._trial.exact and not strategy.guess_many:
             some = np.arange(0, views.rounds, 1 + views.rounds // _ASKED_AGAIN)
             self._answered.append((views.take(some), calls[some]))
         return calls
-
-    def _new_team(self) -> Team:
-        kind = WatchedTeam if self._trial.exact else Team
-        return kind(self._game, *self._trial.strategies)
-
-    def _recover(self, error: StrategyError) -> None:
-        self.failure = self.failure or str(error)
-        if any(each.command for each in self._team.seats):  # it has died, or is out of step
-            self._restarts += 1
-            self._team.close()
-            self._team = self._new_team()
-        self._cache = remembering(self._ask, self._team.seats)

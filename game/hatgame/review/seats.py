@@ -37,18 +37,30 @@ class Slip(NamedTuple):
     deal: int
 
 
+class Users(NamedTuple):
+    of: dict[int, list[int]]
+    """For seats that do not beat chance, the seats that do, and whose calls change with theirs.
+
+    A seat is left out if that could not be tried.
+    """
+    probes: int
+    """In how many random deals each call was changed. 0 if none needed to be, or could be."""
+
+    @property
+    def unused(self) -> list[int]:
+        return sorted(seat for seat, users in self.of.items() if not users)
+
+
 def skill_of(trial: Trial, seat: int) -> Skill:
     """Chance is what the seat would get by always naming its commonest colour."""
     hats, calls = trial.played.hats[seat], trial.played.last_calls[seat]
     if not (guesses := int(np.count_nonzero(calls != PASS))):
         return Skill.SILENT
     right = trial.mean(calls == hats) / trial.mean(calls != PASS)
-    worn = np.zeros(trial.game.colours, trial.odds.dtype)
-    np.add.at(worn, hats, trial.odds)
-    chance = Fraction(int(worn.max()), trial.total)
+    chance = Fraction(max(trial.odds_by_hat(seat)), trial.total)
     # Both figures are sampled, so both have an error.
     luck = 0 if trial.exact else SURE * math.sqrt(2 * chance * (1 - chance) / guesses)
-    if right == 1 and (trial.exact or guesses >= _LEAST_GUESSES):
+    if right == 1 and (not luck or guesses >= _LEAST_GUESSES):
         return Skill.ALWAYS
     if abs(right - chance) <= luck:
         return Skill.CHANCE
@@ -72,11 +84,7 @@ def find_slip(trial: Trial, skills: list[Skill]) -> Slip | None:
     return Slip(next(turns[-1].each()), deal)
 
 
-def find_users(trial: Trial, skills: list[Skill], replayer: Replayer) -> dict[int, list[int]]:
-    """Map seats that do not beat chance to those that do, and that follow their first call.
-
-    A seat is left out if that could not be tried.
-    """
+def find_users(trial: Trial, skills: list[Skill], replayer: Replayer) -> Users:
     game = trial.game
     lucky = [s for s, skill in enumerate(skills) if skill in (Skill.CHANCE, Skill.WORSE)]
     skilled = np.isin(skills, [Skill.ALWAYS, Skill.NEARLY, Skill.BETTER])
@@ -84,8 +92,8 @@ def find_users(trial: Trial, skills: list[Skill], replayer: Replayer) -> dict[in
     speakers = [seat for seat in lucky if seat in audible] if skilled.any() else []
     users: dict[int, list[int]] = {seat: [] for seat in lucky if seat not in speakers}
     probes = min(_PROBES, replayer.affords(WORK // max(1, 2 * len(speakers))))
-    if probes < _LEAST_PROBES:
-        return users
+    if not speakers or probes < _LEAST_PROBES:
+        return Users(users, 0)
     picker = np.random.default_rng(0)
     played = trial.played.take(picker.integers(trial.played.rounds, size=probes))
     for seat in speakers:
@@ -97,4 +105,4 @@ def find_users(trial: Trial, skills: list[Skill], replayer: Replayer) -> dict[in
             noise, moved = ((e.last_calls != played.last_calls).sum(1) for e in (same, changed))
             follows = moved > noise + SURE * np.sqrt(2 * noise)
             users[seat] = np.flatnonzero(follows & skilled).tolist()
-    return users
+    return Users(users, probes)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hatgame.dealing import Dealer, Deals, deal_secret
 from hatgame.dealing.space import deal_space
 from hatgame.errors import InputError
-from hatgame.rounds import Outcomes
+from hatgame.rounds import Flags, Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.solver.deal_list import scores_of
@@ -105,6 +105,12 @@ class Trial:
     def mean(self, values: NDArray[Any]) -> Fraction:
         """Average a flag or a number for each deal, by the deals' odds."""
         return Fraction(int(self.odds @ values.astype(self.odds.dtype)), self.total)
+
+    def odds_by_hat(self, seat: int, deals: Flags | bool = True) -> list[int]:
+        """Add up the odds of these deals, for each colour that the seat may wear."""
+        sums = np.zeros(self.game.seat_colours[seat], self.odds.dtype)
+        np.add.at(sums, self.played.hats[seat], self.odds * deals)
+        return list(map(int, sums))
 
     def really_above_zero(self, values: NDArray[Any]) -> bool:
         return self.mean(values) > 0 if self.exact else beyond_luck(values)

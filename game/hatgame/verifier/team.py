@@ -48,12 +48,14 @@ class Team:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        for seat in list(self._guesses):
+            self.dismiss(seat)
 
-    def close(self) -> None:
-        for guess in self._guesses.values():
-            if isinstance(guess, Interview):
-                guess.close()
+    def dismiss(self, seat: int) -> None:
+        """End a seat's program, if it has one. It starts again if it is asked again."""
+        if isinstance(guess := self._guesses.get(seat), Interview):
+            guess.close()
+            del self._guesses[seat]
 
     def answer(self, views: Views) -> Small:
         ask = self.all_at_once if self.seats[views.seat].guess_many else self.one_by_one
