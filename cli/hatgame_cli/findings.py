@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hatgame.review import Review
 from hatgame.review.changes import Change
-from hatgame.review.losses import LONE, SPOILED, find_culprit, find_fatal_hat, find_twins
+from hatgame.review.losses import find_culprit, find_fatal_hat, find_twins
 from hatgame.review.seats import Skill
 from hatgame.text import counted
 from hatgame.words import call_in_words, seats_in_words, view_in_words
@@ -92,13 +92,12 @@ def _slip(review: Review) -> Finding | None:
 
 
 def _culprit(review: Review) -> Finding | None:
-    trial, lost = review.trial, review.alone_wrong
-    if (seat := find_culprit(trial, SPOILED, LONE)) is None:
+    if not (culprit := find_culprit(review.trial)):
         return None
-    share = _share(trial.mean(lost[seat]), exact=trial.exact)
+    share = _share(culprit.cost, exact=review.trial.exact)
     return Finding(
-        f"Look at seat {seat}: its wrong guess alone loses {share} of all deals.",
-        int(lost[seat].argmax()),
+        f"Look at seat {culprit.seat}: its wrong guess alone loses {share} of all deals.",
+        culprit.deal,
     )
 
 

@@ -134,6 +134,11 @@ def test_a_small_sample_is_not_called_optimal():
     assert not reviewed(load_game("ebert"), "hamming", samples=50).may_be_optimal
 
 
+def test_a_seat_that_must_take_the_risk_is_not_blamed():
+    game = load_game("line", players=30, min_right=30, score="win")
+    assert reviewed(game, "parity", samples=20_000).may_be_optimal
+
+
 def test_a_broken_line_is_reviewed_by_seat():
     game, leaders = load_game(BROKEN_LINE), [group[0] for group in GROUPS]
     broken, misled = next(group[1:3] for group in GROUPS if group[2:])

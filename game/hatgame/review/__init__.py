@@ -60,9 +60,11 @@ class Review:
     def may_be_optimal(self) -> bool:
         """Whether a sample shows no fault, and puts the score very close to the bound."""
         verdict, bound = self.verdict, self.bound.value
-        if not verdict.interval or self.changes.best or self.slip:
+        if not verdict.interval or self.changes.best or self.slip or find_twins(self.trial):
             return False
-        if find_culprit(self.trial, SPOILED) is not None or find_twins(self.trial):
+        # If mending a seat would beat the bound, its losses are ones that any team must have.
+        culprit = find_culprit(self.trial)
+        if culprit and verdict.score + culprit.cost - bound <= self._luck:
             return False
         if bound == Goal(verdict.game, "average").top and verdict.score < bound:
             return False  # one bad deal has settled it
@@ -87,21 +89,17 @@ class Review:
         return lost_points(self.trial, self.skills, self.users)
 
     @cached_property
-    def alone_wrong(self) -> Flags:
-        """For each seat, the deals that its wrong guess alone lost."""
-        return culprits(self.trial, SPOILED, LONE)
-
-    @cached_property
     def slip(self) -> Slip | None:
         return None if self.optimal else find_slip(self.trial, self.skills)
 
     def to_json(self) -> dict[str, Any]:
         verdict, trial, rival, slip = self.verdict, self.trial, self.rival, self.slip
+        alone_wrong = culprits(trial, SPOILED, LONE)
         seats = [
             {
                 **verdict.seats[seat]._asdict(),
                 "skill": skill.name.lower(),
-                "alone_wrong": float(trial.mean(self.alone_wrong[seat])),
+                "alone_wrong": float(trial.mean(alone_wrong[seat])),
                 "used_by": self.users.of.get(seat),
             }
             for seat, skill in enumerate(self.skills)

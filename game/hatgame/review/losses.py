@@ -32,6 +32,12 @@ class Cause(NamedTuple):
     """A deal of the trial that shows it."""
 
 
+class Culprit(NamedTuple):
+    seat: int
+    cost: Fraction
+    deal: int
+
+
 class FatalHat(NamedTuple):
     seat: int
     colour: int
@@ -103,13 +109,15 @@ def culprits(trial: Trial, *causes: str) -> Flags:
     return marks
 
 
-def find_culprit(trial: Trial, *causes: str) -> int | None:
-    """Find a seat that is the only one wrong in most of the deals lost to these causes."""
-    if trial.game.score != "win":
+def find_culprit(trial: Trial) -> Culprit | None:
+    """Find a seat that made most of the wrong guesses that lost a deal by themselves."""
+    lost = culprits(trial, SPOILED, LONE)
+    seat = _standing_out(shares := [trial.mean(deals) for deals in lost])
+    if trial.game.score != "win" or seat is None:
         return None
-    lost = culprits(trial, *causes)
-    seat = _standing_out([trial.mean(deals) for deals in lost])
-    return seat if seat is None or trial.exact or lost[seat].sum() >= _LEAST_LOST else None
+    if not trial.exact and lost[seat].sum() < _LEAST_LOST:
+        return None
+    return Culprit(seat, shares[seat], int(lost[seat].argmax()))
 
 
 def find_twins(trial: Trial) -> list[int]:
