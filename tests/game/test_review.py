@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from hatgame import load_game
 from hatgame.review import changes, review
+from hatgame.review.fields import to_json
 from hatgame.review.seats import Skill
 from hatgame.strategy.loading import as_strategy
 from hatgame.verifier import determinism
@@ -88,7 +89,7 @@ def test_every_figure_is_that_of_brute_force(keys, score, seed):
     gaps = {hats: points(game, hats, rival) - points(game, hats, guess) for hats in odds(game)}
     assert found.rival.ahead == sum(share for hats, share in odds(game).items() if gaps[hats] > 0)
     widest = sorted((gap for gap in gaps.values() if gap > 0), reverse=True)[:20]
-    assert [gaps[tuple(hats)] for hats in found.to_json()["deals"]] == widest
+    assert [gaps[tuple(hats)] for hats in to_json(found)["deals"]] == widest
 
 
 def test_odds_too_big_for_an_array_stay_exact():

@@ -27,6 +27,7 @@ def review(
     For example: `hatgame review ebert --players 7 --strategy mine.py --against hamming`
     """
     from hatgame.review import review as run_review
+    from hatgame.review.fields import to_json
     from hatgame.verifier.scoring import Method
     from hatgame_cli import reviews
     from hatgame_cli.findings import main_finding
@@ -46,6 +47,6 @@ def review(
             command = run_command(rules, rules_again, team, example.loss, example.seed)
 
     if as_json:
-        print_json({"finding": finding.sentence, **found.to_json(), "reproduce": command})
+        print_json({"finding": finding.sentence, **to_json(found), "reproduce": command})
     else:
         reviews.show(found, finding, example, command)

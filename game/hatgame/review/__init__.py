@@ -2,26 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
-from hatgame.review.changes import Change, Changes, find_changes
-from hatgame.review.losses import (
-    LONE,
-    SPOILED,
-    Cause,
-    culprits,
-    find_culprit,
-    find_twins,
-    lost_deals,
-    lost_points,
-)
+from hatgame.review.changes import Changes, find_changes
+from hatgame.review.losses import Cause, find_culprit, find_twins, lost_deals, lost_points
 from hatgame.review.replays import Replayer
 from hatgame.review.rival import Rival, set_against
 from hatgame.review.seats import Skill, Slip, Users, find_slip, find_users, skill_of
 from hatgame.review.trial import SURE, Trial, try_out
-from hatgame.rounds import Flags
 from hatgame.rules import Game
 from hatgame.solver.bounds import Bound, proved_bound
 from hatgame.solver.goal import Goal
@@ -30,9 +18,7 @@ from hatgame.verifier.exact import InexactError
 from hatgame.verifier.intervals import Z
 from hatgame.verifier.scoring import Method, Scored
 from hatgame.verifier.tally import Loss
-from hatgame.verifier.verdict import Verdict, spell
-from hatgame.view import View
-from hatgame.words import view_in_words
+from hatgame.verifier.verdict import Verdict
 
 _CLOSE = 0.04
 """The widest interval, as a share of the bound, from which a score may be called optimal."""
@@ -92,36 +78,6 @@ class Review:
     def slip(self) -> Slip | None:
         return None if self.optimal else find_slip(self.trial, self.skills)
 
-    def to_json(self) -> dict[str, Any]:
-        verdict, trial, rival, slip = self.verdict, self.trial, self.rival, self.slip
-        alone_wrong = culprits(trial, SPOILED, LONE)
-        seats = [
-            {
-                **verdict.seats[seat]._asdict(),
-                "skill": skill.name.lower(),
-                "alone_wrong": float(trial.mean(alone_wrong[seat])),
-                "used_by": self.users.of.get(seat),
-            }
-            for seat, skill in enumerate(self.skills)
-        ]
-        return {
-            "game": trial.game.name,
-            **_score_json(verdict),
-            "bound": float(self.bound.value),
-            "reason": self.bound.reason,
-            "optimal": self.optimal,
-            "studied": _basis_json(trial),
-            "losses": {cause.name: float(cause.cost) for cause in self.losses},
-            "seats": seats,
-            "probes": self.users.probes,
-            "slip": slip and {"seat": slip.view.seat, "view": _view_json(slip.view)},
-            "changes": list(map(_change_json, self.changes.best)),
-            "tried_all": self.changes.complete,
-            "failure": self.failure,
-            "against": rival and _rival_json(rival),
-            "deals": rival.ours.played.hats[:, rival.deals].T.tolist() if rival else [],
-        }
-
 
 def review(
     game: Game, strategies: Sequence[Strategy], method: Method, against: Strategy | None = None
@@ -160,43 +116,3 @@ def _study(scored: Scored, bound: Bound, trial: Trial, rival: Rival | None) -> R
 
 def _meets(verdict: Verdict, bound: Bound) -> bool:
     return bool(verdict.exact) and verdict.score == bound.value
-
-
-def _score_json(verdict: Verdict) -> dict[str, Any]:
-    return {
-        "strategy": verdict.strategy,
-        "score": float(verdict.score),
-        "exact": spell(Fraction(verdict.score)) if verdict.exact else None,
-        "interval": verdict.interval,
-        "why_sampled": verdict.why_sampled,
-    }
-
-
-def _basis_json(trial: Trial) -> dict[str, Any]:
-    return {"deals": trial.played.rounds, "exact": trial.exact}
-
-
-def _view_json(view: View) -> dict[str, Any]:
-    known = {"hats": view.hats, "heard": view.heard, "asking": view.asking}
-    return known | {"words": view_in_words(view)}
-
-
-def _change_json(change: Change) -> dict[str, Any]:
-    return {
-        "seat": change.view.seat,
-        "view": _view_json(change.view),
-        "call": change.call,
-        "better": change.better,
-        "gain": float(change.gain),
-        "exact": None if change.interval else spell(change.gain),
-        "interval": change.interval,
-    }
-
-
-def _rival_json(rival: Rival) -> dict[str, Any]:
-    return _score_json(rival.verdict) | {
-        "studied": _basis_json(rival.ours),
-        "ahead": float(rival.ahead),
-        "behind": float(rival.behind),
-        "seats": [{"seat": seat, "gain": float(gain)} for seat, gain in rival.seats.items()],
-    }
