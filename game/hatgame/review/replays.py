@@ -9,10 +9,10 @@ from hatgame.review.trial import Trial
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.solver.goal import Goal
 from hatgame.verifier import budget
-from hatgame.verifier.answers import Answered, calls_made, remembering
+from hatgame.verifier.answers import Answered, calls_made
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import ask_again
-from hatgame.verifier.team import Team
+from hatgame.verifier.team import Team, remembering
 from hatgame.views import Small, Views
 
 # What numpy costs however few the deals, for each turn and for each value of its view.

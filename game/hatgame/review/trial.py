@@ -19,12 +19,12 @@ from hatgame.scoring import Outcome
 from hatgame.solver.deal_list import scores_of
 from hatgame.strategy.base import Strategy
 from hatgame.verifier import budget
-from hatgame.verifier.answers import Answer, play, remembering
+from hatgame.verifier.answers import Answer, play
 from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.exact import InexactError, with_fixed_coin
 from hatgame.verifier.scoring import TOO_MANY, Method, Scored, score_exactly, team_name
 from hatgame.verifier.tally import Tally, odds_by_kind, uneven
-from hatgame.verifier.team import Team, seated
+from hatgame.verifier.team import Team, remembering, seated
 from hatgame.verifier.verdict import Verdict
 from hatgame.views import Small
 

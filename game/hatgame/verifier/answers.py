@@ -1,7 +1,7 @@
 """Play rounds with a function that answers views, and ask it about each distinct view only once."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from hatgame.columns import as_keys, distinct
 from hatgame.dealing import Deals
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
-from hatgame.strategy.base import Strategy
 from hatgame.view import NO_CALL, PASS
 from hatgame.views import Small, Views
 
@@ -105,12 +104,6 @@ class AnswerCache:
             calls = self._answer(views.take(firsts[new])).tolist()
             known.update(zip((keys[rank] for rank in new), calls, strict=True))
         return np.fromiter(map(known.__getitem__, keys), np.int16, len(keys))[ranks]
-
-
-def remembering(answer: Answer, seats: Sequence[Strategy]) -> Answer:
-    """Cache the answers of the seats that lack `guess_many`, which is quicker than a look-up."""
-    cache = AnswerCache(answer)
-    return lambda views: answer(views) if seats[views.seat].guess_many else cache(views)
 
 
 def view_keys(views: Views) -> NDArray[np.bytes_]:

@@ -12,14 +12,14 @@ from hatgame.dealing import Dealer, Deals
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier.answers import play, remembering
+from hatgame.verifier.answers import play
 from hatgame.verifier.budget import chunk_size
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
 from hatgame.verifier.packing import PackedStrategy
 from hatgame.verifier.pool import Workers, cores, in_parallel
 from hatgame.verifier.tally import Tally, uneven
-from hatgame.verifier.team import Team
+from hatgame.verifier.team import Team, remembering
 
 Progress = Callable[[int, int], None]
 """Is told how many deals are done, and out of how many."""

@@ -16,6 +16,7 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import fresh_copy
+from hatgame.verifier.answers import Answer, AnswerCache
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
 
@@ -27,6 +28,12 @@ def seated(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
     if not 1 <= len(strategies) <= game.players:
         raise InputError(f"{len(strategies)} strategies cannot share {game.players} seats")
     return [strategies[seat % len(strategies)] for seat in range(game.players)]
+
+
+def remembering(answer: Answer, seats: Sequence[Strategy]) -> Answer:
+    """Cache the answers of the seats that lack `guess_many`, which is quicker than a look-up."""
+    cache = AnswerCache(answer)
+    return lambda views: answer(views) if seats[views.seat].guess_many else cache(views)
 
 
 class Team:
