@@ -25,6 +25,7 @@ from hatgame_cli.commands import (
     play,
     practise,
     replay,
+    review,
     run,
     serve,
     solve,
@@ -65,6 +66,7 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Work it out": {
         "verify": verify.verify,
         "compare": compare.compare,
+        "review": review.review,
         "solve": solve.solve,
         "deduce": deduce.deduce,
     },
