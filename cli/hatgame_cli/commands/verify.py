@@ -8,7 +8,7 @@ from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
-    from hatgame import Verdict
+    from hatgame import Game, Verdict
     from hatgame.scoring import Outcome
 
 _MOST_ROWS = 12
@@ -60,9 +60,17 @@ def verify(
         say("\nThis scores guess_many(). Tables ask guess(), which agreed on the views tried.")
     _show_spread(verdict)
     _show_seats(verdict)
-    if loss and command:
+    review = printable(review_command(rules_again, loaded), keep="\n")
+    if loss and command and _wins_matter(rules):
         _show_loss(verdict, loss.outcome, command)
-        say(printable(f"Ask why:  {review_command(rules_again, loaded)}", keep="\n"))
+        say(f"Ask why:  {review}")
+    elif rules.score == "right":
+        say(f"\nAsk where the points go:  {review}")
+
+
+def _wins_matter(game: "Game") -> bool:
+    """A game that is scored by the number right may not have said what wins."""
+    return game.score == "win" or (game.min_right, game.max_wrong) != (1, game.players)
 
 
 def _show_score(verdict: "Verdict") -> None:
@@ -79,9 +87,10 @@ def _show_score(verdict: "Verdict") -> None:
         say(f"Sampled on {deals}, because {verdict.why_sampled}.")
         say("The code is trusted not to share views between seats.\n")
         lines[game.score] += f"  (95% interval: {figures.interval(verdict)})"
-    say(f"Wins:        {lines['win']}")
+    if _wins_matter(game):
+        say(f"Wins:        {lines['win']}")
     say(f"Mean right:  {lines['right']}")
-    if not verdict.losing_deal:
+    if _wins_matter(game) and not verdict.losing_deal:
         sampled = f"No losing deal found in {verdict.deals:,}."
         say("\nIt always wins." if verdict.exact else f"\n{sampled}", "bold green")
 
