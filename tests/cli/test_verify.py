@@ -31,9 +31,10 @@ def test_only_an_exact_result_says_always(hatgame):
     assert "No losing deal found in 5,000" in sampled
     assert "always" not in sampled
     assert "trusted" in sampled
-    assert (
-        "hatgame run line -s constant --hats" in hatgame("verify", "line", "-s", "constant").stdout
-    )
+    assert "review" not in sampled
+    lost = hatgame("verify", "line", "-s", "constant").stdout
+    assert "hatgame run line -s constant --hats" in lost
+    assert lost.endswith("hatgame review line -s constant\n")
 
 
 def test_compare(hatgame):
@@ -44,7 +45,11 @@ def test_compare(hatgame):
     ]
     assert {row["strategy"] for row in found["standings"][2:]} == {"constant", "random"}
     assert [row["strategy"] for row in found["unranked"]] == ["parity"]
-    assert re.search(r"hamming +3/4 \(75%\) +exact +equal +0,0,0", hatgame(*args).stdout)
+    shown = hatgame(*args).stdout
+    assert re.search(r"hamming +3/4 \(75%\) +exact +equal *\n", shown)
+    assert re.findall("hatgame review.*", shown) == [
+        "hatgame review ebert -s constant --against hamming"
+    ]
 
 
 def test_deduce(hatgame):
@@ -105,6 +110,21 @@ def test_the_tutorials_bots_score_what_it_says(write):
     bots = re.findall(r"```python\n(def guess.*?)```", page, re.DOTALL)
     wins = [verify("ebert", write("bot.py", source)).exact.win for source in bots]
     assert list(map(str, wins)) == re.findall(r"Wins: +(\S+)", page) == ["1/8", "1/2", "3/4"]
+
+
+def test_the_tutorials_contest_bots_score_what_it_says(hatgame, write):
+    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    bots = re.findall(r"```python\n(def huddle.*?)```", page, re.DOTALL)
+    promised = map(float, re.findall(r"Mean right: +(\S+)", page)[1:])
+    game = hatgame.json("generate", "broken-line", "--seed", 1)["paths"][0]
+    bots.append((EXAMPLES / "broken_line" / "simple.py").read_text(encoding="utf-8"))
+    scores = []
+    for source in bots:
+        shown = hatgame("verify", game, "-s", write("bot.py", source), "--samples", 2000).stdout
+        assert "Wins" not in shown  # nothing in this game says what wins
+        scores.append(float(re.search(r"Mean right: +(\S+)", shown)[1]))
+    assert scores[:2] == pytest.approx(list(promised), abs=0.15)
+    assert scores[1] > scores[2] + 2
 
 
 def test_rounding_never_turns_nearly_into_exactly():

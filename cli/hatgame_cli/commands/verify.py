@@ -1,4 +1,3 @@
-import shlex
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
-    from hatgame import Verdict
+    from hatgame import Game, Verdict
     from hatgame.scoring import Outcome
 
 _MOST_ROWS = 12
@@ -32,11 +31,12 @@ def verify(
 
     For example: `hatgame verify ebert --players 7 --strategy hamming`
     """
-    from hatgame.verifier.scoring import Method, chance_matters, score
-    from hatgame_cli.figures import deal
+    from hatgame.verifier.scoring import Method, score
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
+    from hatgame_cli.suggestions import review_command, run_command
 
     rules = load_game(game, **options.overrides(players, colours, changes))
+    rules_again = options.game_words(game, players, colours, changes)
     with (
         prints_to_stderr(),
         cluster_at(scheduler, workers) as cluster,
@@ -48,12 +48,7 @@ def verify(
         verdict, tally = score(rules, loaded, Method(samples, exact, seed, workers, show, cluster))
         command = None
         if loss := tally.first_loss:
-            rules_again = options.game_words(game, players, colours, changes)
-            team = " ".join(f"-s {shlex.quote(spec)}" for spec in strategy)
-            command = f"hatgame run {rules_again} {team} --hats {deal(loss.outcome.hats)}"
-            if not verdict.exact and chance_matters(rules, loaded, loss.outcome):
-                # The last of these rounds has the same coin too.
-                command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"
+            command = run_command(rules, rules_again, loaded, loss, verdict.seed)
 
     if as_json:
         print_json(verdict.to_json() | {"reproduce": command})
@@ -65,8 +60,17 @@ def verify(
         say("\nThis scores guess_many(). Tables ask guess(), which agreed on the views tried.")
     _show_spread(verdict)
     _show_seats(verdict)
-    if loss and command:
+    review = printable(review_command(rules_again, loaded), keep="\n")
+    if loss and command and _wins_matter(rules):
         _show_loss(verdict, loss.outcome, command)
+        say(f"Ask why:  {review}")
+    elif rules.score == "right":
+        say(f"\nAsk where the points go:  {review}")
+
+
+def _wins_matter(game: "Game") -> bool:
+    """A game that is scored by the number right may not have said what wins."""
+    return game.score == "win" or (game.min_right, game.max_wrong) != (1, game.players)
 
 
 def _show_score(verdict: "Verdict") -> None:
@@ -83,9 +87,10 @@ def _show_score(verdict: "Verdict") -> None:
         say(f"Sampled on {deals}, because {verdict.why_sampled}.")
         say("The code is trusted not to share views between seats.\n")
         lines[game.score] += f"  (95% interval: {figures.interval(verdict)})"
-    say(f"Wins:        {lines['win']}")
+    if _wins_matter(game):
+        say(f"Wins:        {lines['win']}")
     say(f"Mean right:  {lines['right']}")
-    if not verdict.losing_deal:
+    if _wins_matter(game) and not verdict.losing_deal:
         sampled = f"No losing deal found in {verdict.deals:,}."
         say("\nIt always wins." if verdict.exact else f"\n{sampled}", "bold green")
 

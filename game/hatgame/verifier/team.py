@@ -16,6 +16,7 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import fresh_copy
+from hatgame.verifier.answers import Answer, AnswerCache
 from hatgame.view import PASS, View, describe
 from hatgame.views import Small, Views
 
@@ -27,6 +28,12 @@ def seated(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
     if not 1 <= len(strategies) <= game.players:
         raise InputError(f"{len(strategies)} strategies cannot share {game.players} seats")
     return [strategies[seat % len(strategies)] for seat in range(game.players)]
+
+
+def remembering(answer: Answer, seats: Sequence[Strategy]) -> Answer:
+    """Cache the answers of the seats that lack `guess_many`, which is quicker than a look-up."""
+    cache = AnswerCache(answer)
+    return lambda views: answer(views) if seats[views.seat].guess_many else cache(views)
 
 
 class Team:
@@ -48,9 +55,14 @@ class Team:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for guess in self._guesses.values():
-            if isinstance(guess, Interview):
-                guess.close()
+        for seat in list(self._guesses):
+            self.dismiss(seat)
+
+    def dismiss(self, seat: int) -> None:
+        """End a seat's program, if it has one. It starts again if it is asked again."""
+        if isinstance(guess := self._guesses.get(seat), Interview):
+            guess.close()
+            del self._guesses[seat]
 
     def answer(self, views: Views) -> Small:
         ask = self.all_at_once if self.seats[views.seat].guess_many else self.one_by_one
