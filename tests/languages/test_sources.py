@@ -33,7 +33,7 @@ FOLDERS = {
     "Python": {"main.py": "from helper import guess", "helper.py": "guess = lambda view: 1"},
     "C++": {
         "src/player.cpp": ANSWERS_IN_C,
-        "src/colour.cc": '#include "read.h"\nint colour() { static int c = read() - 48; return c; }',
+        "src/colour.cc": '#include "read.h"\nint colour() { static int c = read(); return c % 2; }',
         "include/read.h": '#include <cstdio>\nint read() { return getc(fopen("data.txt", "r")); }',
         "data.txt": "1",
         "tests/check.cpp": C_MAIN,
