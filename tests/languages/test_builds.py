@@ -45,6 +45,11 @@ def test_a_bad_source_breaks_its_entry(cup, name, source, cause):
     assert len(entry.build_log) < 20_000
 
 
+def test_a_name_that_cannot_be_built_breaks_only_its_entry(cup):
+    cup.add(f"team/{'x' * 250}.java", "public class A {}")
+    assert "File name too long" in built(cup, "team").broken
+
+
 @pytest.mark.parametrize("sandbox", [True, False])
 def test_a_macro_bomb_runs_out_of_memory(cup, monkeypatch, sandbox):
     monkeypatch.setattr(building, "MEMORY", 128)

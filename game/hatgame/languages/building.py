@@ -1,5 +1,6 @@
 """Compile a program, within limits. The sources may be a stranger's."""
 
+import errno
 import os
 import re
 import shutil
@@ -29,6 +30,7 @@ MAX_SOURCE = 8
 MAX_PRODUCT = 32
 MAX_OUTPUT = 1
 
+_BAD_NAMES = (errno.E2BIG, errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ELOOP)
 _LOG_LINES, _LOG_WIDTH = 60, 300
 _ERROR = re.compile(
     r"(\S.*: )?(fatal )?[Ee]rror(\[\w+\])?: |\S.*: (undefined reference|multiple definition)"
@@ -101,10 +103,16 @@ class Build:
             tempfile.TemporaryDirectory(prefix="hatgame-", ignore_cleanup_errors=True) as private,
             tempfile.TemporaryFile() as output,
         ):
-            self._unpack(folder := Path(private, "entry"))
+            folder = Path(private, "entry")
             command = [str(self.tool.program), *self.recipe.arguments]
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = start(self.tool, command, folder, start_new_session=True, **streams)
+            try:
+                self._unpack(folder)
+                process = start(self.tool, command, folder, start_new_session=True, **streams)
+            except OSError as error:
+                if error.errno not in _BAD_NAMES:
+                    raise
+                raise BuildError(f"its files' names will not do: {error.strerror}", "") from None
             passed = _wait(process, output)
             output.seek(0)
             lines = self._as_its_author_knows_it(output.read(MAX_OUTPUT << 20), folder).splitlines()
@@ -122,10 +130,7 @@ class Build:
         (folder / OUT).mkdir(parents=True)
         (folder / OUT).chmod(0o777)  # a sandbox may run as another user
         folder.chmod(0o755)
-        try:
-            Bundle(tuple(files)).unpack(folder)
-        except (FileExistsError, IsADirectoryError) as error:
-            raise BuildError(f"{Path(error.filename).name} is in the build's way", "") from None
+        Bundle(tuple(files)).unpack(folder)
 
     def _as_its_author_knows_it(self, output: bytes, folder: Path) -> str:
         text = runtimes.JAVA_NOTICE.sub("", output.decode(errors="replace"))

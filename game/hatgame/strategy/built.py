@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hatgame.bundle import Bundle
 from hatgame.errors import InputError, StrategyError
 from hatgame.languages import QUOTE
 from hatgame.languages.building import Build, BuildError
@@ -47,7 +48,9 @@ def _built(path: Path, main: str) -> tuple[str, ...]:
     from platformdirs import user_cache_path
 
     sources = read_sources(path.resolve())
-    build = Build(sources, main if path.is_dir() else sources.files[0].name)
+    if path.is_file():  # it may be a link to a file of another name
+        sources = Bundle(tuple(file._replace(name=main) for file in sources.files))
+    build = Build(sources, main)
     compiler = build.tool.program.resolve()
     key = [build.sources.digest, build.recipe.arguments, str(compiler), compiler.stat().st_mtime]
     cache = user_cache_path("hatgame", appauthor=False) / "builds"
