@@ -124,8 +124,8 @@ def open_tournament(
     plan: Plan, out: Path, workers: Workers, runner: str, progress: Progress = lambda *_: None
 ) -> Iterator[Tournament]:
     """Begin or resume. `runner` is the module that plays a Python strategy over stdio."""
-    built = prepare_programs(plan, workers, runner, progress)
     _require_hidden(plan, out, runner)
+    built = prepare_programs(plan, workers, runner, progress)
     with open_folder(out, plan) as folder:
         programs = (_as_at_first(folder, *each) for each in built.programs.items())
         plan = plan.with_programs(programs)
