@@ -6,10 +6,12 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from hatgame import load_strategy
 from hatgame.errors import InputError, did_you_mean
 from hatgame.gamefile.values import word
+from hatgame.languages.sources import is_for_python, main_file
 from hatgame.strategy.loading import names_python
 from hatgame.text import brief
 from hatgame_cli.wiring import RUNNER, module_command
@@ -53,6 +55,8 @@ def executioner_for(plan: Plan, spec: str) -> Iterator[Executioner]:
 def _command(spec: str) -> list[str]:
     if word(spec) in EXECUTIONERS:
         return module_command(RUNNER, word(spec), "executioner")
+    if os.path.isdir(spec) and is_for_python(main := main_file(Path(spec))):  # noqa: PTH112
+        spec = str(Path(spec, main))
     if names_python(spec):
         return module_command(RUNNER, spec, "executioner")
     program = spec.startswith("exec:") or os.path.lexists(spec)

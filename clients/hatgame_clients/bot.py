@@ -57,7 +57,7 @@ async def run_bots(
     likely = free[:count] if isinstance(seats, int) else seats
     original = _suited(strategy, game)
     if huddle and original.huddle:
-        original.huddle.remember(game, share_huddle(original, game, Path(huddle)))
+        original.remember_huddle(game, share_huddle(original, game, Path(huddle)))
     elif count < game.players and original.huddle_for(game) != NOTHING:
         Faults().report("huddle", _HUDDLED_ALONE)
     team = [_set_up(original, game, seat) for seat in likely]

@@ -11,7 +11,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
 from hatgame.errors import HatgameError, InputError
-from hatgame.strategy.program import Message
+from hatgame.view import Message
 from hatgame_protocol import DEFAULT_PORT, MAX_MESSAGE_BYTES, VERSION
 from hatgame_protocol.addresses import is_loopback
 from hatgame_protocol.errors import RefusalError

@@ -9,8 +9,9 @@ from collections.abc import Callable
 
 from hatgame import Game, Strategy, StrategyError
 from hatgame.huddle import for_a_seat
-from hatgame.strategy.program import Message, Program
+from hatgame.strategy.program import Program
 from hatgame.text import brief
+from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
 

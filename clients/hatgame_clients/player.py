@@ -6,8 +6,7 @@ from functools import partial
 from itertools import repeat
 
 from hatgame import Game, Strategy, StrategyError, View
-from hatgame.strategy.program import Message
-from hatgame.view import NO_CALL, PASS, build_view
+from hatgame.view import NO_CALL, PASS, Message, build_view
 from hatgame_clients.faults import Faults
 
 TURNS = ("turn", "turns")

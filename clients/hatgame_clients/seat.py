@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from hatgame import Game, HatgameError, Strategy, StrategyError
-from hatgame.strategy.program import Message
 from hatgame.text import printable
+from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.occupants import Relay, Thinker

@@ -11,9 +11,8 @@ from typing import TextIO
 
 from hatgame import Game, HatgameError, Strategy, StrategyError, load_strategy
 from hatgame.strategy.base import authors_traceback
-from hatgame.strategy.executioner import PythonExecutioner
-from hatgame.strategy.program import Message
 from hatgame.text import printable, show_warnings_plainly
+from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
 
@@ -42,8 +41,8 @@ def _as_a_seat(spec: str, inbox: Iterable[Message]) -> Iterator[Message]:
             if message["type"] == "huddle":
                 yield _huddle(strategy, game, message["seconds"])
             else:
-                agreed = json.dumps(message.get("huddle"))
-                player = Player(strategy.after_huddle(agreed), message, faults)
+                strategy.remember_huddle(game, json.dumps(message.get("huddle")))
+                player = Player(strategy, message, faults)
                 yield {"type": "ready"}
         elif message["type"] in TURNS and player:
             faults.latest = ""
@@ -61,6 +60,8 @@ def _huddle(strategy: Strategy, game: Game, seconds: float) -> Message:
 
 
 def _as_the_executioner(spec: str, inbox: Iterator[Message]) -> Iterator[Message]:
+    from hatgame.strategy.executioner import PythonExecutioner  # seats start faster without it
+
     if spec.isidentifier():
         spec = f"hatgame_clients.executioners.{spec}:deal"
     executioner = PythonExecutioner(spec, next(inbox))

@@ -7,7 +7,7 @@ came from the same process, down a pipe or from a file.
 import json
 import threading
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from hatgame.errors import StrategyError
 from hatgame.rules import Game
@@ -31,12 +31,7 @@ class Huddle:
         self._results: dict[Game, str] = {}
         self._lock = threading.Lock()
 
-    @classmethod
-    def that_gave(cls, result: str) -> Self:
-        return cls(lambda game, seconds: json.loads(result))
-
     def remember(self, game: Game, result: str) -> None:
-        """Take the result of a huddle that was held elsewhere."""
         self._results[game] = result
 
     def result(self, game: Game, seconds: float = SECONDS) -> str:

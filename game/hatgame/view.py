@@ -9,6 +9,9 @@ from hatgame.rules import Game
 Call = int | None
 """A colour's number, or None to pass."""
 
+Message = dict[str, Any]
+"""One of the protocol's, as plain data."""
+
 # Columns of calls hold only integers, so they spell the other cases with these.
 PASS = -1
 NO_CALL = -2
@@ -57,7 +60,7 @@ def describe(view: View) -> str:
     return f"hats={_roomy.repr(view.hats)}, heard={_roomy.repr(view.heard)}, asking={view.asking}"
 
 
-def single_turn(turn: int, view: View, number: int, seconds: float) -> dict[str, Any]:
+def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
     """Put a view in a `turn`, for a program that plays away from any table."""
     known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
     return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}

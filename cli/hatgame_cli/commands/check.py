@@ -116,7 +116,7 @@ def _show(name: str, trials: Sequence[dict[str, Any]]) -> None:
     if trials[0]["broken"]:
         say(printable(f"{name} does not conform: it cannot be played."), "bold red")
         say(f"  {trials[0]['causes'][0]}", "red")
-        for message in trials[0]["stderr"]:
+        if message := trials[0]["compiler"]:
             say(indent(message, "    | "), "dim")
         return
     if _conforms(trials):

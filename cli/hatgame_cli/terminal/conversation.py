@@ -6,8 +6,8 @@ import threading
 from contextlib import aclosing, suppress
 
 from hatgame.errors import HatgameError, InputError
-from hatgame.strategy.program import Message
 from hatgame.text import fold, printable
+from hatgame.view import Message
 from hatgame_cli.output import say
 from hatgame_cli.terminal.narration import Narrator
 from hatgame_clients.person import Visit, read_call

@@ -6,9 +6,8 @@ from rich.text import Text
 
 from hatgame import Game
 from hatgame.scoring import Outcome
-from hatgame.strategy.program import Message
 from hatgame.text import counted, printable
-from hatgame.view import NO_CALL, PASS, View
+from hatgame.view import NO_CALL, PASS, Message, View
 from hatgame_cli import drawing
 from hatgame_cli.output import out, share
 from hatgame_clients.player import view_of

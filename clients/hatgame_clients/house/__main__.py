@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TextIO
 
 from hatgame import Game, HatgameError, StrategyError
-from hatgame.strategy.program import Message
+from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.house.coach import Coach
 from hatgame_clients.house.offers import Offers

@@ -4,8 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from hatgame import Game, Strategy
-from hatgame.strategy.program import Message
-from hatgame.view import Call
+from hatgame.view import Call, Message
 from hatgame_clients.player import view_of
 
 

@@ -5,9 +5,9 @@ import operator
 import os
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from hatgame.errors import HatgameError, StrategyError
 from hatgame.huddle import NOTHING, SECONDS, Huddle
@@ -53,9 +53,10 @@ class Strategy:
             return NOTHING
         return self._attempt("huddle", self.huddle.result, game, seconds)
 
-    def after_huddle(self, result: str) -> Self:
-        """Take the result of a huddle that was held elsewhere."""
-        return replace(self, huddle=Huddle.that_gave(result))
+    def remember_huddle(self, game: Game, result: str) -> None:
+        """Take the result of a huddle that was held elsewhere, and hold none for this game."""
+        if self.huddle:
+            self.huddle.remember(game, result)
 
     def seat(self, game: Game, seat: int) -> Guess:
         """Return a seat's `guess`, which makes a legal call or raises StrategyError."""

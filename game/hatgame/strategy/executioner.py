@@ -10,8 +10,8 @@ from hatgame.errors import HatgameError, StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import authors_traceback, locate
 from hatgame.strategy.loading import run_python
-from hatgame.strategy.program import Message
 from hatgame.strategy.signatures import require_fit
+from hatgame.view import Message
 
 
 class Round(dict[str, Any]):

@@ -17,9 +17,9 @@ from hatgame import huddle
 from hatgame.errors import StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy
-from hatgame.strategy.program import Message, Program
+from hatgame.strategy.program import Program
 from hatgame.text import brief, printable
-from hatgame.view import View, single_turn
+from hatgame.view import Message, View, single_turn
 
 _PATIENCE = 30.0
 _STARTING = 10.0

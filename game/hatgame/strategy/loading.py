@@ -19,7 +19,6 @@ from hatgame.huddle import Huddle
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
 from hatgame.strategy.imports import Importer
-from hatgame.strategy.interview import program_strategy
 from hatgame.strategy.signatures import ARGUMENTS, has_parameter, require_fit, spelled, takes
 from hatgame.text import decode
 
@@ -38,6 +37,8 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
     """
     spec = os.fspath(spec).strip()
     if spec.startswith("exec:"):
+        from hatgame.strategy.interview import program_strategy  # which Python seats never need
+
         return program_strategy(spec.removeprefix("exec:"))
     try:
         return _load_path(spec) if is_folder(spec) else _load(spec, spec)

@@ -11,8 +11,7 @@ from typing import IO, Any, Self
 
 from hatgame.errors import StrategyError
 from hatgame.huddle import MAX_LINE
-
-Message = dict[str, Any]
+from hatgame.view import Message
 
 _MOST_UNREAD = 1000
 _encode = json.JSONEncoder(separators=(",", ":")).encode

@@ -141,7 +141,7 @@ _worker = threading.local()  # a cluster's worker may have several threads
 
 def _work(job: Job, team: list[PackedStrategy], numbers: range) -> Tally:
     if getattr(_worker, "order", None) != (job, team):
-        _worker.player = _Player(job, [each.load() for each in team])
+        _worker.player = _Player(job, [each.load(job.game) for each in team])
         _worker.order = job, team
     player: _Player = _worker.player
     player.tally = Tally(job.game.players)

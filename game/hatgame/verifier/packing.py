@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from hatgame.bundle import Bundle
+from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.imports import imported_from
 from hatgame.strategy.loading import is_folder, load_strategy
@@ -35,9 +36,11 @@ class PackedStrategy(NamedTuple):
         bundle = Bundle.read(path.parent, {path, *imported_from(path.parent)})
         return self._replace(spec=path.name + (member and f":{member}"), bundle=bundle)
 
-    def load(self) -> Strategy:
+    def load(self, game: Game) -> Strategy:
         spec = str(_unpack(self.bundle) / self.spec) if self.bundle.files else self.spec
-        return load_strategy(spec).after_huddle(self.huddle)
+        strategy = load_strategy(spec)
+        strategy.remember_huddle(game, self.huddle)
+        return strategy
 
 
 def _unpack(bundle: Bundle) -> Path:

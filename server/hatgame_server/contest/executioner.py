@@ -12,8 +12,9 @@ from hatgame.errors import GameError
 from hatgame.gamefile.deals import read_deals
 from hatgame.rules import Game
 from hatgame.text import brief
+from hatgame.view import Message
 from hatgame.views import Small
-from hatgame_server.contest.links import LateError, Message, Talk
+from hatgame_server.contest.links import LateError, Talk
 from hatgame_server.contest.plan import Limits
 from hatgame_server.contest.seats import MOST_STOPS, FaultReport
 from hatgame_server.sandbox.process import Start, StoppedError

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from pydantic_core import from_json, to_json
 
 from hatgame.dealing import Dealer
-from hatgame.huddle import MAX_LINE, for_a_seat
+from hatgame.huddle import for_a_seat
 from hatgame.rules import Game
 from hatgame.verifier.answers import play
-from hatgame.view import single_turn
+from hatgame.view import Message, single_turn
 from hatgame.views import Small, Views
 from hatgame_server.contest.builds import launch
 from hatgame_server.contest.entries import Entry
@@ -22,8 +22,6 @@ from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import Process, Start, StoppedError
 
 _OUTPUT_BYTES_PER_ROUND = 8 << 10
-
-Message = dict[str, Any]
 
 
 class LateError(StoppedError):
@@ -89,7 +87,7 @@ class Talk:
         self._process.write(b"".join(to_json(each) + b"\n" for each in messages), extra_output)
 
     def end_input(self) -> None:
-        self._process.write(b"", MAX_LINE)
+        self._process.end_input()
 
     def receive(self, deadline: float) -> Message | str | None:
         line = self._process.read_line(deadline)

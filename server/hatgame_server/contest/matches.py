@@ -102,7 +102,7 @@ def play_chunk(match: Match, deals: range, connect: Connect | None = None) -> Ch
     huddled = match.huddles.get(entry.name, Huddled())
     if cause := entry.broken or huddled.failure:
         reports[entry.name].blame(cause)
-        reports[entry.name].keep(entry.build_log or huddled.stderr)
+        reports[entry.name].keep(huddled.stderr)
         method = Method("broken" if entry.broken else "huddle_failed", shorten(cause))
         return Chunk(0, method, [], dict(reports), 0)
     started = time.monotonic()
@@ -166,7 +166,6 @@ def _duel(
         executioner = Executioner(game, fair, seed, start, match.limits)
         stack.callback(executioner.close)
         executioner.report.blame(rival.broken)
-        executioner.report.keep(rival.build_log if rival.broken else "")
         for number in range(match.rounds):
             played.append(_play_batch(team, executioner, game, range(number, number + 1)))
             executioner.hear(next(played[-1].each()).to_json(game))

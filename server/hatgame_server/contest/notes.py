@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from textwrap import indent
 
-from hatgame.text import counted
+from hatgame.text import counted, printable
 from hatgame_server.contest.folder import Folder
 from hatgame_server.contest.matches import EXECUTIONER
+from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.results import Row
 from hatgame_server.contest.scores import WHY_UNPROVED, Result
 from hatgame_server.contest.seats import FaultReport
@@ -22,7 +23,7 @@ _UNPLAYED = {
 }
 
 
-def write_notes(folder: Folder, summary: Row, results: Iterable[Result]) -> None:
+def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Result]) -> None:
     notes: dict[str, list[str]] = defaultdict(list)
     for row in summary["standings"]:
         hint = "To see where a bot loses: hatgame review GAME --strategy BOT\n"
@@ -30,6 +31,11 @@ def write_notes(folder: Folder, summary: Row, results: Iterable[Result]) -> None
     for row in summary["executioners"]:
         place = _place(summary, "executioners", row, "executioner")
         notes[_file("executioners", row["executioner"])] += [place]
+    for program in plan.programs.values():
+        if program.build_log:
+            said = indent(printable(program.build_log, keep="\n\t"), "    ")
+            kind = "executioners" if program.role else "entries"
+            notes[_file(kind, program.name)].append(f"The compiler said:\n{said}\n")
     games = {game["game"]: game for game in summary["games"]}
     for result in results:
         match, reports = result.match, result.state.reports

@@ -46,7 +46,7 @@ class Limits:
     """For every ten seats to get ready."""
     batch: int = MAX_BATCH
     memory: int = 512
-    """MiB for each process in a sandbox."""
+    """MiB for all of a seat's processes together."""
     sandbox: bool = True
     huddle_seconds: float = huddle.SECONDS
     solver: bool = True

@@ -16,10 +16,11 @@ from itertools import count
 
 from pydantic_core import to_json
 
+from hatgame.view import Message
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.contest.folder import Folder
-from hatgame_server.contest.links import LateError, Link, Message, parse
+from hatgame_server.contest.links import LateError, Link, parse
 from hatgame_server.contest.matches import Match
 from hatgame_server.contest.plan import Plan
 from hatgame_server.sandbox.process import StoppedError

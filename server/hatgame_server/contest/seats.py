@@ -13,13 +13,12 @@ import numpy as np
 from hatgame.rules import Game
 from hatgame.text import brief, printable
 from hatgame.verifier.exact import Numbers
-from hatgame.view import NO_CALL, PASS, single_turn
+from hatgame.view import NO_CALL, PASS, Message, single_turn
 from hatgame.views import Small, Views
 from hatgame_server.contest.links import (
     Connect,
     LateError,
     Link,
-    Message,
     UnsuitedError,
 )
 from hatgame_server.contest.plan import Limits

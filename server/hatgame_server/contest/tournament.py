@@ -30,7 +30,7 @@ from hatgame_server.contest.scheduler import (
     prepare_programs,
 )
 from hatgame_server.contest.scores import Event, Result, result_of
-from hatgame_server.sandbox.bubblewrap import visible_paths
+from hatgame_server.sandbox.paths import visible_paths
 
 
 class Tournament:
@@ -85,7 +85,7 @@ class Tournament:
         Dispatcher(self.folder, log, self._workers, self._remote).play(self._matches, progress)
         self._results = [result_of(match, log, plan.objective) for match in self._matches]
         self._summary = summarise(plan, self._events, self._results, log)
-        write_notes(self.folder, self._summary, self._results)
+        write_notes(self.folder, self.plan, self._summary, self._results)
         self._publish(secret_hash=self.folder.secret_hash)
 
         ranked = (row["entry"] for row in self._summary["standings"])
@@ -106,7 +106,7 @@ class Tournament:
         Dispatcher(self.folder, self._log, self._workers, {}).play(matches, progress)
         mixed = [result_of(match, self._log, self.plan.objective) for match in matches]
         if mixed:
-            write_notes(self.folder, self._summary, [*self._results, *mixed])
+            write_notes(self.folder, self.plan, self._summary, [*self._results, *mixed])
         return self._publish(cross_play=list(map(mixed_row, self._pairings, mixed)))
 
     def reveal(self) -> dict[str, Any]:

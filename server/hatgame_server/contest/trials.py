@@ -7,6 +7,7 @@ from typing import Any
 from hatgame.dealing import deal_secret
 from hatgame.gamefile import load_game
 from hatgame.rules import Game
+from hatgame.text import printable
 from hatgame.verifier.pool import Workers
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.games import Stated
@@ -75,4 +76,5 @@ def _trial(match: Match) -> dict[str, Any]:
         "trust": match.limits.trust(entry),
         "causes": report.causes,
         "stderr": report.stderr,
+        "compiler": printable(entry.build_log, keep="\n\t"),
     }

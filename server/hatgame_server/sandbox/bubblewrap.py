@@ -22,8 +22,7 @@ from hatgame.languages import building, runtimes
 from hatgame.languages.recipes import OUT
 from hatgame.languages.toolchains import Tool
 from hatgame_server.sandbox.memory import Confined
-from hatgame_server.sandbox.paths import HEADERS, import_path, module_paths
-from hatgame_server.sandbox.paths import visible_paths as visible_paths
+from hatgame_server.sandbox.paths import HEADERS, import_path, module_paths, visible_paths
 from hatgame_server.sandbox.seccomp import MACHINES, seccomp_filter
 
 MAX_PROCESSES = 64

@@ -94,6 +94,9 @@ class Process:
         self._allowance = _OUTPUT_BYTES + extra_output
         self._inbox.put(data)
 
+    def end_input(self) -> None:
+        self._inbox.put(b"")
+
     def read_line(self, deadline: float) -> bytes | None:
         """Return the next line that is not blank, or None once the deadline has passed."""
         spare = time.monotonic() < deadline
@@ -119,7 +122,7 @@ class Process:
     def close(self) -> str:
         """Kill it, and return both ends of what it wrote to stderr."""
         kill_group(self._process)  # it has nothing to save, and what it wrote stays in the pipe
-        self._inbox.put(b"")
+        self.end_input()
         self._process.wait()
         self._stderr_reader.join(_EXIT_SECONDS)
         return self._stderr()
