@@ -90,7 +90,7 @@ def test_a_python_folder_travels_whole(cup):
     packed = PackedStrategy(str(folder), "null").with_files()
     folder.rename(cup.folder / "elsewhere")
     assert [file.name for file in packed.bundle.files] == ["data.txt", "helper.py", "main.py"]
-    assert verify(GAME, packed.load()).mean_right == 1.5
+    assert verify(GAME, packed.load(GAME)).mean_right == 1.5
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,15 @@ colour. Whatever the deal, exactly one of those 2^m picks makes it a codeword. S
 round in 2^m on every deal.
 """
 
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
 from hatgame import Game, View
+from hatgame.view import PASS
 from hatgame_clients.strategies import hamming
+
+if TYPE_CHECKING:
+    from hatgame import Views
 
 suits = hamming.suits
 
@@ -15,6 +22,16 @@ suits = hamming.suits
 def guess(view: View) -> int | None:
     call = hamming.guess(_masked(view))
     return 1 - call if call is not None and view.seat == _picked(view) else call
+
+
+def guess_many(views: "Views") -> Any:
+    picked = _picked(views)
+    hats = list(views.hats)
+    for seat in hamming.coded_seats(views.game):
+        if (row := hats[seat]) is not None:
+            hats[seat] = row ^ (picked == seat)
+    calls = hamming.guess_many(replace(views, hats=tuple(hats)))
+    return calls ^ ((calls != PASS) & (picked == views.seat))
 
 
 def plan(game: Game) -> str:
@@ -36,7 +53,7 @@ def explain(view: View) -> str:
     return "\n".join(steps)
 
 
-def _picked(view: View) -> int:
+def _picked(view: "View | Views") -> Any:
     return view.coin % (len(hamming.coded_seats(view.game)) + 1)
 
 
