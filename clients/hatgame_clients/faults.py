@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import traceback
 
 from hatgame import HatgameError, StrategyError, View
 from hatgame.strategy.base import authors_traceback
@@ -27,6 +26,8 @@ class Faults:
             _show(text)
 
     def failed(self, name: str, view: View, error: StrategyError) -> None:
+        import traceback  # a seat that never fails starts faster without it
+
         self.latest, cause = str(error), error.__cause__
         lines = tuple(line for _, line in traceback.walk_tb((cause or error).__traceback__))
         if self._is_new((name, type(cause), lines)):

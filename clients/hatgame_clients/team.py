@@ -17,7 +17,7 @@ from typing import Any, TextIO
 from hatgame import Game, HatgameError, Strategy
 from hatgame.errors import InputError
 from hatgame_clients.bot import load_team, play_team
-from hatgame_clients.stdio import private_stdio
+from hatgame_clients.runner import private_stdio
 
 
 async def work(inbox: TextIO, outbox: TextIO) -> None:

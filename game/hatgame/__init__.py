@@ -4,20 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hatgame.errors import GameError, HatgameError, StrategyError
-from hatgame.gamefile import load_game
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import load_strategy
 from hatgame.view import View
 
 if TYPE_CHECKING:
+    from hatgame.gamefile import load_game
     from hatgame.solver.solving import Solution, solve
     from hatgame.verifier import verify
     from hatgame.verifier.verdict import Verdict
     from hatgame.views import Views
 
-# These need numpy, which a bot's process should not have to load.
+# A bot's process should not have to load these, or the numpy that most of them need.
 _LAZY = {
+    "load_game": "gamefile",
     "Views": "views",
     "verify": "verifier",
     "Verdict": "verifier.verdict",

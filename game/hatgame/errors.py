@@ -1,7 +1,6 @@
 """The errors that hatgame raises on purpose. Their messages are written for users."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class HatgameError(Exception):
@@ -22,5 +21,7 @@ class StrategyError(InputError):
 
 def did_you_mean(typo: str, choices: Iterable[str]) -> str:
     """Return a bracketed hint with a leading space, or nothing if no choice is close."""
+    from difflib import get_close_matches  # here, since every seat loads this module
+
     close = get_close_matches(typo.casefold()[:100], list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""

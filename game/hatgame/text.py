@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 import reprlib
 import sys
 import unicodedata
@@ -77,3 +78,8 @@ def brief(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def word(value: object) -> str:
+    """Return a keyword's standard spelling, or nothing if the value is not text."""
+    return re.sub(r"[ _\u2010-\u2014-]+", "-", fold(value)) if isinstance(value, str) else ""

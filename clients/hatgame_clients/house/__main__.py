@@ -13,7 +13,7 @@ from hatgame_clients.faults import Faults
 from hatgame_clients.house.coach import Coach
 from hatgame_clients.house.offers import Offers
 from hatgame_clients.player import TURNS, Player
-from hatgame_clients.stdio import private_stdio
+from hatgame_clients.runner import private_stdio
 
 Write = Callable[[Message], None]
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -44,8 +45,6 @@ def parse_value(text: str) -> object:
 
 
 def _toml(text: str) -> dict[str, Any]:
-    import tomllib  # here, since a seat reads no game file and many seats start
-
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError:

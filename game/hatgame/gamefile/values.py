@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from hatgame.errors import GameError, did_you_mean
 from hatgame.text import brief, fold, printable
+from hatgame.text import word as word
 
 T = TypeVar("T")
 
@@ -30,11 +31,6 @@ def invalid(value: object, valid: str, words: Collection[str] = ()) -> GameError
 def either(words: Collection[str]) -> str:
     *first, last = (f'"{word}"' for word in words)
     return f"{', '.join(first)} or {last}" if first else last
-
-
-def word(value: object) -> str:
-    """Return a keyword's standard spelling, or nothing if the value is not text."""
-    return re.sub(r"[ _\u2010-\u2014-]+", "-", fold(value)) if isinstance(value, str) else ""
 
 
 def choice(value: object, words: Collection[str]) -> str:

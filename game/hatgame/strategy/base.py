@@ -3,11 +3,10 @@
 import json
 import operator
 import os
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hatgame.errors import HatgameError, StrategyError
 from hatgame.huddle import NOTHING, SECONDS, Huddle
@@ -15,6 +14,9 @@ from hatgame.rules import Game
 from hatgame.strategy.signatures import require_fit
 from hatgame.text import brief
 from hatgame.view import Call, View
+
+if TYPE_CHECKING:
+    from traceback import FrameSummary
 
 Guess = Callable[[View], Call]
 T = TypeVar("T")
@@ -129,11 +131,15 @@ def locate(error: BaseException) -> str:
 
 def authors_traceback(error: BaseException) -> str:
     """Format an error in a strategy as Python would, without hatgame's frames."""
+    import traceback  # only now, since starting seats is most of a contest's cost
+
     report = traceback.TracebackException.from_exception(error)
     report.stack = traceback.StackSummary.from_list(_authors_frames(error))
     return "".join(report.format())
 
 
-def _authors_frames(error: BaseException) -> list[traceback.FrameSummary]:
+def _authors_frames(error: BaseException) -> list["FrameSummary"]:
+    import traceback
+
     frames = traceback.extract_tb(error.__traceback__)
     return [frame for frame in frames if not frame.filename.startswith(_OWN_CODE)]

@@ -13,14 +13,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from hatgame.errors import StrategyError, did_you_mean
-from hatgame.gamefile import built_in_games, load_game
-from hatgame.gamefile.values import word
 from hatgame.huddle import Huddle
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy, locate
 from hatgame.strategy.imports import Importer
 from hatgame.strategy.signatures import ARGUMENTS, has_parameter, require_fit, spelled, takes
-from hatgame.text import decode
+from hatgame.text import decode, word
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -125,6 +123,8 @@ def installed_strategies() -> dict[str, "EntryPoint"]:
 
 
 def suited_games(strategy: Strategy) -> list[str]:
+    from hatgame.gamefile import built_in_games, load_game  # a seat reads no game file
+
     return [name for name in built_in_games() if strategy.objection(load_game(name)) is None]
 
 

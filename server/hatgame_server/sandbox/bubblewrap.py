@@ -74,7 +74,12 @@ class Sandbox:
         self._folder = folder
         self._allowed = allowance
         visible = visible_paths(allowance.packages, allowance.tools)
-        self._mounts = [*_showing(visible), *self._hiding(module_paths(allowance.barred, visible))]
+        links = _links_among(visible)
+        bound = [path for path in visible if path not in links]
+        self._mounts = [
+            *_showing(bound, links),
+            *self._hiding(module_paths(allowance.barred, bound)),
+        ]
         self._env = runtimes.environment(allowance.memory) | {"HOME": "/tmp", "LANG": "C.UTF-8"}
         self._env["PATH"] = ":".join(_SEARCH_PATH)
         self._env["PYTHONPATH"] = ":".join(map(str, import_path(allowance.packages)))
@@ -134,9 +139,18 @@ class Sandbox:
         return [*words, f"--nproc={allowed.processes}", f"--nofile={_MAX_OPEN_FILES}", "--"]
 
 
-def _showing(paths: Sequence[Path]) -> Iterator[str]:
-    for path in paths:
+def _links_among(visible: Sequence[Path]) -> list[Path]:
+    """Find folders, such as /lib, that only lead into others. A link is cheaper than a mount."""
+    real = [path for path in visible if not path.is_symlink()]
+    links = (path for path in visible if path.is_symlink() and path.is_dir())
+    return [link for link in links if any(map(link.resolve().is_relative_to, real))]
+
+
+def _showing(bound: Sequence[Path], links: Sequence[Path]) -> Iterator[str]:
+    for path in bound:
         yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
+    for link in links:
+        yield from ("--dir", str(link.parent), "--symlink", str(link.resolve()), str(link))
 
 
 def start_compiler(tool: Tool, command: Sequence[str], folder: Path, **options: Any) -> Confined:
