@@ -65,3 +65,8 @@ def interval(verdict: Verdict) -> str:
 
 def deal(hats: tuple[int, ...]) -> str:
     return ",".join(map(str, hats))
+
+
+def wins_matter(game: Game) -> bool:
+    """A game that is scored by the number right may not have said what wins."""
+    return game.score == "win" or (game.min_right, game.max_wrong) != (1, game.players)

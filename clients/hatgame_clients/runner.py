@@ -3,11 +3,12 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from hatgame import Game, HatgameError, Strategy, StrategyError, load_strategy
 from hatgame.strategy.base import authors_traceback
+from hatgame.strategy.imports import Barrier
 from hatgame.text import printable, show_warnings_plainly
 from hatgame.view import Message
 from hatgame_clients.faults import Faults
@@ -66,21 +67,10 @@ def _as_the_executioner(spec: str, inbox: Iterator[Message]) -> Iterator[Message
     yield from map(executioner.answer, inbox)
 
 
-class _Barrier:
-    """Refuses the imports that a tournament bars. Its sandbox also hides their files."""
-
-    def __init__(self, barred: Sequence[str]) -> None:
-        self._barred = barred
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in self._barred:
-            raise ImportError(f"{name} is barred: this tournament has solver = false", name=name)
-
-
 def run(spec: str, role: str = "") -> None:
     inbox, outbox = private_stdio()
     if barred := os.environ.get("HATGAME_BARRED"):
-        sys.meta_path.insert(0, _Barrier(barred.split(",")))
+        sys.meta_path.insert(0, Barrier(barred.split(",")))
     play = _as_the_executioner if role else _as_a_seat
     try:
         for message in play(spec, map(json.loads, inbox)):

@@ -63,6 +63,14 @@ def deal(game, history):
     assert [r["hats"] for r in rounds] == [[1, 1, 0], *(r["hats"] for r in fair[1:])]
 
 
+def test_a_game_with_no_rule_for_winning_is_told_by_its_score(hatgame, write):
+    game = write("pair.toml", 'players = 2\nscore = "right"')
+    for words in ["run", game, "-s", "constant", "--executioner", "fair"], ["replay", "last"]:
+        heading = "\n".join(hatgame(*words).stdout.lower().splitlines()[:3]).partition("\n\n")[0]
+        assert "right per round" in heading
+        assert "won " not in heading
+
+
 def test_a_program_can_deal(hatgame, write):
     source = """
 import json, sys

@@ -76,6 +76,13 @@ def test_his_faults_cost_the_team_nothing(cup):
         assert causes.get(name, "prose.txt") in note
 
 
+def test_a_team_that_never_calls_is_no_credit_to_him(cup):
+    kind = cup.add("kind.py", "deal = lambda game, history: [0, 0, 1]")
+    entries = ["hamming", cup.add("dead.py", "1 / 0")]
+    results = cup.hold(entries, ["ebert"], executioners=[kind], rounds=5, trust=True)
+    assert results["executioners"][0]["score"] == 0
+
+
 def test_he_is_sandboxed_too(cup):
     source = f"""
         import os

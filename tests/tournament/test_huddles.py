@@ -83,7 +83,7 @@ def test_a_failed_huddle_costs_that_entry_that_game(cup):
             print('{"type": "huddle", "huddle": [1,}', flush=True)
     """
     causes = {
-        bot("late", "time.sleep(60)"): "took more than the 2 seconds allowed",
+        bot("late", "time.sleep(60)"): "took more than the 2 s allowed",
         bot("raises", "1 / 0"): "ZeroDivisionError",
         bot("dies", "os._exit(7)"): "ended with status 7",
         bot("big", "return 'x' * 2**21"): "over the limit of 1 MiB",
@@ -124,4 +124,4 @@ def test_check_holds_the_huddle_on_a_game_of_a_family(cup, hatgame):
     assert "broken-line-1: " in (passed := hatgame(*words).stdout)
     assert "after a huddle of" in passed
     failed = hatgame(*words, "--huddle-seconds", 0.1, status=1).stdout
-    assert "took more than the 0.1 seconds allowed" in failed
+    assert "took more than the 0.1 s allowed" in failed

@@ -47,6 +47,13 @@ def test_games_come_from_the_secret_and_are_published_only_at_the_end(cup):
         assert len(set(prints(again)) & set(prints(first))) == shared
 
 
+def test_a_familys_name_is_never_taken_for_one_game(cup):
+    (item,) = read_plan(cup.file(["constant"], ["broken-line"])).games
+    assert len(item.names) == 10
+    with pytest.raises(InputError, match="hatgame generate broken-line"):
+        load_game("broken-line")
+
+
 def test_a_resume_keeps_the_games_that_were_drawn(cup):
     games = [{"family": cup.add("mine.py", FAMILY), "most": 3}]
     first = cup.hold(["constant"], games, trust=True)
@@ -66,6 +73,7 @@ def test_a_family_that_fails_leaves_the_folder_unused(cup):
 @pytest.mark.parametrize(
     ("item", "message"),
     [
+        (LINES | {"cuont": 2}, "may also have count"),
         (LINES | {"count": 0}, "count: 0 is not valid"),
         (LINES | {"counts_for": -1}, "counts_for: -1 is not valid"),
         (LINES | {"game": "ebert"}, "a game or a family, not both"),
@@ -96,6 +104,7 @@ def test_gain_runs_from_random_to_the_bound_and_weighs_the_games(cup):
         "broken": 0,
     }
     assert {row["mark"] for row in results["results"] if row["game"] == "pair"} == {None}
+    assert "Mark: 100%. This game counts for 3." in cup.note("sum-mod-k")
     page = render_report(results)
     assert "this game does not count" in page
     assert "This game counts for 3" in page
@@ -149,3 +158,4 @@ def test_solvers_can_be_barred(cup, trust):
     for row in results.values():
         assert row["score"] == 0
         assert "solver = false" in row["causes"][0]
+    assert "solve.py, line 2" in results["solve"]["causes"][0]

@@ -88,7 +88,7 @@ def rehearse(plan: "Plan", workers: "Workers", as_json: bool) -> None:
     remote = [entry.name for entry in plan.entries if entry.remote]
     with progress("Checking") as show:
         for done, trial in enumerate(trials(plan, games, workers, RUNNER), 1):
-            by_author[trial.pop("role"), trial.pop("entry")].append(trial)
+            by_author[trial["role"], trial.pop("entry")].append(trial)
             show(done, (len(plan.programs) - len(remote)) * len(games))
     rows = [
         {role: name, "ok": _conforms(own), "games": own} for (role, name), own in by_author.items()
@@ -147,6 +147,7 @@ def _record(trial: dict[str, Any]) -> str:
     score = f"won {share(trial['wins'], trial['rounds'])}"
     if trial["score"] == "right":
         score = f"{trial['right'] / trial['rounds']:.4g} right per round over {trial['rounds']:,}"
-    record = f"{score} in {trial['seconds']:.1f} s, {counted(trial['faults'], 'forfeit')}"
+    fault = "replaced deal" if trial["role"] == "executioner" else "forfeit"
+    record = f"{score} in {trial['seconds']:.1f} s, {counted(trial['faults'], fault)}"
     seconds = trial["huddle_seconds"]
     return record if seconds is None else f"{record}, after a huddle of {seconds:.2f} s"

@@ -83,9 +83,14 @@ def _views(table: "LoggedTable", outcome: Outcome, seat: int | None) -> dict[str
 
 def _show_list(table: "LoggedTable", shown: list[tuple[int, Outcome]], of: int) -> None:
     from hatgame_cli import drawing
+    from hatgame_cli.figures import wins_matter
     from hatgame_cli.output import out, say, share
 
-    say(f"{table.game.name}: won {share(table.score.wins, table.score.rounds)}", "bold")
+    score = table.score
+    record = f"won {share(score.wins, score.rounds)}"
+    if score.rounds and not wins_matter(table.game):
+        record = f"{score.right / score.rounds:.4g} right per round, over {score.rounds:,}"
+    say(f"{table.game.name}: {record}", "bold")
     if shown:
         out.print(drawing.legend(table.game))
         say("Among the calls, - is a pass and ! a forfeit.\n", "dim")

@@ -106,6 +106,7 @@ def _duel(plan: "Plan", team: list[str], log: Path, spec: str) -> tuple[str, dic
 
 
 def _show(result: "Played", team: str, executioner: str | None, db_flag: str) -> None:
+    from hatgame_cli.figures import wins_matter
     from hatgame_cli.output import grid, out, say, share
 
     table, game, score = result.table, result.table.game, result.table.score
@@ -113,7 +114,8 @@ def _show(result: "Played", team: str, executioner: str | None, db_flag: str) ->
     if executioner:
         team, practice = f"{team} against {executioner}", ""
     say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {team}"), "bold")
-    say(f"Won {share(score.wins, score.rounds)}{practice}")
+    won = f"Won {share(score.wins, score.rounds)}"
+    say((won if wins_matter(game) else f"Played {counted(score.rounds, 'round')}") + practice)
     say(f"{score.right / score.rounds:.4g} right per round, {counted(score.faults, 'forfeit')}\n")
     if min(result.tally.seat_passed) == score.rounds:
         say("Every call was a pass. In Python, a function with no return passes.\n")

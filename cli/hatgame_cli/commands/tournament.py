@@ -70,7 +70,11 @@ def tournament(
             if entry.broken:
                 cost = "deals fairly" if entry.role else "scores 0"
                 _note(f"Warning: {entry.name} cannot be played, and {cost}. {entry.broken}")
-        results = _hold(run, host, port, broker, quiet=as_json)
+        try:
+            results = _hold(run, host, port, broker, quiet=as_json)
+        except KeyboardInterrupt:
+            _note("Stopped. What was finished is saved, and the same command resumes it.")
+            raise
     if as_json:
         print_json(results)
     else:

@@ -8,7 +8,7 @@ from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
 if TYPE_CHECKING:
-    from hatgame import Game, Verdict
+    from hatgame import Verdict
     from hatgame.scoring import Outcome
 
 _MOST_ROWS = 12
@@ -32,6 +32,7 @@ def verify(
     For example: `hatgame verify ebert --players 7 --strategy hamming`
     """
     from hatgame.verifier.scoring import Method, score
+    from hatgame_cli import figures
     from hatgame_cli.output import print_json, prints_to_stderr, progress, say
     from hatgame_cli.suggestions import review_command, run_command
 
@@ -61,16 +62,11 @@ def verify(
     _show_spread(verdict)
     _show_seats(verdict)
     review = printable(review_command(rules_again, loaded), keep="\n")
-    if loss and command and _wins_matter(rules):
+    if loss and command and figures.wins_matter(rules):
         _show_loss(verdict, loss.outcome, command)
         say(f"Ask why:  {review}")
     elif rules.score == "right":
         say(f"\nAsk where the points go:  {review}")
-
-
-def _wins_matter(game: "Game") -> bool:
-    """A game that is scored by the number right may not have said what wins."""
-    return game.score == "win" or (game.min_right, game.max_wrong) != (1, game.players)
 
 
 def _show_score(verdict: "Verdict") -> None:
@@ -87,10 +83,10 @@ def _show_score(verdict: "Verdict") -> None:
         say(f"Sampled on {deals}, because {verdict.why_sampled}.")
         say("The code is trusted not to share views between seats.\n")
         lines[game.score] += f"  (95% interval: {figures.interval(verdict)})"
-    if _wins_matter(game):
+    if figures.wins_matter(game):
         say(f"Wins:        {lines['win']}")
     say(f"Mean right:  {lines['right']}")
-    if _wins_matter(game) and not verdict.losing_deal:
+    if figures.wins_matter(game) and not verdict.losing_deal:
         sampled = f"No losing deal found in {verdict.deals:,}."
         say("\nIt always wins." if verdict.exact else f"\n{sampled}", "bold green")
 

@@ -15,6 +15,7 @@ from hatgame.text import brief, printable
 
 MAX_BYTES = 1 << 20
 _BUILT_IN = Path(__file__).parent.parent / "games"
+_FAMILIES = _BUILT_IN.with_name("families") / "built_in"
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -65,6 +66,9 @@ def _find(source: str | os.PathLike[str]) -> Path:
         return _BUILT_IN / f"{values.word(source)}.toml"
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
     if not os.path.exists(path):  # noqa: PTH110 (Path's raises on an overlong name)
+        if values.word(source) in (values.word(file.stem) for file in _FAMILIES.glob("*.py")):
+            advice = f"write some with `hatgame generate {source}`, and name one of those files"
+            raise GameError(f"it is a family of games; {advice}")
         nearby = [file.name for kind in ("toml", "json") for file in Path().glob(f"*.{kind}")]
         hint = did_you_mean(str(source), [*names, *nearby])
         raise GameError(

@@ -1,5 +1,6 @@
 """A strategy, whatever it was loaded from, and how its failures are reported."""
 
+import importlib
 import json
 import operator
 import os
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 Guess = Callable[[View], Call]
 T = TypeVar("T")
 
-_OWN_CODE = (str(Path(__file__).parent.parent) + os.sep, "<frozen importlib")
+_OWN_CODE = (str(Path(__file__).parent.parent) + os.sep, "<frozen importlib", importlib.__file__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +68,7 @@ class Strategy:
 
         def checked(view: View) -> Call:
             try:
-                call = guess(view if huddle is None else view._replace(huddle=huddle))
+                call = guess(view if huddle is None else View(*view[:-1], huddle))
             except (Exception, SystemExit) as error:
                 raise StrategyError(f"{self.name} failed: {locate(error)}") from error
             if type(call) is int and 0 <= call < colours:

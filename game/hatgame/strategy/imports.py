@@ -34,6 +34,17 @@ def imported_from(folder: Path) -> set[Path]:
     return {path for path in paths if path.is_relative_to(folder) and path.is_file()}
 
 
+class Barrier:
+    """Refuses the imports that a tournament bars. Its sandbox also hides their files."""
+
+    def __init__(self, barred: Sequence[str]) -> None:
+        self._barred = barred
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._barred:
+            raise ImportError(f"{name} is barred: this tournament has solver = false", name=name)
+
+
 class Importer:
     """One copy of a bot: its modules, by the names that it imports them by, and its `sys.path`."""
 

@@ -2,6 +2,7 @@
 
 import json
 import queue
+import signal
 import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -73,7 +74,9 @@ class Program:
     def epitaph(self) -> str:
         """Say how the program ended, once its output has."""
         with suppress(subprocess.TimeoutExpired):
-            return f"ended with status {self._process.wait(timeout=1)}"
+            status = self._process.wait(timeout=1)
+            cause = f" ({signal.strsignal(-status)})" if status < 0 else ""
+            return f"ended with status {status}{cause}"
         return "closed its output"
 
     def _write(self, stdin: IO[bytes]) -> None:

@@ -16,7 +16,7 @@ from hatgame.solver.bounds import proved_bound
 from hatgame_server.contest.folder import Folder
 from hatgame_server.contest.games import Stated, Unseen
 from hatgame_server.contest.matches import derive
-from hatgame_server.contest.notes import file_name
+from hatgame_server.contest.notes import drawn_file
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.scores import Event, random_baseline
 
@@ -46,7 +46,7 @@ def publish_drawn(plan: Plan, folder: Folder) -> None:
     """Write the unseen games as game files, for authors to study once it is all over."""
     for item in plan.games:
         for keys in _drawn(item, folder) if isinstance(item, Unseen) else ():
-            folder.write(f"drawn/{file_name(keys['name'])}.toml", game_file(keys))
+            folder.write(drawn_file(keys["name"]), game_file(keys))
 
 
 def _games(item: Stated | Unseen, folder: Folder) -> Iterator[Game]:

@@ -90,19 +90,20 @@ def _read_item(item: object, home: Path, drawn: Counter[str]) -> tuple[Item, str
     if not isinstance(source, str | None):
         raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
     if source is not None and ("family" in own or _is_family(source, home)):
-        usual = _USUAL_COUNT if "family" in own else 1
-        return _read_family(source, rest, usual, home, drawn)._replace(counts_for=counts_for), ""
+        return _read_family(source, rest, home, drawn)._replace(counts_for=counts_for), ""
     game = load_game(rest) if source is None else load_game(_find_game(source, home), **rest)
     spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in rest.items())
     return Stated(game, counts_for), ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
 
 
-def _read_family(
-    source: str, settings: dict[str, Any], usual: int, home: Path, drawn: Counter[str]
-) -> Unseen:
+def _read_family(source: str, settings: dict[str, Any], home: Path, drawn: Counter[str]) -> Unseen:
     own = _take(settings, "count", "name")
-    count = read_key(own, "count", usual, partial(values.whole, low=1, high=MOST_GAMES))
-    family = read_family(source, settings, home)
+    count = read_key(own, "count", _USUAL_COUNT, partial(values.whole, low=1, high=MOST_GAMES))
+    try:
+        family = read_family(source, settings, home)
+    except InputError as error:
+        others = ". Its table may also have count, counts_for and name" * bool(settings)
+        raise InputError(f"{error}{others}") from None
     longest = values.MAX_NAME - len(f"-{MOST_GAMES}")
     title = read_key(own, "name", "", partial(values.text, longest=longest))
     title = title or family.name[:longest]

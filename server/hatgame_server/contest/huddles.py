@@ -69,7 +69,7 @@ def _ask(talk: Talk, game: Game, limits: Limits) -> Huddled:
             ("huddle", "forfeit", "leave"), limits.huddle_seconds + _GRACE_SECONDS
         )
     except LateError:
-        raise LateError(f"took more than the {limits.huddle_seconds:g} seconds allowed") from None
+        raise LateError(f"took more than the {limits.huddle_seconds:g} s allowed") from None
     if reply["type"] == "leave":
         return Huddled()  # its seats will decline the game too
     if reply["type"] == "forfeit" or "huddle" not in reply:

@@ -22,6 +22,7 @@ from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import Process, Start, StoppedError
 
 _OUTPUT_BYTES_PER_ROUND = 8 << 10
+_STARTING_SECONDS = 0.2
 
 
 class LateError(StoppedError):
@@ -39,6 +40,9 @@ class Link(Protocol):
     """How many single turns it may be sent before it has answered the first."""
     ids: Iterator[int]
     """For its turns."""
+
+    def let_start(self) -> None:
+        """Wait a moment, while it is likely to be using a core to start up."""
 
     def wait_until_ready(self) -> None: ...
 
@@ -86,6 +90,9 @@ class Talk:
     def send(self, *messages: Message, extra_output: int = 0) -> None:
         self._process.write(b"".join(to_json(each) + b"\n" for each in messages), extra_output)
 
+    def let_start(self) -> None:
+        self._process.has_spoken.wait(_STARTING_SECONDS)
+
     def end_input(self) -> None:
         self._process.end_input()
 
@@ -119,6 +126,7 @@ class _LocalLink:
         self._seconds, self._ready_by = seconds, time.monotonic() + seconds
         self._talk = Talk(start)
         self.receive, self.close = self._talk.receive, self._talk.close
+        self.let_start = self._talk.let_start
         self.send(opening, 0)
 
     def wait_until_ready(self) -> None:

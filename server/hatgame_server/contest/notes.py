@@ -2,9 +2,10 @@
 
 import hashlib
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from textwrap import indent
+from textwrap import fill, indent
 
 from hatgame.text import counted, printable
 from hatgame_server.contest.folder import Folder
@@ -26,8 +27,8 @@ _UNPLAYED = {
 def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Result]) -> None:
     notes: dict[str, list[str]] = defaultdict(list)
     for row in summary["standings"]:
-        hint = "To see where a bot loses: hatgame review GAME --strategy BOT\n"
-        notes[_file("entries", row["entry"])] += [_place(summary, "standings", row, "entry") + hint]
+        place = _place(summary, "standings", row, "entry")
+        notes[_file("entries", row["entry"])] += [place + fill(summary["formula"], 100) + "\n"]
     for row in summary["executioners"]:
         place = _place(summary, "executioners", row, "executioner")
         notes[_file("executioners", row["executioner"])] += [place]
@@ -37,16 +38,21 @@ def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Resu
             kind = "executioners" if program.role else "entries"
             notes[_file(kind, program.name)].append(f"The compiler said:\n{said}\n")
     games = {game["game"]: game for game in summary["games"]}
+    marks = {row["table"]: row["mark"] for row in (*summary["results"], *summary["duels"])}
     for result in results:
         match, reports = result.match, result.state.reports
         if match.executioner and not result.tally.deals:
             continue  # the entry's own match has said why
-        outcome = _outcome(result, games[match.game.name])
+        game = games[match.game.name]
+        outcome = _outcome(result, game)
+        if match.executioner:
+            outcome.insert(0, f"A duel, in which {match.executioner.name} chose the hats.")
         for entry in match.entries:
             report = reports[entry.name]
             if len(match.entries) == 1 or report.causes or report.stderr:
                 cost = counted(result.faults, "forfeit") if result.tally.deals else ""
                 heading = [f"== {match.label}: {cost or _UNPLAYED[result.method.kind]}", *outcome]
+                heading += _mark(result, game, marks.get(match.id))
                 notes[_file("entries", entry.name)].append(_section(heading, report))
         if match.executioner:
             report = reports[EXECUTIONER]
@@ -83,6 +89,15 @@ def _outcome(result: Result, game: Row) -> list[str]:
     ]
 
 
+def _mark(result: Result, game: Row, mark: float | None) -> Iterator[str]:
+    if mark is not None:
+        weight = f" This game counts for {game['counts_for']:g}." * (game["counts_for"] != 1)
+        yield f"Mark: {_percent(mark)}.{weight}"
+    if game["family"] and result.tally.deals and not result.match.executioner:
+        file = shlex.quote(drawn_file(game["game"]))
+        yield f"To see where it loses: hatgame review {file} --strategy YOUR_BOT"
+
+
 def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
 
@@ -97,10 +112,14 @@ def _faults(report: FaultReport) -> Iterator[str]:
 
 
 def _file(kind: str, author: str) -> str:
-    return f"{kind}/{file_name(author)}.txt"
+    return f"{kind}/{_file_name(author)}.txt"
 
 
-def file_name(name: str) -> str:
+def drawn_file(game: str) -> str:
+    return f"drawn/{_file_name(game)}.toml"
+
+
+def _file_name(name: str) -> str:
     """Spell a name in a way that any system allows, and that no other name shares."""
     name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", name)
     if len(name.encode()) > _LONGEST_FILE_NAME:

@@ -9,12 +9,12 @@ from typing import Any, Self
 
 from hatgame import huddle
 from hatgame.dealing.space import deal_space
-from hatgame.errors import GameError, InputError
+from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import MAX_BYTES, values
 from hatgame.gamefile.keys import read_key
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
-from hatgame.text import fold, printable
+from hatgame.text import brief, fold, printable
 from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
 from hatgame_protocol.notices import Trust
 from hatgame_server.contest.entries import Entry, known_keys, read_entries
@@ -221,10 +221,13 @@ def _read_executioners(listed: object, home: Path) -> tuple[Entry, ...]:
     names = dict.fromkeys(filter(EXECUTIONERS.__contains__, map(values.word, items)))
     built_in = [Entry(name, name, built_in=True) for name in names]
     advice = f"use {', '.join(EXECUTIONERS)}, or files and programs with other names"
-    try:
-        others = read_entries([item for item in items if values.word(item) not in names], home)
-    except InputError as error:
-        raise GameError(f"{error}; {advice}") from None
+    rest = [item for item in items if values.word(item) not in names]
+    for item in rest:
+        if isinstance(item, str) and item.isalpha() and not (home / item[:200]).exists():
+            raise GameError(
+                f"there is no {brief(item)}{did_you_mean(item, EXECUTIONERS)}; {advice}"
+            )
+    others = read_entries(rest, home)
     for entry in others:
         if entry.remote or entry.built_in or fold(entry.name) in names:
             raise GameError(f"{entry.name} cannot be one; {advice}")

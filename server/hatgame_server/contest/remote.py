@@ -72,6 +72,9 @@ class RemoteSeat:
             with suppress(RuntimeError):  # the server has stopped
                 self._loop.call_soon_threadsafe(peer.send, message["type"], to_json(message))
 
+    def let_start(self) -> None:
+        pass  # it uses no core of ours
+
     def wait_until_ready(self) -> None:
         if not self.present.wait(self._seconds):
             raise LateError(f"lost its connection for over {self._seconds:g} seconds")

@@ -177,7 +177,7 @@ def executioners_parts(events: Mapping[str, Event], duels: Iterable[Result]) -> 
     """An executioner earns the share of a perfect score that he denies to the teams that play."""
     for result in duels:
         match = result.match
-        if match.executioner and result.tally.deals:
+        if match.executioner and result.faults < result.tally.deals * match.game.players:
             weight, zero = events[match.game.name].counts_for, Fraction(perfect(match.game))
             yield Part(match.executioner.name, result, weight, zero, Fraction(0))
 

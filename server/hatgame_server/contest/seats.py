@@ -3,6 +3,7 @@
 A seat that stops is started again, but only so often: a dead bot must cost little time.
 """
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,8 @@ from hatgame_server.sandbox.process import StoppedError
 
 MOST_STOPS = 3  # of one seat, in a chunk
 _MOST_LATE = 5  # of all of an entry's seats, in a chunk
+# Processes that start in turn take a tenth less CPU in all than a crowd that shares the cores.
+_STARTING_AT_ONCE = max(1, (os.cpu_count() or 1) // 2)
 _MOST_STRAYS = 1000
 _MOST_CAUSES = 5
 _MOST_STDERRS = 3
@@ -84,6 +87,10 @@ class Seat:
             self._link = None if self._report.given_up else self._connect(self._number)
         except StoppedError as error:
             self._stop(error, for_good=True)
+
+    def let_start(self) -> None:
+        if self._link:
+            self._link.let_start()
 
     def wait_until_ready(self, may_decline: bool = False) -> None:
         try:
@@ -243,7 +250,9 @@ class Team:
             for seat in reversed(self._seats):
                 stack.callback(seat.close)
             for group in [first], rest:  # an entry that declines is spared most of the work
-                for seat in group:
+                for number, seat in enumerate(group):
+                    if number >= _STARTING_AT_ONCE:
+                        group[number - _STARTING_AT_ONCE].let_start()
                     seat.start()
                 for seat in group:
                     seat.wait_until_ready(may_decline)

@@ -77,6 +77,8 @@ class Process:
         self._stderr_bytes = 0
         self._allowance = _OUTPUT_BYTES
         self._flooded = False
+        self.has_spoken = threading.Event()
+        """Set once it has written anything, or ended."""
         pipe = subprocess.PIPE
         try:
             self._process = start(stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
@@ -185,11 +187,13 @@ class Process:
     def _read(self, pipe: IO[bytes], take: Callable[[bytes], None]) -> None:
         with pipe:
             while not self._flooded and (data := os.read(pipe.fileno(), 1 << 16)):
+                self.has_spoken.set()
                 self._allowance -= len(data)
                 take(data)
                 if self._allowance < 0:
                     self._flooded = True
                     self._outbox.put(b"")
+        self.has_spoken.set()
         take(b"")
 
 
