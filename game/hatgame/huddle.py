@@ -11,6 +11,7 @@ from typing import Any
 
 from hatgame.errors import StrategyError
 from hatgame.rules import Game
+from hatgame.text import brief
 
 SECONDS = 5.0
 """What a huddle is allowed, unless a tournament says otherwise."""
@@ -50,6 +51,13 @@ def request(game: Game, seconds: float) -> dict[str, Any]:
     seats = range(game.players)
     graphs = {"sees": list(map(game.sees, seats)), "hears": list(map(game.hears, seats))}
     return {"type": "huddle", "game": game.to_json(), **graphs, "seconds": seconds}
+
+
+def result_in(reply: dict[str, Any]) -> object:
+    """Read a program's answer to that request."""
+    if reply["type"] != "huddle" or "huddle" not in reply:
+        raise StrategyError(str(reply.get("reason") or f"it wrote {brief(reply)}, not a result"))
+    return reply["huddle"]
 
 
 def for_a_seat(result: str) -> dict[str, Any]:

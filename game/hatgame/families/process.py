@@ -12,12 +12,12 @@ import subprocess
 import sys
 import threading
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 from hatgame.errors import InputError
+from hatgame.languages.building import kill_group
 
 SECONDS = 5.0
 """For each game. Loading the file counts towards the first."""
@@ -58,7 +58,7 @@ def generate(
                     raise InputError(reply)
                 yield reply
         finally:
-            _kill(child)
+            kill_group(child)
 
 
 def _next_line(child: subprocess.Popen[bytes], number: int) -> bytes:
@@ -67,7 +67,7 @@ def _next_line(child: subprocess.Popen[bytes], number: int) -> bytes:
 
     def give_up() -> None:
         late.set()
-        _kill(child)
+        kill_group(child)
 
     timer = threading.Timer(SECONDS, give_up)
     timer.start()
@@ -84,12 +84,3 @@ def _next_line(child: subprocess.Popen[bytes], number: int) -> bytes:
         raise InputError(f"game {number} took over the limit of {SECONDS:g} seconds")
     how = f"was killed ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
     raise InputError(f"its process {how} before it had made game {number}")
-
-
-def _kill(child: subprocess.Popen[bytes]) -> None:
-    """End the child, and any processes that it started."""
-    if sys.platform == "win32":
-        child.kill()
-    else:
-        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a zombie
-            os.killpg(child.pid, signal.SIGKILL)

@@ -99,9 +99,7 @@ def _huddle(command: Sequence[str], game: Game, seconds: float) -> object:
         talk.program.tell(huddle.request(game, seconds))
         talk.program.end_input()
         reply = talk.wait_for(("huddle", "forfeit", "leave"), seconds + _PATIENCE)
-    if reply["type"] != "huddle" or "huddle" not in reply:
-        raise StrategyError(str(reply.get("reason") or f"it wrote {brief(reply)}, not a result"))
-    return reply["huddle"]
+    return huddle.result_in(reply)
 
 
 class Interview(_Conversation):

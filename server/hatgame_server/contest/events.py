@@ -14,7 +14,7 @@ from hatgame.gamefile import load_game
 from hatgame.rules import Game
 from hatgame.solver.bounds import proved_bound
 from hatgame_server.contest.folder import Folder
-from hatgame_server.contest.games import Stated, Unseen
+from hatgame_server.contest.games import Item, Stated, Unseen
 from hatgame_server.contest.matches import derive
 from hatgame_server.contest.notes import drawn_file
 from hatgame_server.contest.plan import Plan
@@ -49,7 +49,7 @@ def publish_drawn(plan: Plan, folder: Folder) -> None:
             folder.write(drawn_file(keys["name"]), game_file(keys))
 
 
-def _games(item: Stated | Unseen, folder: Folder) -> Iterator[Game]:
+def _games(item: Item, folder: Folder) -> Iterator[Game]:
     return iter([item.game]) if isinstance(item, Stated) else map(load_game, _drawn(item, folder))
 
 

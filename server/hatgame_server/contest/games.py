@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from hatgame.errors import InputError, did_you_mean
 from hatgame.families import Family, built_in_families, read_family
+from hatgame.families.family import MAX_COUNT
 from hatgame.gamefile import built_in_games, load_game, values
 from hatgame.gamefile.keys import read_key
 from hatgame.rules import Game
 from hatgame.text import brief, fold
 from hatgame_server.contest.entries import locate
 
-MOST_GAMES = 1000
 _USUAL_COUNT = 10
 
 
@@ -98,19 +98,18 @@ def _read_item(item: object, home: Path, drawn: Counter[str]) -> tuple[Item, str
 
 def _read_family(source: str, settings: dict[str, Any], home: Path, drawn: Counter[str]) -> Unseen:
     own = _take(settings, "count", "name")
-    count = read_key(own, "count", _USUAL_COUNT, partial(values.whole, low=1, high=MOST_GAMES))
+    count = read_key(own, "count", _USUAL_COUNT, partial(values.whole, low=1, high=MAX_COUNT))
     try:
         family = read_family(source, settings, home)
     except InputError as error:
         others = ". Its table may also have count, counts_for and name" * bool(settings)
         raise InputError(f"{error}{others}") from None
-    longest = values.MAX_NAME - len(f"-{MOST_GAMES}")
-    title = read_key(own, "name", "", partial(values.text, longest=longest))
-    title = title or family.name[:longest]
+    longest = values.MAX_NAME - len(f"-{MAX_COUNT}")
+    title = read_key(own, "name", "", partial(values.text, longest=longest)) or family.name
     first = drawn[title] + 1
     drawn[title] += count
-    if drawn.total() > MOST_GAMES:
-        raise InputError(f"its families may make at most {MOST_GAMES:,} games in all")
+    if drawn.total() > MAX_COUNT:
+        raise InputError(f"its families may make at most {MAX_COUNT:,} games in all")
     return Unseen(family, title, range(first, first + count))
 
 

@@ -72,9 +72,7 @@ def _ask(talk: Talk, game: Game, limits: Limits) -> Huddled:
         raise LateError(f"took more than the {limits.huddle_seconds:g} s allowed") from None
     if reply["type"] == "leave":
         return Huddled()  # its seats will decline the game too
-    if reply["type"] == "forfeit" or "huddle" not in reply:
-        raise StrategyError(str(reply.get("reason") or f"it wrote {brief(reply)}, not a result"))
-    return Huddled(huddle.as_text(reply["huddle"]), seconds=time.monotonic() - started)
+    return Huddled(huddle.as_text(huddle.result_in(reply)), seconds=time.monotonic() - started)
 
 
 def _cause(error: Exception, stray: str) -> str:
