@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from hatgame.errors import InputError, did_you_mean
 from hatgame.gamefile.values import word
 from hatgame.languages.sources import is_for_python, main_file
 from hatgame.strategy.loading import names_python
+from hatgame.strategy.program import InFolder
 from hatgame.text import brief
 from hatgame_cli.wiring import RUNNER, module_command
 from hatgame_server.contest.executioner import Executioner
@@ -39,7 +40,8 @@ class Ear:
 @contextmanager
 def executioner_for(plan: Plan, spec: str) -> Iterator[Executioner]:
     popen: Start = subprocess.Popen
-    start = partial(popen, _command(spec.strip()))
+    command = _command(spec.strip())
+    start = partial(popen, command, cwd=command.folder if isinstance(command, InFolder) else None)
     seed, limits = derive(plan.secret, "executioner"), Limits(seconds=plan.settings.seconds)
     executioner = Executioner(plan.game, plan.dealer, seed, start, limits)
     try:
@@ -52,7 +54,7 @@ def executioner_for(plan: Plan, spec: str) -> Iterator[Executioner]:
         executioner.close()
 
 
-def _command(spec: str) -> list[str]:
+def _command(spec: str) -> Sequence[str]:
     if word(spec) in EXECUTIONERS:
         return module_command(RUNNER, word(spec), "executioner")
     if os.path.isdir(spec) and is_for_python(main := main_file(Path(spec))):  # noqa: PTH112
@@ -64,4 +66,4 @@ def _command(spec: str) -> list[str]:
         forms = f"{', '.join(EXECUTIONERS)}, a file with deal(game, history), or exec:COMMAND"
         hint = did_you_mean(spec, EXECUTIONERS)
         raise InputError(f"there is no executioner {brief(spec)}{hint}; use {forms}")
-    return list(command)
+    return command

@@ -6,6 +6,7 @@ import pytest
 from hatgame import load_game, load_strategy
 from hatgame.dealing.space import every_deal
 from hatgame.round import Round
+from tests.support.programs import need
 
 
 def duel(hatgame, strategy, executioner, rounds, *words):
@@ -69,6 +70,22 @@ def test_a_game_with_no_rule_for_winning_is_told_by_its_score(hatgame, write):
         heading = "\n".join(hatgame(*words).stdout.lower().splitlines()[:3]).partition("\n\n")[0]
         assert "right per round" in heading
         assert "won " not in heading
+
+
+def test_a_folder_deals_from_its_own_folder(hatgame, write, tmp_path):
+    need("node", "nodejs")
+    (tmp_path / "villain").mkdir()
+    write("villain/hats.json", "[1, 1, 1]")
+    source = """
+const hats = JSON.parse(require("node:fs").readFileSync("hats.json"));
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { type, id } = JSON.parse(line);
+  console.log(JSON.stringify(type === "welcome" ? { type: "ready" } : { type: "hats", id, hats }));
+});
+"""
+    write("villain/bot.js", source)
+    played, _ = duel(hatgame, "hamming", "villain", 20)
+    assert (played["wins"], played["replaced"]) == (0, 0)
 
 
 def test_a_program_can_deal(hatgame, write):
