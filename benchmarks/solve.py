@@ -16,7 +16,7 @@ from optima import CASES
 from ortools.sat.python import cp_model
 
 from hatgame import load_game, solve
-from hatgame.dealing.samplers import deal_odds
+from hatgame.dealing.odds import deal_odds
 from hatgame.dealing.space import every_deal
 
 LIMIT = 60

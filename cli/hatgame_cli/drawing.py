@@ -74,11 +74,11 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
     table = grid(">Round", "", "Seats, from 0", ">Right", ">Wrong", "Result")
     for number, outcome in rounds:
         lines = {
-            "hats": [symbol(game, colour) for colour in outcome.hats],
+            "hats": [symbol(game, colour) for colour in outcome.deal],
             "calls": [
                 symbol(game, said, "-" if said == PASS else "!") for said in outcome.last_calls
             ],
-            "": list(map(mark, outcome.hats, outcome.last_calls)),
+            "": list(map(mark, outcome.deal, outcome.last_calls)),
         }
         first: list[str | Text] = [
             str(number),
@@ -99,7 +99,7 @@ def rounds_at_a_glance(game: Game, rounds: Iterable[tuple[int, Outcome]], width:
 def round_in_full(game: Game, names: list[str | None] | None, outcome: Outcome) -> Table:
     who, when = ["Player"] if names else [], [">Asking"] if game.askings > 1 else []
     table = grid(">Seat", *who, "Hat", "Call", *when, "")
-    for seat, (worn, said) in enumerate(zip(outcome.hats, outcome.last_calls, strict=True)):
+    for seat, (worn, said) in enumerate(zip(outcome.deal, outcome.last_calls, strict=True)):
         asking = [str(outcome.last_askings[seat])] if game.askings > 1 else []
         mark = Text("✓ right", "green") if said == worn else Text("✗ wrong", "red")
         player = [printable(names[seat] or "")] if names else []

@@ -47,7 +47,7 @@ def explain_round(
 
     def explain(view: View) -> Explanation:
         strategy = strategy_of(view.seat)
-        said = outcome.call(view.seat, view.asking)
+        said = outcome.call(game, view.seat, view.asking)
         if strategy is None:
             return Explanation(view.seat, view.asking, None, [], said.call, None)
         call = guess_of(strategy, view.seat)(view)

@@ -119,7 +119,7 @@ def _fatal_hat(review: Review) -> Finding | None:
     return Finding(
         f"Look at seat {hat.seat}: the team loses {lost} of the deals in which that seat wears "
         f"{trial.game.colour_names[hat.colour]}, and {otherwise} of the rest.",
-        int(((trial.played.hats[hat.seat] == hat.colour) & ~trial.played.won).argmax()),
+        int(((trial.played.deal[hat.seat] == hat.colour) & ~trial.played.won).argmax()),
     )
 
 

@@ -118,7 +118,7 @@ def _seats(review: Review) -> Iterator[str]:
         yield f"  {label}: {seats_in_words(game, seats)}"
     if slip := review.slip:
         seat, outcome = slip.view.seat, review.trial.outcome(slip.deal)
-        said, worn = (call_in_words(game, row[seat]) for row in (outcome.last_calls, outcome.hats))
+        said, worn = (call_in_words(game, row[seat]) for row in (outcome.last_calls, outcome.deal))
         yield f"  Seat {seat} says {said} but wears {worn} when it {view_in_words(slip.view)}."
         if speakers := [speaker for speaker, users in review.users.of.items() if seat in users]:
             yield f"  The bug may also be in what it relies on: {seats_in_words(game, speakers)}."
@@ -173,7 +173,7 @@ def _example(review: Review, example: Example) -> Iterator[str]:
         which = f"A deal that only {name} wins"
         if game.score == "right":
             which = f"A deal where {name} gets {example.rivals.right - outcome.right} more right"
-    yield f"{which}: {deal_in_words(game, outcome.hats)}."
+    yield f"{which}: {deal_in_words(game, outcome.deal)}."
     yield f"  {review.verdict.strategy}: {_result(game, outcome)}"
     if example.rivals and review.rival:
         yield f"  {review.rival.verdict.strategy}: {_result(game, example.rivals)}"
@@ -181,7 +181,7 @@ def _example(review: Review, example: Example) -> Iterator[str]:
 
 def _result(game: Game, outcome: Outcome) -> str:
     guesses = {seat: call for seat, call in enumerate(outcome.last_calls) if call != PASS}
-    right = {seat for seat, call in guesses.items() if call == outcome.hats[seat]}
+    right = {seat for seat, call in guesses.items() if call == outcome.deal[seat]}
     groups = {"right": right, "wrong": guesses.keys() - right}
     parts = [f"{mark} at {seats_in_words(game, seats)}" for mark, seats in groups.items() if seats]
     return "; ".join(parts) or "nobody guesses"

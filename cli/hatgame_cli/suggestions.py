@@ -13,7 +13,7 @@ def run_command(
     game: Game, rules: str, team: Sequence[Strategy], loss: Loss, seed: str | None
 ) -> str:
     """Play a round again. `seed` is that of its sample, or None if every deal was played."""
-    command = f"hatgame run {rules} {_seated(team)} --hats {deal(loss.outcome.hats)}"
+    command = f"hatgame run {rules} {_seated(team)} --hats {deal(loss.outcome.deal)}"
     if seed is not None and chance_matters(game, team, loss.outcome):
         # The last of these rounds has the same coin too.
         command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import repeat
 
 from hatgame import Game, Strategy, StrategyError, View
-from hatgame.view import NO_CALL, PASS, Message, build_view
+from hatgame.calls import frozen
+from hatgame.view import NO_CALL, Message, build_view
 from hatgame_clients.faults import Faults
 
 TURNS = ("turn", "turns")
@@ -14,8 +15,10 @@ TURNS = ("turn", "turns")
 
 def view_of(game: Game, seat: int, turn: Message) -> View:
     seen = (hat for hat in turn["hats"] if hat is not None)
-    heard = ((speaker, call) for speaker, call in turn["heard"])
-    return build_view(game, seat, seen, heard, turn["asking"], turn["coin"])
+    heard = map(tuple if game.calls.plain else frozen, turn["heard"])
+    return build_view(
+        game, seat, seen, heard, turn["asking"], turn["coin"], frozen(turn.get("told"))
+    )
 
 
 class Player:
@@ -24,6 +27,7 @@ class Player:
         self._game = Game.from_json(welcome["game"])
         self._seat: int = welcome["seat"]
         self._guess = strategy.seat(self._game, self._seat)
+        self._code = self._game.calls.code
         self._faults = faults
 
     def answer(self, turn: Message) -> Message:
@@ -34,7 +38,7 @@ class Player:
         call = self._decide(view)
         if call == NO_CALL:
             return {"type": "forfeit", "id": turn["id"]}
-        return {"type": "call", "id": turn["id"], "call": None if call == PASS else call}
+        return {"type": "call", "id": turn["id"], "call": self._game.calls.call(call)}
 
     def _decide(self, view: View) -> int:
         try:
@@ -42,7 +46,7 @@ class Player:
         except StrategyError as error:
             self._faults.failed(self._name, view, error)
             return NO_CALL
-        return PASS if call is None else call
+        return self._code(call)
 
     def _decide_batch(self, turn: Message) -> list[int]:
         # Missing the deadline would forfeit every round, so stop short and keep what is done.
@@ -58,7 +62,7 @@ class Player:
     def _views(self, turn: Message) -> Iterator[View]:
         """Turn columns into views. No Python runs per view, which halves the cost of a batch."""
         visible = [column for column in turn["hats"] if column is not None]
-        heard = [map(self._pairs(speaker).__getitem__, calls) for speaker, calls in turn["heard"]]
+        heard = [self._game.calls.as_heard(speaker, calls) for speaker, calls in turn["heard"]]
         all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
         if turn["asking"] > 1:  # a seat that has guessed is not heard again
             all_heard = map(tuple, map(partial(filter, None), all_heard))
@@ -70,11 +74,8 @@ class Player:
             all_heard,
             repeat(turn["asking"]),
             turn["coin"],
+            map(frozen, turn["told"]) if "told" in turn else repeat(None),
             repeat(None),
             strict=False,
         )
         return map(tuple.__new__, repeat(View), fields)
-
-    def _pairs(self, speaker: int) -> list[tuple[int, int | None] | None]:
-        """List what may be heard, by call. NO_CALL and PASS index the list from its end."""
-        return [*zip(repeat(speaker), range(self._game.colours)), None, (speaker, None)]

@@ -15,6 +15,10 @@ class GameError(InputError):
     """The rules cannot be read or played, or a deal breaks them."""
 
 
+class FormulaError(GameError):
+    """One of the game's formulas has no value on some deal."""
+
+
 class StrategyError(InputError):
     """A strategy cannot be loaded, does not suit the game, or fails to make a legal call."""
 

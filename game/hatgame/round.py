@@ -1,23 +1,32 @@
 """The engine for one round. `rounds.py` plays many at once, and is tested against this one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
+from hatgame.calls import NO_CALL, PASS, Call
+from hatgame.layout import Deal, layout_of
+from hatgame.referee import judge, tell
 from hatgame.rules import Game
 from hatgame.schedule import Step
-from hatgame.scoring import Outcome, wins
-from hatgame.view import NO_CALL, PASS, Call, View, build_view
+from hatgame.scoring import Outcome
+from hatgame.view import View, build_view
 
 
 class Round:
-    """One deal, played step by step. It holds the deal, so it is never given to a player."""
+    """One deal, played step by step. It holds the deal, so it is never given to a player.
 
-    def __init__(self, game: Game, hats: Sequence[int], coin: int) -> None:
+    Starting it and asking for its outcome raise FormulaError if a formula fails on this deal.
+    """
+
+    def __init__(self, game: Game, deal: Deal, coin: int) -> None:
         self.game = game
         self.step: Step = game.schedule.step(0)
         self.over = False
         self.spoken: list[tuple[int, Call]] = []
         """The calls so far, as those in earshot heard them."""
-        self._hats = tuple(hats)
+        self._deal = tuple(deal)
+        self._layout = layout_of(game)
+        self._hats = self._layout.hats_in(deal)
+        self._told = tell(game, deal)
         self._coin = coin
         self._index = 0
         self._last_calls = [PASS] * game.players
@@ -33,23 +42,21 @@ class Round:
         earshot = schedule.hears(seat)
         seen = map(self._hats.__getitem__, schedule.sees(seat))
         heard = [call for call in self.spoken if call[0] in earshot]
-        return build_view(self.game, seat, seen, heard, self.step.asking, self._coin)
+        asking, told = self.step.asking, self._told[seat]
+        return build_view(self.game, seat, seen, heard, asking, self._coin, told)
 
     def advance(self, calls: Mapping[int, Call]) -> None:
         """Close this step with these legal calls. An asked seat that is missing forfeits."""
+        last, legal = self._last_calls, self.game.calls
         for seat in self.step.seats:
-            if self._last_calls[seat] >= 0:
+            if last[seat] >= 0:
                 continue
-            if self._last_calls[seat] == PASS:
-                call = calls.get(seat, NO_CALL)
-                self._last_calls[seat] = PASS if call is None else call
+            if last[seat] == PASS:
+                last[seat] = legal.code(calls[seat]) if seat in calls else NO_CALL
                 self._last_askings[seat] = self.step.asking
-            if self._last_calls[seat] >= 0:
-                self._unguessed -= 1
-                self.spoken.append((seat, self._last_calls[seat]))
-            else:
-                # A forfeit sounds like a legal call, or it would be one more way to signal.
-                self.spoken.append((seat, None if self.game.may_pass else 0))
+            self._unguessed -= last[seat] >= 0
+            shift = self._layout.shift(self._deal, seat) if self._layout.noise else 0
+            self.spoken.append((seat, legal.sound_of(seat, last[seat], shift, self.spoken)))
 
         schedule = self.game.schedule
         self._index += 1
@@ -60,16 +67,14 @@ class Round:
             self.step = schedule.step(self._index)
 
     def outcome(self) -> Outcome:
-        calls = tuple(self._last_calls)
-        right = sum(call == hat for call, hat in zip(calls, self._hats, strict=True))
-        wrong = len(calls) - calls.count(PASS) - right
-        won = wins(self.game, right, wrong, calls.count(NO_CALL))
-        return Outcome(self._hats, self._coin, calls, tuple(self._last_askings), right, wrong, won)
+        calls, askings = tuple(self._last_calls), tuple(self._last_askings)
+        marks, right, wrong, won = judge(self.game, self._deal, calls)
+        return Outcome(self._deal, self._coin, calls, askings, right, wrong, won, marks)
 
 
 def replay_views(game: Game, outcome: Outcome, seat: int | None) -> Iterator[View]:
     """Yield each view that one seat, or every seat, was asked about in a finished round."""
-    play = Round(game, outcome.hats, outcome.coin)
+    play = Round(game, outcome.deal, outcome.coin)
     while not play.over:
         yield from (play.view(each) for each in play.asked() if seat in (each, None))
         _repeat_step(play, outcome)
@@ -79,13 +84,16 @@ def replay_steps(
     game: Game, outcome: Outcome, seat: int
 ) -> Iterator[tuple[Step, list[tuple[int, Call]]]]:
     """Yield each step of a finished round, with the calls in it that a seat made or heard."""
-    play, earshot = Round(game, outcome.hats, outcome.coin), game.schedule.hears(seat) | {seat}
+    play, earshot = Round(game, outcome.deal, outcome.coin), game.schedule.hears(seat) | {seat}
     while not play.over:
         step, earlier = play.step, len(play.spoken)
         _repeat_step(play, outcome)
-        yield step, [call for call in play.spoken[earlier:] if call[0] in earshot]
+        calls = {who: call for who, call in play.spoken[earlier:] if who in earshot}
+        if calls.get(seat) is not None and outcome.last_calls[seat] >= 0:
+            calls[seat] = game.calls.call(outcome.last_calls[seat])  # however others heard it
+        yield step, list(calls.items())
 
 
 def _repeat_step(play: Round, outcome: Outcome) -> None:
-    spoken = (outcome.call(speaker, play.step.asking) for speaker in play.asked())
+    spoken = (outcome.call(play.game, speaker, play.step.asking) for speaker in play.asked())
     play.advance({said.seat: said.call for said in spoken if not said.forfeit})

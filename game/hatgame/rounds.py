@@ -6,33 +6,33 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.calls import NO_CALL, PASS
+from hatgame.layout import layout_of
+from hatgame.referees import Flags as Flags
+from hatgame.referees import Referees, hats_in, places_of
 from hatgame.rules import Game
 from hatgame.schedule import Step
 from hatgame.scoring import Outcome
-from hatgame.view import NO_CALL, PASS
 from hatgame.views import Coins, Small, Views, read_only
-
-Flags = NDArray[np.bool_]
 
 
 class Outcomes(NamedTuple):
     """Finished rounds: `Outcome`, with a column for each round."""
 
-    hats: Small
+    deal: Small
     coin: Coins
     last_calls: Small
     last_askings: Small
     right: Small
     wrong: Small
     won: Flags
+    marks: Flags
 
     @classmethod
     def of(cls, outcome: Outcome) -> Self:
-        seats = [outcome.hats, outcome.last_calls, outcome.last_askings]
-        hats, last_calls, last_askings = np.array(seats, np.int16)[..., None]
-        right, wrong = np.array([[outcome.right], [outcome.wrong]], np.int16)
-        coin, won = np.array([outcome.coin], np.uint32), np.array([outcome.won])
-        return cls(hats, coin, last_calls, last_askings, right, wrong, won)
+        kinds = np.int16, np.uint32, np.int16, np.int16, np.int16, np.int16, bool, bool
+        fields = zip(outcome, kinds, strict=True)
+        return cls._make(np.array(value, kind)[..., None] for value, kind in fields)
 
     @property
     def rounds(self) -> int:
@@ -52,24 +52,27 @@ class Outcomes(NamedTuple):
 
     def each(self) -> Iterator[Outcome]:
         columns = (array.T.tolist() for array in self)
-        for hats, coin, calls, askings, right, wrong, won in zip(*columns, strict=True):
-            yield Outcome(tuple(hats), coin, tuple(calls), tuple(askings), right, wrong, won)
+        for deal, coin, calls, askings, right, wrong, won, marks in zip(*columns, strict=True):
+            said = tuple(calls), tuple(askings)
+            yield Outcome(tuple(deal), coin, *said, right, wrong, won, tuple(marks))
 
 
 class Rounds:
     """Independent deals, played in step with each other. See `Round` for the reasons."""
 
-    def __init__(self, game: Game, hats: Small, coins: Coins) -> None:
+    def __init__(self, game: Game, deals: Small, coins: Coins) -> None:
         self.game = game
         self.step: Step = game.schedule.step(0)
         self.over = False
-        self._hats = hats
+        self._deals = deals
+        self._referees = Referees(game, deals)
+        self._told: dict[int, NDArray[Any] | None] = {}
         # Views share these copies, so that no array in a view leads to another seat's hats.
-        self._rows = [read_only(row.copy()) for row in hats]
+        self._rows = [read_only(row.copy()) for row in hats_in(game, deals)]
         self._coins = read_only(coins.copy())
         self._index = 0
-        self._last_calls = np.full(hats.shape, PASS, np.int16)
-        self._last_askings = np.ones(hats.shape, np.int16)
+        self._last_calls = np.full((game.players, len(coins)), PASS, np.int16)
+        self._last_askings = np.ones((game.players, len(coins)), np.int16)
         self._spoken: list[tuple[int, Small]] = []
 
     def open_rounds(self, seat: int) -> NDArray[np.intp]:
@@ -87,22 +90,31 @@ class Rounds:
         hats: list[Small | None] = [None] * self.game.players
         for wearer in wearers:
             hats[wearer] = self._rows[wearer]
-        views = Views(self.game, seat, tuple(hats), heard, self.step.asking, self._coins)
+        if seat not in self._told:
+            told = self._referees.told(seat)
+            self._told[seat] = None if told is None else read_only(told)
+        asking, told = self.step.asking, self._told[seat]
+        views = Views(self.game, seat, tuple(hats), heard, asking, self._coins, told)
         if self.step.asking == 1 or len(rounds := self.open_rounds(seat)) == views.rounds:
             return views
         return views.take(rounds)
 
     def advance(self, calls: Mapping[int, Small]) -> None:
-        """Close this step with a call for each open round. A missing seat forfeits them all."""
+        """Close this step with a call for each open round. A missing seat forfeits them all.
+
+        So does a guess that breaks `repeats`. The caller must see that the others are legal.
+        """
         first = self.step.asking == 1  # every round is open, and indexing would be the main cost
         for seat in self.step.seats:
             last, rounds = self._last_calls[seat], slice(None) if first else self.open_rounds(seat)
             had_guessed = slice(0) if first else last >= 0
             last[rounds] = calls.get(seat, NO_CALL)
+            if not self.game.repeats:
+                last[_repeated(last, (said for who, said in self._spoken if who != seat))] = NO_CALL
             if not first:
                 self._last_askings[seat, rounds] = self.step.asking
             if self._index + 1 < self.game.schedule.length:  # else nobody is left to hear
-                sounds = np.maximum(last, PASS if self.game.may_pass else 0)
+                sounds = self._sounds(seat, last)
                 sounds[had_guessed] = NO_CALL
                 self._spoken.append((seat, read_only(sounds)))
 
@@ -116,20 +128,46 @@ class Rounds:
         if not self.over:
             self.step = schedule.step(self._index)
 
-    def outcome(self) -> Outcomes:
-        game, calls = self.game, self._last_calls
-        right = _count_seats(calls == self._hats)
-        wrong = (_count_seats(calls != PASS) if game.may_pass else game.players) - right
-        if game.right_counts:
-            enough = np.isin(right, game.right_counts) & (calls != NO_CALL).all(axis=0)
+    def _sounds(self, seat: int, calls: Small) -> Small:
+        """Say what others hear, as `Calls.sound_of` does."""
+        game, legal = self.game, self.game.calls
+        if game.may_pass or (legal.colours and game.repeats):
+            sounds = np.maximum(calls, PASS if game.may_pass else 0)
         else:
-            enough = right >= game.min_right
-        won = enough & (wrong <= game.max_wrong)
-        return Outcomes(self._hats, self._coins, calls, self._last_askings, right, wrong, won)
+            sounds, earlier = calls.copy(), [said for _, said in self._spoken if not game.repeats]
+            for code in legal.codes[: len(earlier) + 1]:
+                if not (forfeits := sounds == NO_CALL).any():
+                    break
+                sounds[forfeits & ~_repeated(np.full_like(calls, code), earlier)] = code
+        layout = layout_of(game)
+        if (row := layout.noise.get(seat)) is None:
+            return sounds
+        shifts = self._deals[row] + layout.rows[row].values[0]
+        misheard = np.array(legal.codes, np.int16)[
+            (places_of(game, sounds) + shifts) % legal.counts[seat]
+        ]
+        return np.where(sounds >= 0, misheard, sounds)
+
+    def outcome(self) -> Outcomes:
+        marks, right, wrong, won = self._referees.judge(calls := self._last_calls)
+        return Outcomes(
+            self._deals, self._coins, calls, self._last_askings, right, wrong, won, marks
+        )
 
 
-def _count_seats(flags: Flags) -> Small:
-    # Adding bytes as bytes is several times faster than widening each one.
-    narrow = np.uint8 if len(flags) < 256 else np.int16
-    counts: Small = flags.view(np.uint8).sum(axis=0, dtype=narrow).astype(np.int16)
-    return counts
+def illegal(views: Views, calls: NDArray[Any]) -> Flags:
+    """Mark the calls that this seat may not make from these views. NO_CALL is among them."""
+    legal = views.game.calls
+    lowest, count = PASS if legal.may_pass else 0, legal.counts[views.seat]
+    if legal.colours or not legal.plain:
+        wrong: Flags = (calls < lowest) | (calls >= count)
+    else:
+        wrong = ~np.isin(calls, [*range(lowest, 0), *legal.codes[:count]])
+    return wrong if legal.repeats else wrong | _repeated(calls, (said for _, said in views.heard))
+
+
+def _repeated(calls: NDArray[Any], earlier: Iterable[Small]) -> Flags:
+    repeated = np.zeros(calls.shape, bool)
+    for said in earlier:
+        repeated |= calls == said
+    return repeated & (calls >= 0)

@@ -7,17 +7,22 @@ and clients are none the wiser. With any other value it is a feature, which a cl
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from hatgame.calls import Calls, Value, frozen
 from hatgame.errors import GameError
 from hatgame.schedule import Schedule
-from hatgame.text import brief
+from hatgame.text import FORMULA_TOKEN, brief, identifier
 
-_NOT_RULES = ("name", "description", "colour_names", "fingerprint")
+ABOUT = ("title", "story", "source", "level")
+_NOT_RULES = ("name", "description", "colour_names", "fingerprint", *ABOUT)
+_NOT_PLAYED = ("dialogue", "answer")  # they are for `deduce`, so a client need not know them
+_FORMULAS = ("where", "told", "question", "right_when", "win_when", "dialogue", "answer")
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +33,7 @@ class Game:
     description: str
     players: int
     colours: int
+    """How many different hats there are: 0 in a game with no hats."""
     colour_names: tuple[str, ...]
     seat_colours: tuple[int, ...]
     """Each seat wears and guesses only colours below its count."""
@@ -61,8 +67,35 @@ class Game:
     fingerprint: str = ""
     """A hash of the rules. Names and descriptions do not affect it."""
 
+    numbers: tuple[int, ...] = ()
+    """The number on each kind of hat, where hats have numbers in place of colours."""
+    unknowns: tuple[tuple[str, str | tuple[Value, ...]], ...] = ()
+    """Each one's name, with its values or with their range, as "2..98"."""
+    where: str = ""
+    open_ended: bool = False
+    seat_weights: tuple[tuple[Fraction, ...], ...] = ()
+    """Each seat's own `weights`, where they differ."""
+    told: tuple[str, ...] = ()
+    """One formula, or one for each seat. So is `question`."""
+    question: tuple[str, ...] = ()
+    choices: tuple[Value, ...] = ()
+    """The legal guesses, unless they are the hats."""
+    right_when: str = ""
+    win_when: str = ""
+    repeats: bool = True
+    noise: Fraction = Fraction(0)
+    dialogue: tuple[tuple[str, str], ...] = ()
+    """Statements, each as `true`, `always` or `say`, and a formula."""
+    answer: str = ""
+
+    title: str = ""
+    story: str = ""
+    source: str = ""
+    level: str = ""
+
     def __post_init__(self) -> None:
         rules = {name: value for name, value in self._stated().items() if name not in _NOT_RULES}
+        rules |= {name: self._tokens(rules[name]) for name in _FORMULAS if name in rules}
         text = json.dumps(rules, sort_keys=True, separators=(",", ":"), default=str)
         object.__setattr__(self, "fingerprint", hashlib.sha256(text.encode()).hexdigest()[:32])
 
@@ -85,11 +118,26 @@ class Game:
             order=self.order_lists if self.order == "listed" else self.order,
         )
 
+    @cached_property
+    def calls(self) -> Calls:
+        hats = self.numbers or tuple(range(self.colours))
+        return Calls(
+            self.choices or hats,
+            (len(self.choices),) * self.players if self.choices else self.seat_colours,
+            may_pass=self.may_pass,
+            repeats=self.repeats,
+            colours=not (self.choices or self.numbers),
+        )
+
+    @classmethod
+    def newer_fields(cls) -> list[str]:
+        """Name the fields that the canonical form has only where a game uses them."""
+        return [f.name for f in fields(cls) if f.default is not MISSING and f.name != "fingerprint"]
+
     @classmethod
     def known_features(cls) -> list[str]:
-        """Name the rules that are newer than version 1 of the protocol."""
-        newer = (field.name for field in fields(cls) if field.default is not MISSING)
-        return [name for name in newer if name not in _NOT_RULES]
+        """Name the rules of play that are newer than version 1 of the protocol."""
+        return [name for name in cls.newer_fields() if name not in (*_NOT_RULES, *_NOT_PLAYED)]
 
     @cached_property
     def features(self) -> frozenset[str]:
@@ -101,7 +149,22 @@ class Game:
         """Whether the rules forbid some of the ways in which the hats could fall."""
         bag_and_limits = self.supply and min(self.seat_colours) < self.colours
         announced = any(self.at_least) or self.total or self.neighbours_differ or self.deals
-        return bool(bag_and_limits or announced)
+        return bool(bag_and_limits or announced or self.where)
+
+    @cached_property
+    def guesses_own_colour(self) -> bool:
+        """Whether a guess is a colour, and is right just when the seat wears it."""
+        return self.calls.colours and not (self.question or self.right_when)
+
+    def require_playable(self) -> None:
+        """Refuse a game that asks its players nothing, and so is only for `deduce`."""
+        if self.question and not self.choices:
+            problem = "its question has too many possible answers to list; give choices"
+        elif not (self.colours or self.question or self.right_when):
+            problem = 'it has no hats, so say what the players must name, as in question = "x"'
+        else:
+            return
+        raise GameError(f"{self.name} cannot be played: {problem}")
 
     def sees(self, seat: int) -> tuple[int, ...]:
         """List the seats whose hats this seat sees."""
@@ -115,14 +178,13 @@ class Game:
         earshot = self.schedule.hears(seat)
         return tuple(speaker for group in groups for speaker in group if speaker in earshot)
 
-    def allows(self, seat: int, call: int | None) -> bool:
-        """Whether this is a legal call for this seat."""
-        return self.may_pass if call is None else 0 <= call < self.seat_colours[seat]
+    def allows(self, seat: int, call: object) -> bool:
+        """Whether this can be a legal call for this seat. `repeats` may yet forbid it."""
+        return self.calls.allows(seat, call)
 
     def legal_calls(self, seat: int, passing: str) -> str:
         """Say what this seat may call, with `passing` as the way to write a pass."""
-        colours = f"a colour's number from 0 to {self.seat_colours[seat] - 1}"
-        return f"{colours}, or {passing} to pass" if self.may_pass else f"{colours}, and no pass"
+        return self.calls.describe(seat, passing)
 
     def to_json(self) -> dict[str, Any]:
         """Return the canonical form, as `welcome.game` carries it."""
@@ -135,14 +197,28 @@ class Game:
         if unknown := sorted(data.keys() - {field.name for field in fields(cls)}):
             rules = ", ".join(map(brief, unknown))
             raise GameError(f"this game has rules that this hatgame lacks ({rules}); upgrade it")
-        values = {name: _frozen(value) for name, value in data.items()}
-        values["weights"] = tuple(map(Fraction, values["weights"]))
+        values = {name: frozen(value) for name, value in data.items()}
+        for name in values.keys() & {"weights", "seat_weights", "noise"}:
+            values[name] = _fractions(values[name])
         return cls(**values)
 
     def _stated(self) -> dict[str, Any]:
         values = ((field, getattr(self, field.name)) for field in fields(self))
         return {field.name: value for field, value in values if value != field.default}
 
+    def _tokens(self, formulas: object) -> list[Any]:
+        """Spell formulas so that neither spaces nor the names of colours matter."""
+        if isinstance(formulas, tuple):
+            return list(map(self._tokens, formulas))
+        return [self.colour_numbers.get(t, t) for t in re.findall(FORMULA_TOKEN, str(formulas))]
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    @cached_property
+    def colour_numbers(self) -> dict[str, int]:
+        """The colours that a formula can name."""
+        names = enumerate(() if self.numbers else self.colour_names)
+        spellings = ((each, hat) for hat, name in names for each in (identifier(name), name))
+        return {name: hat for name, hat in spellings if name.isidentifier()}
+
+
+def _fractions(value: Any) -> Any:
+    return tuple(map(_fractions, value)) if isinstance(value, tuple) else Fraction(value)

@@ -1,9 +1,10 @@
 """What happened in a round, and whether the team won it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hatgame.calls import NO_CALL, Call
+from hatgame.layout import layout_of
 from hatgame.rules import Game
-from hatgame.view import NO_CALL, Call
 
 
 class Spoken(NamedTuple):
@@ -14,7 +15,7 @@ class Spoken(NamedTuple):
     call: Call
     forfeit: bool = False
 
-    def to_json(self) -> dict[str, int | None]:
+    def to_json(self) -> dict[str, Any]:
         fields = {"seat": self.seat, "asking": self.asking, "call": self.call}
         return fields | {"forfeit": True} if self.forfeit else fields
 
@@ -26,30 +27,33 @@ class Outcome(NamedTuple):
     asking of that call tell its whole story.
     """
 
-    hats: tuple[int, ...]
+    deal: tuple[int, ...]
+    """As `Layout` has it. In a classic game, it is the hats."""
     coin: int
     last_calls: tuple[int, ...]
-    """For each seat: a colour, PASS, or NO_CALL for a forfeit."""
+    """For each seat: the code of its guess, PASS, or NO_CALL for a forfeit."""
     last_askings: tuple[int, ...]
     right: int
     wrong: int
     won: bool
+    marks: tuple[bool, ...]
+    """Whether each seat is right."""
 
     @property
     def faults(self) -> int:
         return self.last_calls.count(NO_CALL)
 
-    def call(self, seat: int, asking: int) -> Spoken:
+    def call(self, game: Game, seat: int, asking: int) -> Spoken:
         """Return what a seat said at an asking that reached it."""
         last = self.last_calls[seat]
         if asking < self.last_askings[seat]:
             return Spoken(seat, asking, None)
-        return Spoken(seat, asking, last if last >= 0 else None, last == NO_CALL)
+        return Spoken(seat, asking, game.calls.call(last), last == NO_CALL)
 
     def calls(self, game: Game) -> list[Spoken]:
         """List every call in the order of the schedule."""
         return [
-            self.call(seat, asking)
+            self.call(game, seat, asking)
             for asking in range(1, max(self.last_askings) + 1)
             for group in game.schedule.groups
             for seat in group
@@ -58,13 +62,19 @@ class Outcome(NamedTuple):
 
     def to_json(self, game: Game) -> dict[str, object]:
         """Return the fields that a result and an export share."""
-        calls = [spoken.to_json() for spoken in self.calls(game)]
+        layout, calls = layout_of(game), [spoken.to_json() for spoken in self.calls(game)]
+        for call in calls if game.noise else ():
+            if call["call"] is not None and (shift := layout.shift(self.deal, call["seat"])):
+                guess = self.last_calls[call["seat"]]
+                call["heard_as"] = game.calls.sound_of(call["seat"], guess, shift, ())
         score = {"right": self.right, "wrong": self.wrong, "won": self.won}
-        return {"hats": self.hats, "calls": calls, **score}
+        fields = {"hats": layout.hats_in(self.deal), "calls": calls, **score}
+        fields["seat_right"] = self.marks
+        return fields | {"unknowns": layout.unknowns_in(self.deal)} if game.unknowns else fields
 
 
 def wins(game: Game, right: int, wrong: int, faults: int) -> bool:
-    """Apply the scoring rule. `wrong` includes the faults."""
+    """Apply the classic keys, in a game with no `win_when`. `wrong` includes the faults."""
     if wrong > game.max_wrong:
         return False
     if game.right_counts:

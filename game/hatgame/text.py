@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 _JOINERS = "\u200c\u200d"  # invisible, but emoji and several scripts need them
+FORMULA_TOKEN = r""""[^"]*"|'[^']*'|\w+|[=!<>]=+|<>|=[<>]|->|&&|\|\||//|\*\*|\.\.|\S"""
 
 
 class _Brief(reprlib.Repr):
@@ -78,6 +79,11 @@ def brief(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def identifier(name: str) -> str:
+    """Spell a colour's name as a formula does: `light_blue` for "Light blue"."""
+    return word(name).replace("-", "_")
 
 
 def word(value: object) -> str:

@@ -4,18 +4,13 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from hatgame.calls import NO_CALL as NO_CALL
+from hatgame.calls import PASS as PASS
+from hatgame.calls import Call as Call
 from hatgame.rules import Game
-
-Call = int | None
-"""A colour's number, or None to pass."""
 
 Message = dict[str, Any]
 """One of the protocol's, as plain data."""
-
-# Columns of calls hold only integers, so they spell the other cases with these.
-PASS = -1
-NO_CALL = -2
-"""Of a seat that was asked, a forfeit. Among calls heard, a seat that was not asked."""
 
 _roomy = reprlib.Repr()
 _roomy.maxtuple = 200
@@ -35,8 +30,15 @@ class View(NamedTuple):
     asking: int
     coin: int
     """32 random bits that the whole team shares this round, independent of the hats."""
+    told: Any = None
+    """What this seat is told in private, if the game tells it anything."""
     huddle: Any = None
     """What the strategy's own huddle agreed. It is added on the player's side."""
+
+    @property
+    def choices(self) -> tuple[Any, ...]:
+        """The guesses that this seat may make now."""
+        return self.game.calls.guesses(self.seat, self.heard)
 
 
 def build_view(
@@ -46,21 +48,30 @@ def build_view(
     heard: Iterable[tuple[int, Call]],
     asking: int,
     coin: int,
+    told: Any = None,
 ) -> View:
-    """Build a view from the visible hats alone: the deal never comes near it."""
+    """Build a view from what the seat may know alone: the deal never comes near it."""
     seen = tuple(seen)
     hats: list[int | None] = [None] * game.players
     for wearer, hat in zip(game.schedule.sees(seat), seen, strict=True):
         hats[wearer] = hat
-    return View(game, seat, seen, tuple(hats), tuple(heard), asking, coin)
+    return View(game, seat, seen, tuple(hats), tuple(heard), asking, coin, told)
 
 
 def describe(view: View) -> str:
     """Spell out a view for an error message, in full unless it is very long."""
-    return f"hats={_roomy.repr(view.hats)}, heard={_roomy.repr(view.heard)}, asking={view.asking}"
+    told = f", told={_roomy.repr(view.told)}" if view.game.told else ""
+    heard = f"heard={_roomy.repr(view.heard)}, asking={view.asking}"
+    return f"hats={_roomy.repr(view.hats)}{told}, {heard}"
+
+
+def known_to(view: View) -> Message:
+    """Give the fields of a `turn` that hold the view, apart from the coin."""
+    told = {"told": view.told} if view.game.told else {}
+    return {"asking": view.asking, "hats": view.hats, **told, "heard": view.heard}
 
 
 def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
     """Put a view in a `turn`, for a program that plays away from any table."""
-    known = {"asking": view.asking, "hats": view.hats, "heard": view.heard, "coin": view.coin}
+    known = known_to(view) | {"coin": view.coin}
     return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}

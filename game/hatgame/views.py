@@ -9,8 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.calls import NO_CALL
+from hatgame.columns import as_keys
 from hatgame.rules import Game
-from hatgame.view import Call, View
+from hatgame.view import Message, View
 
 Small = NDArray[np.int16]
 Coins = NDArray[np.uint32]
@@ -24,15 +26,18 @@ class Views:
     seat: int
     hats: tuple[Small | None, ...]
     heard: tuple[tuple[int, Small], ...]
-    """Calls are colours, PASS, or NO_CALL where the seat had already guessed."""
+    """Calls are codes (see `Calls`), PASS, or NO_CALL where the seat had already guessed."""
     asking: int
     coin: Coins
+    told: NDArray[Any] | None = None
+    """Numbers or truths if it is always one of those, and otherwise Python objects."""
     huddle: Any = None
 
     @cached_property
-    def seen(self) -> Small:
+    def seen(self) -> NDArray[Any]:
         """The visible hats, a row per seat."""
-        return np.array(self.visible, np.int16).reshape(-1, self.rounds)
+        width = np.int64 if self.game.numbers else np.int16
+        return np.array(self.visible, width).reshape(-1, self.rounds)
 
     @property
     def visible(self) -> list[Small]:
@@ -46,15 +51,43 @@ class Views:
     def take(self, rounds: NDArray[np.intp]) -> Self:
         hats = tuple(None if row is None else row.take(rounds) for row in self.hats)
         heard = tuple((who, calls.take(rounds)) for who, calls in self.heard)
-        return replace(self, hats=hats, heard=heard, coin=self.coin.take(rounds))
+        told = None if self.told is None else self.told.take(rounds)
+        return replace(self, hats=hats, heard=heard, coin=self.coin.take(rounds), told=told)
+
+    def keys(self, told_ids: dict[Any, int] | None = None) -> NDArray[np.bytes_]:
+        """Give equal keys to views that differ at most in the coin.
+
+        Keys from different calls compare only if those shared their `told_ids`.
+        """
+        game, rows = self.game, [self.seen, *(calls for _, calls in self.heard)]
+        largest = max(game.colours, game.calls.top) - NO_CALL
+        if game.numbers:
+            rows[0] = np.sort(game.numbers).searchsorted(self.seen)
+        if self.told is not None:
+            ids = {} if told_ids is None else told_ids
+            numbered = (ids.setdefault(value, len(ids)) for value in self.told.tolist())
+            rows.append(np.fromiter(numbered, np.int32, self.rounds))
+            largest = 1 << 31
+        return as_keys(np.vstack(rows) - NO_CALL, largest)
+
+    def columns(self) -> Message:
+        """Give the fields of a `turns` that hold the views."""
+        return {
+            "asking": self.asking,
+            "hats": [None if row is None else row.tolist() for row in self.hats],
+            **({} if self.told is None else {"told": self.told.tolist()}),
+            "heard": [(speaker, calls.tolist()) for speaker, calls in self.heard],
+            "coin": self.coin.tolist(),
+        }
 
     def each(self, kind: type[View] = View) -> Iterator[View]:
         """Yield the view of each round. No Python runs per view, which halves the cost."""
-        narrow = self.game.colours <= 256  # then bytes serve, and are quicker to make than lists
+        game = self.game
+        narrow = game.colours <= 256 and not game.numbers  # bytes are quicker to make than lists
         seen = [bytes(row.astype(np.uint8)) if narrow else row.tolist() for row in self.visible]
         visible = iter(seen)
         hats = [repeat(None) if row is None else next(visible) for row in self.hats]
-        heard = [_as_pairs(who, calls.tolist()) for who, calls in self.heard]
+        heard = [game.calls.as_heard(who, calls.tolist()) for who, calls in self.heard]
         all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
         if self.asking > 1:  # a seat that has guessed is not heard again
             all_heard = map(tuple, map(partial(filter, None), all_heard))
@@ -66,16 +99,11 @@ class Views:
             all_heard,
             repeat(self.asking),
             self.coin.tolist(),
+            repeat(None) if self.told is None else self.told.tolist(),
             repeat(self.huddle),
             strict=False,
         )
         return map(tuple.__new__, repeat(kind), fields)
-
-
-def _as_pairs(speaker: int, calls: list[int]) -> Iterator[tuple[int, Call] | None]:
-    """Spell each call as `View.heard` does. NO_CALL and PASS index the list from its end."""
-    pairs = [*zip(repeat(speaker), range(max(calls) + 1)), None, (speaker, None)]
-    return map(pairs.__getitem__, calls)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

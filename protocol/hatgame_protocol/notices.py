@@ -1,12 +1,12 @@
 """What a server sends."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
-from hatgame_protocol.base import FromServer, Trusted
+from hatgame_protocol.base import FromServer, Guess, Trusted, if_any
 
 Trust = Literal["remote", "trusted", "sandboxed"]
 Column = Trusted[list[int]]
@@ -97,7 +97,9 @@ class Turn(FromServer):
     asking: int
     hats: Trusted[tuple[int | None, ...]]
     """One entry per seat; null where unseen."""
-    heard: Trusted[tuple[tuple[int, int | None], ...]]
+    told: Any = if_any()
+    """What this seat is told in private."""
+    heard: Trusted[tuple[tuple[int, Guess | None], ...]]
     """[seat, call] for each earlier call that this seat hears, oldest first."""
     coin: int
     seconds: float
@@ -111,6 +113,7 @@ class Turns(FromServer):
     rounds: Column
     asking: int
     hats: list[Column | None]
+    told: list[Any] | None = if_any()
     heard: list[tuple[int, Column]]
     """In these columns -1 is a pass, and -2 means that the seat had already guessed."""
     coin: Column
@@ -120,8 +123,9 @@ class Turns(FromServer):
 class CallMade(TypedDict):
     seat: int
     asking: int
-    call: int | None
+    call: Guess | None
     forfeit: NotRequired[bool]
+    heard_as: NotRequired[Guess]
 
 
 class Result(FromServer):
@@ -134,6 +138,9 @@ class Result(FromServer):
     right: int
     wrong: int
     won: bool
+    seat_right: tuple[bool, ...]
+    """Whether each seat is right."""
+    unknowns: dict[str, Any] | None = if_any()
 
 
 class Results(FromServer):
@@ -149,6 +156,9 @@ class Results(FromServer):
     right: Column
     wrong: Column
     won: list[bool]
+    seat_right: list[list[bool]] | None = if_any()
+    """A column per seat, in a game with newer rules. In others, a guess must equal the hat."""
+    unknowns: dict[str, list[Any]] | None = if_any()
 
 
 class End(Score):
@@ -168,6 +178,14 @@ class Error(FromServer):
     message: str
     id: int | None = None
     """The turn that the refused message named, if any."""
+
+
+class Void(FromServer):
+    """One of the game's formulas failed on this round's deal. The round is dealt afresh."""
+
+    type: Literal["void"] = "void"
+    round: int
+    reason: str
 
 
 class Pong(FromServer):
@@ -209,6 +227,7 @@ class Dealt(FromServer):
     type: Literal["dealt"] = "dealt"
     round: int
     hats: tuple[int | None, ...]
+    told: Any = if_any()
 
 
 class Step(FromServer):
@@ -226,7 +245,7 @@ class Heard(FromServer):
 
     type: Literal["heard"] = "heard"
     round: int
-    calls: list[tuple[int, int | None]]
+    calls: list[tuple[int, Guess | None]]
 
 
 class Receipt(FromServer):
@@ -235,7 +254,7 @@ class Receipt(FromServer):
     type: Literal["receipt"] = "receipt"
     id: int
     asking: int
-    call: int | None
+    call: Guess | None
     forfeit: bool
 
 
@@ -252,9 +271,9 @@ class Graded(FromServer):
     """One turn, beside what the plan says from the same view."""
 
     asking: int
-    call: int | None
+    call: Guess | None
     forfeit: bool
-    planned: int | None
+    planned: Guess | None
     steps: list[str]
     followed: bool
 
@@ -319,6 +338,6 @@ class Board(FromServer):
 
 
 _Replies = Opened | Starting | Left | Welcome | Waiting | Watching | Pong | Error
-_Play = Turn | Turns | Result | Results | End
+_Play = Turn | Turns | Result | Results | Void | End
 _Live = Seats | Dealt | Step | Heard | Receipt | Said | Clock
 Notice = Annotated[_Replies | _Play | _Live | Advice | Review | Board, Field(discriminator="type")]

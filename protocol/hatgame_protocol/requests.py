@@ -16,7 +16,17 @@ from hatgame_protocol import (
     NO_CLOCK,
     VERSION,
 )
-from hatgame_protocol.base import MAX_ID, Deal, FromClient, GameSource, Id, Protocol, Seconds, Short
+from hatgame_protocol.base import (
+    MAX_ID,
+    Deal,
+    FromClient,
+    GameSource,
+    Guess,
+    Id,
+    Protocol,
+    Seconds,
+    Short,
+)
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.orders import Order
 
@@ -135,8 +145,8 @@ class Call(FromClient):
 
     type: Literal["call"]
     id: Id
-    call: int | None
-    """A colour's number, or null to pass."""
+    call: Guess | None
+    """A colour's number or one of the game's choices, or null to pass."""
 
 
 class Calls(FromClient):

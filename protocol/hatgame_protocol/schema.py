@@ -14,9 +14,12 @@ from hatgame_protocol.requests import Request
 
 class _Generator(GenerateJsonSchema):
     def field_is_required(self, field: Any, total: bool) -> bool:
-        """A server sends a field even when it has its default value, except for newer rules."""
+        """A server sends a field even at its default value, except for what newer rules add."""
         if self.mode == "serialization":
-            return field.get("required", True) and field.get("name") not in Game.known_features()
+            left_out = (
+                "serialization_exclude_if" in field or field.get("name") in Game.newer_fields()
+            )
+            return field.get("required", True) and not left_out
         return super().field_is_required(field, total)
 
     def field_title_should_be_set(self, schema: object) -> bool:

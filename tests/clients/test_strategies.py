@@ -30,7 +30,7 @@ def outcomes(name, game, coins=(0,)):
 @pytest.mark.parametrize(("name", "colours"), [("parity", 2), ("sum-mod-k", 2), ("sum-mod-k", 3)])
 def test_in_a_line_only_the_back_can_be_wrong(name, colours, sight):
     for outcome in outcomes(name, load_game("line", players=5, colours=colours, sight=sight)):
-        assert outcome.last_calls == (sum(outcome.hats[1:]) % colours, *outcome.hats[1:])
+        assert outcome.last_calls == (sum(outcome.deal[1:]) % colours, *outcome.deal[1:])
 
 
 def test_random_seats_guess_independently_among_their_own_colours():

@@ -37,7 +37,7 @@ def columns(hats):
 
 def test_golden_deals():
     deals = deal("rainbow", 2)
-    assert columns(deals.hats) == [(5, 2, 2, 2, 0, 3, 5), (2, 3, 3, 3, 6, 5, 3)]
+    assert columns(deals.rows) == [(5, 2, 2, 2, 0, 3, 5), (2, 3, 3, 3, 6, 5, 3)]
     assert deals.coins.tolist() == [4180397327, 2704139789]
 
 
@@ -60,7 +60,7 @@ def test_golden_deals():
     ],
 )
 def test_golden_digests_for_each_way_of_dealing(keys, digest):
-    hats = deal(keys, 50).hats.astype("<i2", order="C")
+    hats = deal(keys, 50).rows.astype("<i2", order="C")
     assert hashlib.sha256(hats.tobytes()).hexdigest()[:12] == digest
 
 
@@ -70,7 +70,7 @@ def test_a_deal_does_not_depend_on_how_it_is_asked_for(name):
     dealer = Dealer(load_game(name), deal_secret(1))
     for start, stop in [(2099, 2100), (0, 1), (300, 1500), (1023, 1025)]:
         part = dealer.deal(range(start, stop))
-        assert np.array_equal(part.hats, whole.hats[:, start:stop])
+        assert np.array_equal(part.rows, whole.rows[:, start:stop])
         assert np.array_equal(part.coins, whole.coins[start:stop])
 
 
@@ -105,7 +105,7 @@ def test_rules_are_refused_exactly_when_they_have_no_legal_deal(keys):
 @settings(max_examples=60)
 @given(playable_keys())
 def test_deals_follow_the_odds(keys):
-    assert_follows(odds(load_game(keys)), columns(deal(keys, 5000).hats))
+    assert_follows(odds(load_game(keys)), columns(deal(keys, 5000).rows))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_the_methods_for_large_games_follow_the_odds_of_small_ones(method, keys)
 )
 def test_the_largest_games_are_dealt(keys):
     game = load_game({"players": 1000, **keys})
-    hats = Dealer(game, deal_secret(1)).deal(range(3)).hats
+    hats = Dealer(game, deal_secret(1)).deal(range(3)).rows
     assert legal(game, hats).all()
     assert len(set(columns(hats))) == 3
 
@@ -153,7 +153,7 @@ def test_chosen_hats_rotate_and_must_be_legal():
     game = load_game("badges", players=2)
     chosen = read_deals(game, [["Red", 1], [1, "0"]])
     deals = Dealer(game, deal_secret(), chosen).deal(range(1, 4))
-    assert columns(deals.hats) == [(1, 0), (0, 1), (1, 0)]
+    assert columns(deals.rows) == [(1, 0), (0, 1), (1, 0)]
     with pytest.raises(GameError, match="at_least"):
         read_deals(game, [[0, 0], ["blue", "blue"]])
     with pytest.raises(GameError, match="one entry per seat"):

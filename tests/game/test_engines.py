@@ -111,7 +111,7 @@ def test_both_engines_and_the_replay_agree(keys, seed):
         many.advance({seat: np.array(column) for seat, column in calls.items()})
 
     for outcome in many.outcome().each():
-        one, views = Round(game, outcome.hats, outcome.coin), []
+        one, views = Round(game, outcome.deal, outcome.coin), []
         while not one.over:
             views += (asked := [one.view(seat) for seat in one.asked()])
             calls = {v.seat: decide(v.seat, v.seen, v.heard, v.asking, v.coin) for v in asked}

@@ -50,7 +50,7 @@ def test_it_speaks_just_when_a_search_of_every_deal_would(game):
     expected, hats = logicians(game), every_deal(game)
     deals = Deals(hats, np.zeros(hats.shape[1], np.uint32))
     rounds = play(game, deals, Team(game, LOGICIAN).answer)
-    assert {outcome.hats: outcome for outcome in rounds.each()} == expected
+    assert {outcome.deal: outcome for outcome in rounds.each()} == expected
     for deal in list(expected)[:: 1 + len(expected) // 3]:
         assert play_one(game, deal, guess) == expected[deal]
 

@@ -148,7 +148,8 @@ def test_both_environments_and_a_wrapped_policy_agree_with_the_engine(keys, scor
                 calls[seat] = meanings[action]
         play.advance(calls)
     end = play.outcome()
-    news = {key: getattr(end, key) for key in ("hats", "right", "wrong", "faults", "won")}
+    news = {key: getattr(end, key) for key in ("right", "wrong", "faults", "won")}
+    news["hats"] = end.deal
     assert play.over
     for _, *rest in story[-1]:
         assert rest == [end.won if score == "win" else end.right, True, news]
@@ -184,7 +185,7 @@ def test_a_seed_gives_a_tables_deals_and_a_copy_carries_on():
         env.reset(seed=None if number else 5)
         dealt.append(env.state().tolist())
         env = pickle.loads(pickle.dumps(env)) if number == 3 else env
-    assert dealt == Dealer(game, deal_secret(5)).deal(range(rounds)).hats.T.tolist()
+    assert dealt == Dealer(game, deal_secret(5)).deal(range(rounds)).rows.T.tolist()
 
 
 def test_unseeded_copies_deal_differently():

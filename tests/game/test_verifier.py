@@ -79,12 +79,12 @@ def test_it_agrees_with_the_definitions_and_the_live_engine(keys, seed, tables):
     def chance(event):
         return sum(chances[deal] * event(outcome) for deal, outcome in live.items())
 
-    assert {outcome.hats: outcome for outcome in rounds.each()} == live
+    assert {outcome.deal: outcome for outcome in rounds.each()} == live
     assert verdict.deals == len(live)
     assert verdict.exact == (chance(lambda o: o.won), chance(lambda o: o.right))
     rights = {outcome.right for outcome in live.values()}
     assert verdict.spread == {n: float(chance(lambda o, n=n: o.right == n)) for n in rights}
-    assert verdict.seats[0].right == float(chance(lambda o: o.last_calls[0] == o.hats[0]))
+    assert verdict.seats[0].right == float(chance(lambda o: o.last_calls[0] == o.deal[0]))
     assert verdict.seats[0].passed == float(chance(lambda o: o.last_calls[0] == -1))
     assert verdict.win == 1 if verdict.losing_deal is None else not live[verdict.losing_deal].won
 

@@ -29,7 +29,7 @@ async def bystanders(venue, db):
     result = await seats[0].expect("result")
     with read_log(db) as log:
         [(_, logged)] = log.rounds(log.table(seats[0].welcome["table"]))
-    assert list(logged.hats) == result["hats"]
+    assert list(logged.deal) == result["hats"]
 
 
 def connections(venue):

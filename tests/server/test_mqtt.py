@@ -137,7 +137,7 @@ async def test_a_broker_that_starts_late_and_restarts_loses_no_round(broker, db,
             results.append(await me.expect("result"))
         assert ((await bot)["rounds"], bot.result()["faults"]) == (3, 0)
     with read_log(db) as log:
-        logged = [list(outcome.hats) for _, outcome in log.rounds(log.table(code))]
+        logged = [list(outcome.deal) for _, outcome in log.rounds(log.table(code))]
     assert logged == [result["hats"] for result in results]
 
 

@@ -169,7 +169,7 @@ class Evening(RuleBasedStateMachine):
         with read_log(self.db) as log:
             for (table, number), result in self.results.items():
                 _, logged = next(log.rounds(logged_table := log.table(table), number))
-                told = logged.to_json(logged_table.game) | {"hats": list(logged.hats)}
+                told = logged.to_json(logged_table.game) | {"hats": list(logged.deal)}
                 assert told.items() <= result.items()
         for round_, hats in self.views:
             if result := self.results.get(round_):

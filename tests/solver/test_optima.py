@@ -84,7 +84,7 @@ def test_constructions_score_what_they_promise_on_both_engines(game):
         assert promised.guarantee <= scores.min()
         assert promised.mean in (None, listed.figures(scores)[1])
         for outcome in list(rounds.each())[::7]:
-            assert play_one(game, outcome.hats, policy.guess) == outcome
+            assert play_one(game, outcome.deal, policy.guess) == outcome
 
 
 @pytest.mark.parametrize(

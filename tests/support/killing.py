@@ -74,7 +74,7 @@ async def play_through_kills(folder, kills):
     with read_log(db) as log:
         for witness in witnesses:
             table = log.table(witness.table)
-            logged = {number: list(outcome.hats) for number, outcome in log.rounds(table)}
+            logged = {number: list(outcome.deal) for number, outcome in log.rounds(table)}
             assert witness.results.items() <= logged.items(), "an announced round was lost"
             assert list(logged) == list(range(1, len(logged) + 1))
             assert (table.restarts, table.score.faults) == (kills, 0)

@@ -18,8 +18,9 @@ def arbitrary_strategy(seed):
     """Make a function of the view, and of nothing else, that looks random."""
 
     def guess(view):
-        calls = [*range(view.game.seat_colours[view.seat]), *[None] * 2 * view.game.may_pass]
+        calls = [*view.choices, *[None] * 2 * view.game.may_pass]
         known = (seed, view.seat, view.seen, view.hats, view.heard, view.asking)
+        known += (view.told,) * bool(view.game.told)
         return random.Random(repr(known)).choice(calls)
 
     return guess

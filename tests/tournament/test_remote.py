@@ -52,7 +52,7 @@ def test_the_ordinary_bots_play_with_a_token(cup):
     assert {(r["score"], r["trust"], r["method"]) for r in results} == {(1, "remote", "sampled")}
     with read_log(cup.out / "rounds.db") as log:
         one, other = (next(log.blocks(log.table(row["table"])))[1] for row in results[:2])
-    assert (one.hats != other.hats).any()
+    assert (one.deal != other.deal).any()
 
 
 def test_a_seat_gets_only_its_turns_and_may_resume(cup):

@@ -94,7 +94,7 @@ def test_chance_is_sampled_and_noise_is_a_tie(cup):
 
     with read_log(cup.out / "rounds.db") as log:
         ((_, one),), ((_, other),) = (log.blocks(log.table(r["table"])) for r in (coin, rare))
-    assert (one.hats == other.hats).all()
+    assert (one.deal == other.deal).all()
     assert one.won.mean() == coin["score"]
 
 

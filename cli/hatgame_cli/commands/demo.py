@@ -30,8 +30,8 @@ def _reds_speak_in_time(result: "Played") -> tuple[str, bool]:
     good = sum(
         outcome.won
         and all(
-            asking == outcome.hats.count(0) + hat  # the blues know one asking later
-            for hat, asking in zip(outcome.hats, outcome.last_askings, strict=True)
+            asking == outcome.deal.count(0) + hat  # the blues know one asking later
+            for hat, asking in zip(outcome.deal, outcome.last_askings, strict=True)
         )
         for outcome in result.rounds()
     )

@@ -108,7 +108,7 @@ def _show_round(table: "LoggedTable", number: int, outcome: Outcome, seat: int |
         for view in replay_views(game, outcome, seat):
             say(f"Round {number}, asking {view.asking}, as seat {seat} knew it", "bold")
             out.print(drawing.seat_view(view))
-            said = outcome.call(seat, view.asking)
+            said = outcome.call(game, seat, view.asking)
             out.print(
                 "Its call:", "forfeit" if said.forfeit else drawing.call(game, said.call), "\n"
             )

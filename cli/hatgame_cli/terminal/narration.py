@@ -139,12 +139,12 @@ class Narrator:
             call = PASS if said["call"] is None else said["call"]
             calls[said["seat"]] = NO_CALL if said.get("forfeit") else call
             askings[said["seat"]] = said["asking"]
-        score = (result["right"], result["wrong"], result["won"])
+        score = (result["right"], result["wrong"], result["won"], result["seat_right"])
         outcome = Outcome(tuple(result["hats"]), 0, tuple(calls), tuple(askings), *score)
         say("")
         if self.game.players <= _MOST_ROWS:
             out.print(drawing.round_in_full(self.game, self._names, outcome))
-        own = drawing.hat(self.game, outcome.hats[self.seat])
+        own = drawing.hat(self.game, outcome.deal[self.seat])
         out.print(
             "Your hat:", own, f"{score[0]} right, {score[1]} wrong:", drawing.verdict(outcome)
         )

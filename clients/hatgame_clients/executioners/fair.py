@@ -19,4 +19,4 @@ def deal(game: Game, history: Sequence[object] = ()) -> Hats:
 def _deals(game: Game) -> Iterator[Hats]:
     dealer = Dealer(game, random.randbytes(32))
     for number in count():
-        yield tuple(dealer.deal(range(number, number + 1)).hats[:, 0].tolist())
+        yield tuple(dealer.deal(range(number, number + 1)).rows[:, 0].tolist())

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.dealing.choose import sampler_for
+from hatgame.dealing.samplers import Independent, Sampler
 from hatgame.dealing.stream import Stream
+from hatgame.layout import layout_of
 from hatgame.rules import Game
 from hatgame.views import Coins, Small
 
@@ -18,9 +20,17 @@ _COIN_BLOCK = 1024
 
 
 class Deals(NamedTuple):
-    hats: Small
-    """A row per seat and a column per deal."""
+    rows: Small
+    """Those of the game's `Layout`, with a column per deal. In a classic game, the hats."""
     coins: Coins
+
+    def first(self, count: int) -> "Deals":
+        return Deals(self.rows[:, :count], self.coins[:count])
+
+    def but_with(self, chosen: Small) -> "Deals":
+        """Put in chosen hats and unknowns. Nobody chooses the coins or the noise."""
+        rows, coins = self.first(chosen.shape[1])
+        return Deals(np.vstack([chosen, rows[len(chosen) :]]), coins)
 
 
 def deal_secret(seed: int | str | None = None) -> bytes:
@@ -39,24 +49,32 @@ class Dealing(Protocol):
 
 
 class Dealer:
-    """The deals of one secret. With `chosen` hats, those in rotation, and still fresh coins."""
+    """The deals of one secret. With `chosen` ones, those in rotation, and fresh coins and noise."""
 
     def __init__(self, game: Game, secret: bytes, chosen: Small | None = None) -> None:
         def coins(block: int) -> Coins:
             return np.frombuffer(Stream(secret, "coin", block).read(4 * _COIN_BLOCK), "<u4")
 
+        def drawn(purpose: str, sampler: Sampler, size: int) -> _Blocks:
+            return _Blocks(lambda block: sampler.draw(Stream(secret, purpose, block), size), size)
+
         self._coins = _Blocks(coins, _COIN_BLOCK)
         if chosen is not None:
-            self._hats, self.instant = _Blocks(lambda block: chosen, chosen.shape[1]), True
+            self._facts, self.instant = _Blocks(lambda block: chosen, chosen.shape[1]), True
         else:
             sampler, size, self.instant = sampler_for(game)
-            self._hats = _Blocks(
-                lambda block: sampler.draw(Stream(secret, "hats", block), size), size
-            )
+            self._facts = drawn("hats", sampler, size)
+        layout, self._noise = layout_of(game), None
+        if rows := layout.rows[layout.facts :] if game.noise else ():
+            self._noise = drawn("noise", Independent(rows), min(1024, 32768 // len(rows)))
+            self.instant &= game.noise.denominator < 1 << 40
 
     def deal(self, numbers: range) -> Deals:
         """Return the deals with these consecutive numbers, which count from 0."""
-        return Deals(self._hats.columns(numbers), self._coins.columns(numbers))
+        rows = self._facts.columns(numbers)
+        if self._noise:
+            rows = np.vstack([rows, self._noise.columns(numbers)])
+        return Deals(rows, self._coins.columns(numbers))
 
 
 class _Blocks:

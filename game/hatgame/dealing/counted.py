@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hatgame.dealing.legal import as_columns
-from hatgame.dealing.samplers import whole_weights
 from hatgame.dealing.stream import Stream
+from hatgame.layout import layout_of
 from hatgame.rules import Game
 from hatgame.views import Small
 
@@ -44,7 +44,9 @@ class Choices(NamedTuple):
 class Counted:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._weights = whole_weights(game)
+        self._weights = [row.odds or (1,) * len(row.values) for row in layout_of(game).rows]
+        heaviest = max(game.supply or map(max, self._weights))
+        self._odds_bits = game.players * heaviest.bit_length()
         self._work = 0
         start = _State(0, 0, sum(game.at_least), 0)
         layers, states = [], {start}
@@ -78,15 +80,14 @@ class Counted:
     def _moves(self, seat: int, state: _State, bans: int) -> Iterator[tuple[int, int, _State]]:
         game = self._game
         seats_left = game.players - seat - 1
-        odds_bits = game.players * max(game.supply or self._weights).bit_length()
-        bits = odds_bits + state.worn.bit_length() + (state.banned | bans).bit_length()
+        bits = self._odds_bits + state.worn.bit_length() + (state.banned | bans).bit_length()
         self._work += game.seat_colours[seat] * (1 + bits // 2000)
         if self._work > _WORK:
             raise TooManyStatesError
 
         for hat in range(game.seat_colours[seat]):
             worn = (state.worn >> hat * _BITS) & ((1 << _BITS) - 1)
-            odds = game.supply[hat] - worn if game.supply else self._weights[hat]
+            odds = game.supply[hat] - worn if game.supply else self._weights[seat][hat]
             needed = worn < game.at_least[hat]
             total = state.total + hat if game.total else 0
             if not odds or state.banned >> hat & 1 or state.owed - needed > seats_left:

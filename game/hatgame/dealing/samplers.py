@@ -1,16 +1,17 @@
 """The simple ways to draw deals: independently, from a bag, from a list, and by rejection."""
 
-import math
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
 
-from hatgame.dealing.legal import as_columns, legal, listed_deals
+from hatgame.dealing.legal import as_columns, legal
+from hatgame.dealing.odds import deal_odds
 from hatgame.dealing.stream import Stream
+from hatgame.formulas.arrays import Budget
+from hatgame.layout import Row
 from hatgame.rules import Game
 from hatgame.views import Small
 
@@ -20,49 +21,38 @@ class Sampler(Protocol):
         """Draw `count` deals, a column each. One that only feeds `Filtered` may return fewer."""
 
 
-def whole_weights(game: Game) -> list[int]:
-    scale = math.lcm(*(weight.denominator for weight in game.weights))
-    return [int(weight * scale) for weight in game.weights]
-
-
-def deal_odds(game: Game, hats: Small) -> list[int]:
-    """Give each legal deal a whole number in proportion to its probability."""
-    weights = whole_weights(game)
-    return [
-        math.prod(
-            math.perm(game.supply[colour], worn) if game.supply else weights[colour] ** worn
-            for colour, worn in Counter(deal).items()
-        )
-        for deal in hats.T.tolist()
-    ]
-
-
 def pick(stream: Stream, running_totals: Sequence[int]) -> int:
     """Draw an index, with odds given as their running totals."""
     return bisect_right(running_totals, stream.below(running_totals[-1]))
 
 
 class Independent:
-    """Each hat on its own, by `weights` and `seat_colours`."""
+    """Each row on its own, by its odds."""
 
-    def __init__(self, game: Game) -> None:
-        self._players = game.players
-        self._totals = list(accumulate(whole_weights(game)))
-        self._seats_by_colours: dict[int, list[int]] = {}
-        for seat, colours in enumerate(game.seat_colours):
-            self._seats_by_colours.setdefault(colours, []).append(seat)
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._height = len(rows)
+        self._alike: dict[tuple[int, tuple[int, ...]], list[int]] = {}
+        for number, row in enumerate(rows):
+            self._alike.setdefault((len(row.values), row.odds), []).append(number)
 
     def draw(self, stream: Stream, count: int) -> Small:
-        hats = np.empty((self._players, count), np.int16)
-        for colours, seats in self._seats_by_colours.items():
-            bound = self._totals[colours - 1]
-            drawn = stream.integers(bound, len(seats) * count)
-            if bound != colours:
-                drawn = np.searchsorted(
-                    np.array(self._totals[:colours], drawn.dtype), drawn, "right"
-                )
-            hats[seats] = drawn.reshape(len(seats), count)
-        return hats
+        deals = np.empty((self._height, count), np.int16)
+        for (values, odds), rows in self._alike.items():
+            drawn = stream.integers(sum(odds) or values, len(rows) * count)
+            if odds:
+                drawn = np.searchsorted(np.array([*accumulate(odds)], drawn.dtype), drawn, "right")
+            deals[rows] = drawn.reshape(len(rows), count)
+        return deals
+
+
+class Stacked:
+    """One sampler's rows above another's."""
+
+    def __init__(self, *samplers: Sampler) -> None:
+        self._samplers = samplers
+
+    def draw(self, stream: Stream, count: int) -> Small:
+        return np.vstack([sampler.draw(stream, count) for sampler in self._samplers])
 
 
 class Bag:
@@ -84,15 +74,15 @@ class Bag:
 
 
 class Listed:
-    """One of the game's `deals`, which keep their relative odds."""
+    """One of these deals, which keep their relative odds."""
 
-    def __init__(self, game: Game) -> None:
-        self._hats = listed_deals(game)
-        self._totals = list(accumulate(deal_odds(game, self._hats)))
+    def __init__(self, game: Game, deals: Small) -> None:
+        self._deals = deals
+        self._totals = list(accumulate(deal_odds(game, deals)))
         self.possible = bool(self._totals)
 
     def draw(self, stream: Stream, count: int) -> Small:
-        return self._hats[:, [pick(stream, self._totals) for _ in range(count)]]
+        return self._deals[:, [pick(stream, self._totals) for _ in range(count)]]
 
 
 class Filtered:
@@ -103,12 +93,12 @@ class Filtered:
         self._source = source
         self.tries = tries
 
-    def attempt(self, stream: Stream) -> Small:
-        hats = self._source.draw(stream, self.tries)
-        return hats[:, legal(self._game, hats)] if hats.size else hats
+    def attempt(self, stream: Stream, budget: Budget | None = None) -> Small:
+        deals = self._source.draw(stream, self.tries)
+        return deals[:, legal(self._game, deals, budget, strict=False)] if deals.size else deals
 
     def draw(self, stream: Stream, count: int) -> Small:
-        hats = as_columns(self._game, [])
-        while hats.shape[1] < count:
-            hats = np.concatenate([hats, self.attempt(stream)], axis=1)
-        return hats[:, :count]
+        deals = as_columns(self._game, [])
+        while deals.shape[1] < count:
+            deals = np.concatenate([deals, self.attempt(stream)], axis=1)
+        return deals[:, :count]

@@ -16,8 +16,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from hatgame.dealing.legal import as_columns
-from hatgame.dealing.samplers import pick, whole_weights
+from hatgame.dealing.samplers import pick
 from hatgame.dealing.stream import Stream
+from hatgame.layout import whole_numbers
 from hatgame.rules import Game
 from hatgame.views import Small
 
@@ -34,7 +35,7 @@ class ByTotal:
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        weights = [Decimal(weight) for weight in whole_weights(game)]
+        weights = [Decimal(weight) for weight in whole_numbers(game.weights)]
         self._hats = _FixedSum(game.seat_colours, lambda colours: weights[:colours], game.total)
 
     def draw(self, stream: Stream, count: int) -> Small:
@@ -56,7 +57,7 @@ class ByCounts:
                 odds.append(odds[-1] * (stock - worn if game.supply else stock) / (worn + 1))
             return odds
 
-        kinds = list(zip(game.supply or whole_weights(game), game.at_least, strict=True))
+        kinds = list(zip(game.supply or whole_numbers(game.weights), game.at_least, strict=True))
         self._extras = _FixedSum(kinds, odds_of_extras, [spare])
 
     def draw(self, stream: Stream, count: int) -> Small:

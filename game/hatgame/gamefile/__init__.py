@@ -6,9 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hatgame.compiled import compiled
 from hatgame.errors import GameError, did_you_mean
 from hatgame.gamefile import values
-from hatgame.gamefile.keys import RIVALS, build_game, read_colours, read_players, standard_keys
+from hatgame.gamefile.keys import (
+    RIVALS,
+    build_game,
+    read_colours,
+    read_players,
+    require_consistent,
+    standard_keys,
+)
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
 from hatgame.text import brief, printable
@@ -36,13 +44,22 @@ def load_game_and_keys(
         keys = standard_keys(source) if isinstance(source, Mapping) else _read_file(_find(source))
     with _blaming(source, overrides):
         keys = _override(keys, standard_keys(overrides))
-        game = build_game(keys)
-        if game.conditioned:
-            # Only finding a way to deal proves that there is a legal deal. It needs numpy.
-            from hatgame.dealing.choose import sampler_for
+        return _tried(build_game(keys)), keys
 
-            sampler_for(game)
-    return game, keys
+
+def _tried(game: Game) -> Game:
+    """Check what only dealing can show. That needs numpy, which a plain game loads without."""
+    formulas = compiled(game) if game.features or game.dialogue or game.answer else None
+    if game.conditioned:
+        from hatgame.dealing.choose import sampler_for
+
+        sampler_for(game)  # only finding a way to deal proves that there is a legal deal
+    if formulas:
+        from hatgame.gamefile.trial import try_formulas, with_choices
+
+        try_formulas(game := with_choices(game))
+    require_consistent(game)
+    return game
 
 
 def built_in_games() -> list[str]:

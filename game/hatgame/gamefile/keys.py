@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from hatgame.compiled import NAMES
 from hatgame.errors import GameError, did_you_mean
-from hatgame.gamefile import values
+from hatgame.gamefile import domains, formulas, values
 from hatgame.palette import colour_names
 from hatgame.rules import Game
 from hatgame.schedule import HEARING, ORDER, SIGHT, Pattern, Seats, others
-from hatgame.text import brief
+from hatgame.text import brief, fold, identifier
 
 T = TypeVar("T")
 Colour = Callable[[object], int]
@@ -19,14 +20,23 @@ Colour = Callable[[object], int]
 MAX_PLAYERS = MAX_COLOURS = MAX_ASKINGS = 1000
 MAX_SUPPLY = 10**9
 MAX_ODDS = 10**100
+MAX_WEIGHTS = 10_000
 
 KEYS = (
-    *("name", "description", "players", "colours", "seat_colours"),
-    *("sight", "order", "hearing", "may_pass", "askings"),
-    *("weights", "supply", "at_least", "total", "neighbours_differ", "deals"),
-    *("min_right", "right_counts", "max_wrong", "score"),
+    *("name", "description", "players", "colours", "numbers", "seat_colours", "unknowns"),
+    *("sight", "told", "order", "hearing", "noise", "may_pass", "askings"),
+    *("weights", "supply", "at_least", "total", "neighbours_differ", "deals", "where"),
+    *("question", "choices", "repeats", "right_when"),
+    *("min_right", "right_counts", "max_wrong", "win_when", "score"),
+    *("open_ended", "dialogue", "answer", "title", "story", "source", "level"),
 )
-RIVALS = (("weights", "supply"), ("min_right", "right_counts"))
+RIVALS = (
+    *(("weights", "supply"), ("colours", "numbers"), ("min_right", "right_counts")),
+    *(("win_when", key) for key in ("min_right", "right_counts", "max_wrong")),
+)
+_NEED_HATS = (
+    *("seat_colours", "weights", "supply", "at_least", "total", "neighbours_differ", "deals"),
+)
 
 
 def standard_key(spelling: str) -> str | None:
@@ -95,13 +105,34 @@ def build_game(keys: Mapping[str, Any]) -> Game:
             raise GameError(f"{one} and {other} cannot go together; keep one")
     n = read_players(keys)
     empty: tuple[Any, ...] = ()
-    names = read_colours(keys, n)
-    k, colour = len(names), values.colour_reader(names)
+    open_ended = get("open_ended", False, values.flag)
+    numbers: Sequence[int] = get("numbers", (), lambda v: domains.read_numbers(v, MAX_COLOURS))
+    hatless = keys.get("unknowns") is not None and keys.get("colours") is None and not numbers
+    names = [] if hatless else [*map(str, numbers)] or read_colours(keys, n)
+    k, colour = len(names), values.hat_reader(names, numbers)
     sight, sight_lists = get("sight", ("all", empty), lambda v: _relation(v, n, SIGHT))
+    if hatless:
+        _refuse_keys_about_hats(keys, sight)
+        sight = "none"
+    taken = {*NAMES, *names, *map(identifier, names)}
+    unknowns = get(
+        "unknowns", empty, lambda v: domains.read_unknowns(v, taken, open_ended=open_ended)
+    )
+    # Among choices a colour's name stands for its number, unless an unknown could be that text.
+    wordy = numbers or any("'" in repr(listed) for _, listed in unknowns if type(listed) is tuple)
+    words = {} if wordy else {fold(name): hat for hat, name in enumerate(names)}
+    weights = get("weights", empty, lambda v: _weights_by_seat(v, n, k))
+    question = get("question", empty, lambda v: formulas.by_seat(v, n))
+    win_when = get("win_when", "", formulas.formula)
+    where = get("where", "", formulas.formula)
+    if numbers and keys.get("total") is not None:  # `total` itself adds up colours' numbers
+        totals = get("total", empty, lambda v: _counts(v, n * min(numbers), n * max(numbers)))
+        where = f"sum(hats) in {sorted(set(totals))}" + f" and ({where})" * bool(where)
     hearing, hearing_lists = get("hearing", ("all", empty), lambda v: _relation(v, n, HEARING))
     order, order_lists = get("order", ("together", empty), lambda v: _order(v, n))
     right_counts = get("right_counts", empty, lambda v: _set_of_counts(v, n))
     enough = {"all": n, "all-but-one": n - 1, "majority": n // 2 + 1}
+    usual_least = int(not (right_counts or win_when))
     score = get("score", "win", lambda v: values.choice(v, ("win", "right")))
 
     game = Game(
@@ -119,20 +150,73 @@ def build_game(keys: Mapping[str, Any]) -> Game:
         hearing_lists=hearing_lists,
         may_pass=get("may_pass", False, values.flag),
         askings=get("askings", 1, lambda v: values.whole(v, 1, MAX_ASKINGS, {"players": n})),
-        weights=get("weights", (Fraction(1, k),) * k, lambda v: _weights(v, k)),
+        weights=weights[0] if len(weights) == 1 else tuple(Fraction(1, k) for _ in names),
         supply=get("supply", (), lambda v: _supply(v, n, k)),
         at_least=get("at_least", (0,) * k, lambda v: _at_least(v, n, k, colour)),
-        total=get("total", (), lambda v: _set_of_counts(v, n * (k - 1))),
+        total=() if numbers else get("total", (), lambda v: _set_of_counts(v, n * (k - 1))),
         neighbours_differ=get("neighbours_differ", False, values.flag),
-        deals=get("deals", (), lambda v: _deals(v, n, colour)),
-        min_right=get("min_right", int(not right_counts), lambda v: values.whole(v, 0, n, enough)),
+        deals=get("deals", (), lambda v: _deals(v, n, colour, numbers or range(k))),
+        min_right=get("min_right", usual_least, lambda v: values.whole(v, 0, n, enough)),
         right_counts=right_counts,
         max_wrong=min(n, get("max_wrong", n, lambda v: values.whole(v, 0, MAX_PLAYERS))),
         score="win" if score == "win" else "right",
+        numbers=tuple(numbers),
+        unknowns=unknowns,
+        where=where,
+        open_ended=open_ended,
+        seat_weights=weights if weights[1:] else (),
+        told=get("told", (), lambda v: formulas.by_seat(v, n)),
+        question=() if k and [q.replace(" ", "") for q in question] == ["hats[me]"] else question,
+        choices=get(
+            "choices", (), lambda v: (*domains.read_values(v, domains.MAX_CHOICES, words),)
+        ),
+        right_when=get("right_when", "", formulas.formula),
+        win_when=win_when,
+        repeats=get("repeats", True, values.flag),
+        noise=get("noise", Fraction(0), values.odds),
+        dialogue=get("dialogue", (), formulas.dialogue),
+        answer=get("answer", "", formulas.formula),
+        title=get("title", "", lambda v: values.text(v, 200)),
+        story=get("story", "", lambda v: values.paragraphs(v, 5000)),
+        source=get("source", "", lambda v: values.text(v, 500)),
+        level=get("level", "", lambda v: values.text(v, values.MAX_NAME)),
     )
+    formulas.require_short(game)
+    if open_ended and numbers and not isinstance(numbers, range):
+        raise GameError('open_ended: only a range can have no top; write numbers as in "1..9"')
+    return game
+
+
+def require_consistent(game: Game) -> None:
+    """Refuse keys that make no sense together."""
     if game.askings > 1 and not game.may_pass:
         raise GameError("askings: only a seat that passed is asked again; add may_pass = true")
-    return game
+    if game.open_ended:
+        if not (game.numbers or any(isinstance(each, str) for _, each in game.unknowns)):
+            raise GameError('open_ended: give numbers or an unknown as a range, such as "1..9"')
+        if game.numbers and (game.supply or game.deals or min(game.seat_colours) < game.colours):
+            raise GameError("open_ended: supply, deals and seat_colours put a top on the numbers")
+    if game.noise and not any(map(game.hears, reversed(range(game.players)))):
+        raise GameError('noise: nobody hears a guess in this game; try order = "in-turn"')
+    if game.repeats:
+        return
+    if game.hearing != "all" or len(game.schedule.groups) < game.players or game.noise:
+        raise GameError(
+            "repeats: to avoid repeats, everyone must hear everyone, one at a time and with no "
+            'noise; use order = "in-turn" and hearing = "all"'
+        )
+    for earlier, (seat,) in enumerate(() if game.may_pass else game.schedule.groups):
+        if 0 < game.calls.counts[seat] <= earlier:
+            problem = f"seat {seat} may have no guess left to make"
+            raise GameError(f"repeats: {problem}; give more choices, or add may_pass = true")
+
+
+def _refuse_keys_about_hats(keys: Mapping[str, Any], sight: str) -> None:
+    given = [key for key in _NEED_HATS if keys.get(key) is not None]
+    if given := given + ["sight"] * (keys.get("sight") is not None and sight != "none"):
+        raise GameError(
+            f"{given[0]}: this game has no hats, since it has unknowns and no colours or numbers"
+        )
 
 
 def _counts(value: object, low: int, high: int, length: int = 0, per: str = "") -> tuple[int, ...]:
@@ -191,6 +275,16 @@ def _order(value: object, n: int) -> tuple[str, tuple[Seats, ...]]:
     return (name, ()) if name else ("listed", groups)
 
 
+def _weights_by_seat(value: object, n: int, k: int) -> tuple[tuple[Fraction, ...], ...]:
+    """Give one list of weights for each seat or, if they are all alike, just the one."""
+    if not (isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple)):
+        return (_weights(value, k),)
+    if n * k > MAX_WEIGHTS:
+        raise GameError(f"with a list for each seat, there may be {MAX_WEIGHTS:,} weights in all")
+    lists = values.items(value, lambda own: _weights(own, k), n, "seat")
+    return tuple(lists if len(set(lists)) > 1 else lists[:1])
+
+
 def _weights(value: object, k: int) -> tuple[Fraction, ...]:
     weights = values.items(value, values.weight, k, "colour")
     if math.lcm(*(weight.denominator for weight in weights)) * max(weights) > MAX_ODDS:
@@ -219,7 +313,10 @@ def _at_least(value: object, n: int, k: int, colour: Colour) -> tuple[int, ...]:
     return tuple(counts.get(number, 0) for number in range(k))
 
 
-def _deals(value: object, n: int, colour: Colour) -> tuple[tuple[int, ...], ...]:
+def _deals(
+    value: object, n: int, colour: Colour, hats: Sequence[int]
+) -> tuple[tuple[int, ...], ...]:
     if not isinstance(value, list | tuple) or not value:
         raise values.invalid(value, "a list of deals, each a list with one hat per seat")
-    return tuple(sorted({tuple(values.items(deal, colour, n, "seat")) for deal in value}))
+    deals = (values.items(deal, lambda hat: hats[colour(hat)], n, "seat") for deal in value)
+    return tuple(sorted(set(map(tuple, deals))))

@@ -74,6 +74,17 @@ def weight(value: object) -> Fraction:
     return Fraction(text)
 
 
+def odds(value: object) -> Fraction:
+    """Read a chance from 0 to 1, which may be written as a percentage."""
+    text = "" if isinstance(value, int) and value not in (0, 1) else str(value).strip()
+    number = text.removesuffix("%").strip()
+    if _NUMBER.fullmatch(number) and not re.search(r"/0+$", number):
+        chance = Fraction(number) / (100 if text.endswith("%") else 1)
+        if chance <= 1:
+            return chance
+    raise invalid(value, 'a chance from 0 to 1, such as 0.1, "1/10" or "10%"')
+
+
 def split_commas(text: str, largest: int = 0) -> list[str]:
     """Split a list, unless a comma in it may mark thousands.
 
@@ -108,6 +119,15 @@ def text(value: object, longest: int) -> str:
     return clean
 
 
+def paragraphs(value: object, longest: int) -> str:
+    """Read text whose blank lines matter."""
+    parts = re.split(r"\n\s*\n", value) if isinstance(value, str) else [value]
+    clean = "\n\n".join(filter(None, (text(part, longest) for part in parts)))
+    if len(clean) > longest:
+        raise invalid(value, f"text of up to {longest} characters")
+    return clean
+
+
 def colour_list(value: object) -> tuple[str, ...]:
     names = items(value, lambda name: text(name, MAX_NAME))
     taken = set()
@@ -118,6 +138,21 @@ def colour_list(value: object) -> tuple[str, ...]:
             raise GameError(f"{name!r} is named twice")
         taken.add(fold(name))
     return tuple(names)
+
+
+def hat_reader(names: Sequence[str], numbers: Sequence[int] = ()) -> Callable[[object], int]:
+    """Make a reader that gives a hat's place among the game's numbers or colours."""
+    if not numbers:
+        return colour_reader(names)
+    places: dict[int | None, int] = {number: place for place, number in enumerate(numbers)}
+
+    def read(value: object) -> int:
+        if (number := as_whole(value)) not in places:
+            some = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+            raise invalid(value, f"one of this game's numbers ({some})")
+        return places[number]
+
+    return read
 
 
 def colour_reader(names: Sequence[str]) -> Callable[[object], int]:

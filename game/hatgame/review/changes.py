@@ -20,7 +20,7 @@ from hatgame.review.replays import Replayer, Turn
 from hatgame.review.trial import WORK, Trial, beyond_luck
 from hatgame.solver.deal_list import scores_of
 from hatgame.solver.goal import Goal
-from hatgame.verifier.answers import turns_of, view_keys
+from hatgame.verifier.answers import turns_of
 from hatgame.verifier.intervals import Interval, Z
 from hatgame.view import PASS, Call, View
 from hatgame.views import Small, Views
@@ -97,7 +97,7 @@ class _Search:
         self._turn = Turn(views.seat, views.asking)
         self._half = trial.played.rounds // (1 if trial.exact else 2)
         self._deals = np.flatnonzero(trial.played.last_askings[views.seat] >= views.asking)
-        self._kinds = distinct(view_keys(views))[1]
+        self._kinds = distinct(views.keys())[1]
 
     def narrow(self, most: int) -> bool:
         """Keep the views at which most is lost, up to `most` deals. Say whether that is all."""

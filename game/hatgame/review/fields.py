@@ -40,7 +40,7 @@ def to_json(review: Review) -> dict[str, Any]:
         "tried_all": review.changes.complete,
         "failure": review.failure,
         "against": rival and _rival_json(rival),
-        "deals": rival.ours.played.hats[:, rival.deals].T.tolist() if rival else [],
+        "deals": rival.ours.played.deal[:, rival.deals].T.tolist() if rival else [],
     }
 
 

@@ -80,7 +80,7 @@ def _cause(game: Game, right: int, wrong: int) -> str:
 def lost_points(trial: Trial, skills: list[Skill], users: Users) -> list[Cause]:
     """Sort the seats that were not right, in a game that is scored by the number right."""
     passed = trial.played.last_calls == PASS
-    wrong = (trial.played.last_calls != trial.played.hats) & ~passed
+    wrong = (trial.played.last_calls != trial.played.deal) & ~passed
     seats = defaultdict(list)
     for seat, skill in enumerate(skills):
         if users.of.get(seat):
@@ -105,7 +105,7 @@ def culprits(trial: Trial, *causes: str) -> Flags:
     game, played = trial.game, trial.played
     counts = [right for right in range(game.players) if _cause(game, right, 1) in causes]
     lost = ~played.won & (played.wrong == 1) & np.isin(played.right, counts)
-    marks: Flags = (played.last_calls != played.hats) & (played.last_calls != PASS) & lost
+    marks: Flags = (played.last_calls != played.deal) & (played.last_calls != PASS) & lost
     return marks
 
 
@@ -122,7 +122,7 @@ def find_culprit(trial: Trial) -> Culprit | None:
 
 def find_twins(trial: Trial) -> list[int]:
     """Find seats that are right in just the same deals, where one right guess would do."""
-    goal, right = Goal(trial.game, "average"), trial.played.last_calls == trial.played.hats
+    goal, right = Goal(trial.game, "average"), trial.played.last_calls == trial.played.deal
     if not (goal.one_is_enough or goal.pass_game):
         return []
     alike = defaultdict(list)

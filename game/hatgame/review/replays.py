@@ -77,7 +77,7 @@ class Replayer:
             ask_again(self._team.answer, self._answered, np.random.default_rng(0), copies=4)
 
     def _replay(self, played: Outcomes, turn: Turn, calls: Small) -> Outcomes:
-        rounds, moved = Rounds(self._game, played.hats, played.coin), set[int]()
+        rounds, moved = Rounds(self._game, played.deal, played.coin), set[int]()
         answer = self._cache if self._trial.exact else self._ask
         while not rounds.over:
             asking, asked = rounds.step.asking, rounds.asked()

@@ -42,9 +42,9 @@ def set_against(ours: Trial, verdict: Verdict, theirs: Trial) -> Rival:
     deals = np.flatnonzero(gaps > 0)
     deals = deals[np.argsort(-ours.odds[deals], kind="stable")]
     deals = deals[np.argsort(-gaps[deals], kind="stable")]
-    firsts, _ = distinct(as_keys(ours.played.hats[:, deals], ours.game.colours))
+    firsts, _ = distinct(as_keys(ours.played.deal[:, deals], ours.game.colours))
 
-    right = [(each.played.last_calls == each.played.hats).view(np.int8) for each in (theirs, ours)]
+    right = [(each.played.last_calls == each.played.deal).view(np.int8) for each in (theirs, ours)]
     seats = {
         seat: ours.mean(more)
         for seat, more in enumerate(right[0] - right[1])

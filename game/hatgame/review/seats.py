@@ -53,7 +53,7 @@ class Users(NamedTuple):
 
 def skill_of(trial: Trial, seat: int) -> Skill:
     """Chance is what the seat would get by always naming its commonest colour."""
-    hats, calls = trial.played.hats[seat], trial.played.last_calls[seat]
+    hats, calls = trial.played.deal[seat], trial.played.last_calls[seat]
     if not (guesses := int(np.count_nonzero(calls != PASS))):
         return Skill.SILENT
     right = trial.mean(calls == hats) / trial.mean(calls != PASS)
@@ -76,7 +76,7 @@ def find_slip(trial: Trial, skills: list[Skill]) -> Slip | None:
     if not seats:
         return None
     calls = played.last_calls[seats]
-    wrong = (calls != played.hats[seats]) & (calls != PASS)
+    wrong = (calls != played.deal[seats]) & (calls != PASS)
     firsts = np.where(wrong, played.last_askings[seats], game.askings + 1).argmin(axis=0)
     first = np.bincount(firsts[wrong.any(axis=0)]).argmax()
     seat, deal = seats[first], int((wrong[first] & (firsts == first)).argmax())

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.dealing import Dealer, Deals, deal_secret
+from hatgame.dealing.odds import odds_by_kind, uneven
 from hatgame.dealing.space import deal_space
 from hatgame.errors import InputError
 from hatgame.rounds import Flags, Outcomes
@@ -23,7 +24,7 @@ from hatgame.verifier.answers import Answer, play
 from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.exact import InexactError, with_fixed_coin
 from hatgame.verifier.scoring import TOO_MANY, Method, Scored, score_exactly, team_name
-from hatgame.verifier.tally import Tally, odds_by_kind, uneven
+from hatgame.verifier.tally import Tally
 from hatgame.verifier.team import Team, remembering, seated
 from hatgame.verifier.verdict import Verdict
 from hatgame.views import Small
@@ -90,7 +91,7 @@ class Trial:
         """Each deal's weight, as a whole number. Samples already fall by their odds."""
         if not (self.exact and uneven(self.game)):
             return np.ones(self.played.rounds, np.int64)
-        odds, kinds = odds_by_kind(self.game, self.played.hats)
+        odds, kinds = odds_by_kind(self.game, self.played.deal)
         fits = odds.max() * len(kinds) * self.game.players < 1 << 63
         return odds.astype(np.int64 if fits else object)[kinds]
 
@@ -109,7 +110,7 @@ class Trial:
     def odds_by_hat(self, seat: int, deals: Flags | bool = True) -> list[int]:
         """Add up the odds of these deals, for each colour that the seat may wear."""
         sums = np.zeros(self.game.seat_colours[seat], self.odds.dtype)
-        np.add.at(sums, self.played.hats[seat], self.odds * deals)
+        np.add.at(sums, self.played.deal[seat], self.odds * deals)
         return list(map(int, sums))
 
     def really_above_zero(self, values: NDArray[Any]) -> bool:
@@ -145,5 +146,5 @@ def _play(game: Game, deals: Deals, answer: Answer, method: Method) -> Outcomes:
     for start in range(0, size, step):
         method.progress(start, size)
         some = slice(start, start + step)
-        parts.append(play(game, Deals(deals.hats[:, some], deals.coins[some]), answer))
+        parts.append(play(game, Deals(deals.rows[:, some], deals.coins[some]), answer))
     return Outcomes.join(parts)

@@ -65,7 +65,7 @@ class Episode:
             return 0.0, {}
         outcome = self.round.outcome()
         return float(outcome.won if self.round.game.score == "win" else outcome.right), {
-            "hats": outcome.hats,
+            "hats": outcome.deal,
             "right": outcome.right,
             "wrong": outcome.wrong,
             "faults": outcome.faults,

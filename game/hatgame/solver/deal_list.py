@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
-from hatgame.dealing.samplers import deal_odds
+from hatgame.dealing.odds import deal_odds
 from hatgame.dealing.space import MAX_LISTED, deal_space, every_deal
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game

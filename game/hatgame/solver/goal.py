@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from hatgame.dealing.samplers import whole_weights
 from hatgame.errors import InputError
+from hatgame.layout import whole_numbers
 from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.scoring import wins
@@ -122,7 +122,7 @@ class Goal:
     @cached_property
     def weights(self) -> dict[int, list[int]]:
         """For each number of colours that some seat has, their odds as whole numbers."""
-        weights = whole_weights(self.game)
+        weights = list(whole_numbers(self.game.weights))
         return {count: weights[:count] for count in set(self.game.seat_colours)}
 
     @property

@@ -129,7 +129,7 @@ def _construct(state: SearchState) -> None:
             state.offer_policy(policy, method)
         return
     samples = max(16, min(20_000, _SAMPLED_WORK // (game.players * game.askings) ** 2))
-    hats = Dealer(game, deal_secret("constructions")).deal(range(samples)).hats
+    hats = Dealer(game, deal_secret("constructions")).deal(range(samples)).rows
     for method, policy, sure in unsure:
         rounds = play(game, hats, following(policy))
         estimate = Fraction(int(scores_of(game, rounds).sum()), samples)

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import operator
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,6 +44,7 @@ class Strategy:
 
     def objection(self, game: Game) -> str | None:
         """Say why the strategy does not suit a game, or return None if it does."""
+        game.require_playable()
         verdict = self._attempt("suits", self.suits, game) if self.suits else True
         if isinstance(verdict, str):
             return verdict or None
@@ -64,7 +64,8 @@ class Strategy:
     def seat(self, game: Game, seat: int) -> Guess:
         """Return a seat's `guess`, which makes a legal call or raises StrategyError."""
         huddle = json.loads(self.huddle_for(game))
-        guess, colours = self.unchecked(game, seat), game.seat_colours[seat]
+        guess = self.unchecked(game, seat)
+        colours = game.seat_colours[seat] if game.calls.colours and game.repeats else 0
 
         def checked(view: View) -> Call:
             try:
@@ -73,7 +74,7 @@ class Strategy:
                 raise StrategyError(f"{self.name} failed: {locate(error)}") from error
             if type(call) is int and 0 <= call < colours:
                 return call
-            return self.check(game, seat, call)
+            return self.check(view, call)
 
         return checked
 
@@ -89,15 +90,12 @@ class Strategy:
             raise StrategyError(f"{self.name}: what setup() returns is unfit: {error}") from None
         return guess
 
-    def check(self, game: Game, seat: int, call: Any) -> Call:
-        """Let a legal pass or any kind of integer through, and refuse all else."""
-        try:
-            number = None if call is None else operator.index(call)
-            if not isinstance(call, bool) and game.allows(seat, number):
-                return number
-        except TypeError:
-            pass
-        legal = game.legal_calls(seat, "None")
+    def check(self, view: View, call: Any) -> Call:
+        """Let a legal call through, made of any kind of integer or list, and refuse all else."""
+        calls = view.game.calls
+        if (code := calls.read(view.seat, call, view.heard)) is not None:
+            return calls.call(code)
+        legal = calls.describe(view.seat, "None")
         hint = " (is a return missing?)" if call is None and not self.command else ""
         raise StrategyError(f"{self.name} called {brief(call)}{hint}; a legal call is {legal}")
 

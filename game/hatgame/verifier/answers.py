@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hatgame.columns import as_keys, distinct
+from hatgame.columns import distinct
 from hatgame.dealing import Deals
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
@@ -36,7 +36,7 @@ def finish(rounds: Rounds, answer: Answer) -> Outcomes:
 
 def turns_of(game: Game, played: Outcomes) -> Iterator[Answered]:
     """Replay finished rounds, and yield each turn's views with the calls made."""
-    rounds = Rounds(game, played.hats, played.coin)
+    rounds = Rounds(game, played.deal, played.coin)
     while not rounds.over:
         calls = {}
         for seat in rounds.asked():
@@ -61,11 +61,12 @@ class AnswerCache:
         self._answer = answer
         self._tables: dict[tuple[int, int], Small] = {}
         self._dicts: dict[tuple[int, int], dict[bytes, int]] = {}
+        self._told_ids: dict[Any, int] = {}
 
     def __call__(self, views: Views) -> Small:
-        colours, lowest = views.game.colours, NO_CALL if views.game.may_pass else 0
-        bases = [colours] * len(views.visible) + [colours - lowest] * len(views.heard)
-        if len(bases) > 26 or math.prod(bases) > _MOST_CELLS:
+        game, lowest = views.game, NO_CALL if views.game.may_pass else 0
+        bases = [game.colours] * len(views.visible) + [game.calls.top - lowest] * len(views.heard)
+        if game.told or game.numbers or len(bases) > 26 or math.prod(bases) > _MOST_CELLS:
             return self._from_dict(views)
         rows = [*views.visible, *(calls - lowest for _, calls in views.heard)]
         cells: NDArray[Any] = np.zeros(views.rounds, np.int16)
@@ -97,16 +98,10 @@ class AnswerCache:
 
     def _from_dict(self, views: Views) -> Small:
         known = self._dicts.setdefault((views.seat, views.asking), {})
-        all_keys = view_keys(views)
+        all_keys = views.keys(self._told_ids)
         firsts, ranks = distinct(all_keys)
         keys = all_keys[firsts].tolist()
         if new := [rank for rank, key in enumerate(keys) if key not in known]:
             calls = self._answer(views.take(firsts[new])).tolist()
             known.update(zip((keys[rank] for rank in new), calls, strict=True))
         return np.fromiter(map(known.__getitem__, keys), np.int16, len(keys))[ranks]
-
-
-def view_keys(views: Views) -> NDArray[np.bytes_]:
-    """Give equal keys to views that differ at most in the coin."""
-    rows = np.vstack([views.seen, *(calls for _, calls in views.heard)]) - NO_CALL
-    return as_keys(rows, views.game.colours - NO_CALL)

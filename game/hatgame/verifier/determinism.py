@@ -23,7 +23,7 @@ from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.loading import installed_strategies
-from hatgame.verifier.answers import turns_of, view_keys
+from hatgame.verifier.answers import turns_of
 from hatgame.verifier.exact import InexactError, ask_again
 from hatgame.verifier.team import Team, blame, seated
 from hatgame.view import View
@@ -156,7 +156,7 @@ def require_repeatable(
     seats, questions = seated(game, strategies), []
     for views, calls in turns_of(game, played):
         if not seats[views.seat].guess_many:  # then equal views are known to have had equal answers
-            firsts, _ = distinct(view_keys(views))
+            firsts, _ = distinct(views.keys())
             views, calls = views.take(firsts), calls[firsts]
         questions.append((views, calls))
     # Where views are few, ask them over and over, to catch a rare whim.

@@ -1,4 +1,4 @@
-"""Exact scoring: every deal, for a team whose calls depend on the hats and calls alone.
+"""Exact scoring: every deal, for a team whose calls depend on their views and not the coin.
 
 Each seat is asked about each distinct view once, and that answer is used in every deal with that
 view. So the score is that of a table from views to calls, however the table came about. A fresh
@@ -45,9 +45,9 @@ class UntrustedTeam(Protocol):
         """Get a call for each view. `rounds` are the numbers that the seat is told."""
 
 
-def with_fixed_coin(hats: Small) -> Deals:
+def with_fixed_coin(deals: Small) -> Deals:
     # 0 is the coin likeliest to set off a rare branch, which other coins then show up.
-    return Deals(hats, np.zeros(hats.shape[1], np.uint32))
+    return Deals(deals, np.zeros(deals.shape[1], np.uint32))
 
 
 def ask_again(
@@ -95,14 +95,14 @@ def play_every_deal(
         ask_again(partial(ask, team), answered, shuffler, copies)
 
     space = deal_space(game)
-    hats = space.deals(range(space.size))
-    order = shuffler.permutation(hats.shape[1])
+    deals = space.deals(range(space.size))
+    order = shuffler.permutation(deals.shape[1])
     pilot, *rest = np.split(order, range(PILOT, len(order), MOST_IN_A_CHUNK))
     with new_team() as team:
         cache = AnswerCache(partial(ask_shuffled, team))
-        blocks = [play(game, with_fixed_coin(hats.take(pilot, axis=1)), cache)]
+        blocks = [play(game, with_fixed_coin(deals.take(pilot, axis=1)), cache)]
         repeat(team)
-        blocks += (play(game, with_fixed_coin(hats.take(some, axis=1)), cache) for some in rest)
+        blocks += (play(game, with_fixed_coin(deals.take(some, axis=1)), cache) for some in rest)
         if rest and not fresh_team:
             repeat(team)
     if fresh_team:

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from hatgame.dealing import Dealer, Deals
+from hatgame.dealing.odds import uneven
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
@@ -18,7 +19,7 @@ from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
 from hatgame.verifier.packing import PackedStrategy
 from hatgame.verifier.pool import Workers, cores, in_parallel
-from hatgame.verifier.tally import Tally, uneven
+from hatgame.verifier.tally import Tally
 from hatgame.verifier.team import Team, remembering
 
 Progress = Callable[[int, int], None]

@@ -82,6 +82,7 @@ def score_exactly(
 ) -> Scored:
     """Score on every deal, or raise InexactError. With `insist`, that is the strategy's fault."""
     method.check()
+    game.require_playable()
     seats, name = seated(game, strategies), team_name(strategies)
     if method.samples:
         raise InexactError("samples were asked for")
@@ -120,5 +121,5 @@ def chance_matters(game: Game, strategies: Sequence[Strategy], loss: Outcome) ->
     coins = np.random.default_rng(0).integers(1 << 32, size=_RETRIES, dtype=np.uint32)
     again = Outcomes.of(loss).take([0] * _RETRIES)
     with Team(game, *strategies) as team:
-        rounds = play(game, Deals(again.hats, coins), team.answer)
+        rounds = play(game, Deals(again.deal, coins), team.answer)
     return bool((rounds.last_calls != again.last_calls).any())

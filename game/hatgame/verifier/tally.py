@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hatgame.columns import as_keys, distinct
-from hatgame.dealing.samplers import deal_odds
+from hatgame.dealing.odds import odds_by_kind
 from hatgame.rounds import Flags, Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
@@ -38,12 +36,12 @@ class Tally:
         """Each round's score, where strategies are to be compared deal by deal."""
 
     def add(self, game: Game, rounds: Outcomes, first: int, weighted: bool) -> None:
-        weigh = _weigher(game, rounds.hats) if weighted else _count
+        weigh = _weigher(game, rounds.deal) if weighted else _count
         self.deals += rounds.rounds
         self.won += weigh(rounds.won)
         for right in range(rounds.right.min(), rounds.right.max() + 1):
             self.spread[right] += weigh(rounds.right == right)
-        _add(self.seat_right, map(weigh, rounds.last_calls == rounds.hats))
+        _add(self.seat_right, map(weigh, rounds.marks))
         if game.may_pass:
             _add(self.seat_passed, map(weigh, rounds.last_calls == PASS))
         if not self.first_loss and not rounds.won.all():
@@ -69,24 +67,6 @@ def _count(flags: Flags) -> int:
     return int(np.count_nonzero(flags))
 
 
-def uneven(game: Game) -> bool:
-    """Whether some legal deals may be likelier than others."""
-    return max(game.supply, default=1) > 1 or len(set(game.weights)) > 1
-
-
-def odds_by_kind(game: Game, hats: Small) -> tuple[NDArray[np.object_], NDArray[np.intp]]:
-    """Return the odds of each kind of deal, and each deal's kind.
-
-    Odds can outgrow any array's integers, but they depend only on how many wear each colour.
-    """
-    if game.colours <= game.players:
-        rows = np.array([(hats == hat).sum(axis=0, dtype=np.int16) for hat in range(game.colours)])
-    else:
-        rows = np.sort(hats, axis=0)
-    firsts, kinds = distinct(as_keys(rows, max(game.players, game.colours)))
-    return np.array(deal_odds(game, hats[:, firsts]), object), kinds
-
-
-def _weigher(game: Game, hats: Small) -> Callable[[Flags], int]:
-    odds, kinds = odds_by_kind(game, hats)
+def _weigher(game: Game, deals: Small) -> Callable[[Flags], int]:
+    odds, kinds = odds_by_kind(game, deals)
     return lambda flags: np.bincount(kinds[flags], minlength=len(odds)).astype(object) @ odds

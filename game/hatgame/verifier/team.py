@@ -12,12 +12,13 @@ from typing import Any, Self
 import numpy as np
 
 from hatgame.errors import InputError, StrategyError
+from hatgame.rounds import illegal
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
 from hatgame.strategy.loading import fresh_copy
 from hatgame.verifier.answers import Answer, AnswerCache
-from hatgame.view import PASS, View, describe
+from hatgame.view import NO_CALL, PASS, View, describe
 from hatgame.views import Small, Views
 
 _FIELDS = attrgetter(*(field.name for field in fields(Views)))
@@ -93,20 +94,23 @@ class Team:
 
     def _as_array(self, calls: list[Any], views: Views) -> Small:
         """Check calls in bulk where they are of the usual kinds, and otherwise one by one."""
-        kinds = set(map(type, calls))
-        if kinds == {int}:
-            with suppress(ValueError):
-                colours = np.frombuffer(bytes(calls), np.uint8)
-                if int(colours.max()) < self._game.seat_colours[views.seat]:
-                    return colours.astype(np.int16)
-        usual = kinds <= {int, NoneType}
-        if not (usual and all(self._game.allows(views.seat, call) for call in set(calls))):
-            calls = [self._check(call, views, index) for index, call in enumerate(calls)]
-        return np.array([PASS if call is None else call for call in calls], np.int16)
+        legal, kinds = self._game.calls, set(map(type, calls))
+        if legal.plain and kinds <= {int, NoneType}:
+            with suppress(ValueError, OverflowError):
+                if NoneType in kinds:
+                    codes = np.array(
+                        [PASS if c is None else c if c >= 0 else NO_CALL for c in calls]
+                    )
+                else:
+                    codes = np.frombuffer(bytes(calls), np.uint8).astype(np.int16)
+                if not illegal(views, codes).any():
+                    return codes.astype(np.int16, copy=False)
+        each = enumerate(zip(calls, views.each(), strict=True))
+        return np.array([self._check(*pair, views, index) for index, pair in each], np.int16)
 
-    def _check(self, call: object, views: Views, index: int) -> int | None:
+    def _check(self, call: object, view: View, views: Views, index: int) -> int:
         try:
-            return self.copy(views.seat).check(self._game, views.seat, call)
+            return self._game.calls.code(self.copy(views.seat).check(view, call))
         except StrategyError as error:
             raise blame(str(error), views, index) from None
 
@@ -117,13 +121,12 @@ class Team:
                 f"{name}: guess_many() must return {views.rounds:,} integers, one per view, "
                 f"not an array of {calls.dtype} with shape {calls.shape}"
             )
-        lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[views.seat]
-        if calls.min() < lowest or calls.max() >= colours:
-            index = int(((calls < lowest) | (calls >= colours)).argmax())
-            legal = self._game.legal_calls(views.seat, str(PASS))
-            problem = f"guess_many() called {calls.flat[index]}; a legal call is {legal}"
-            raise blame(f"{name}: {problem}", views, index)
-        return calls.astype(np.int16, copy=False) if calls.ndim else np.full(views.rounds, calls)
+        calls = calls if calls.ndim else np.full(views.rounds, calls)
+        if (wrong := illegal(views, calls)).any():
+            index, legal = int(wrong.argmax()), self._game.calls
+            advice = f"a legal call is {legal.describe(views.seat, str(PASS), in_codes=True)}"
+            raise blame(f"{name}: guess_many() called {calls[index]}; {advice}", views, index)
+        return calls.astype(np.int16, copy=False)
 
     def _guess_many(self, views: Views) -> np.ndarray[Any, Any]:
         guess_many = self.copy(views.seat).guess_many

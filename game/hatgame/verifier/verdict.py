@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
+from hatgame.layout import layout_of
 from hatgame.rules import Game
 from hatgame.verifier import intervals
 from hatgame.verifier.tally import Tally
@@ -38,7 +39,8 @@ class Verdict:
     """95%, of the game's score. None when exact."""
     fewest_right: int
     most_right: int
-    losing_deal: tuple[int, ...] | None
+    losing_deal: tuple[Any, ...] | None
+    """Its hats, and then any unknowns."""
     spread: dict[int, float] = field(repr=False)
     """The odds of each number right."""
     seats: tuple[SeatRecord, ...] = field(repr=False)
@@ -52,7 +54,7 @@ class Verdict:
         total = sum(tally.spread)
         exact = Exact(Fraction(tally.won, total), Fraction(sum(tally.seat_right), total))
         spread = {right: odds / total for right, odds in enumerate(tally.spread) if odds}
-        interval = None
+        interval, loss = None, tally.first_loss
         if why_sampled and game.score == "win":
             interval = intervals.for_share(tally.won, total)
         elif why_sampled:
@@ -67,7 +69,7 @@ class Verdict:
             interval=interval,
             fewest_right=min(spread),
             most_right=max(spread),
-            losing_deal=tally.first_loss.outcome.hats if tally.first_loss else None,
+            losing_deal=layout_of(game).values_in(loss.outcome.deal) if loss else None,
             spread=spread,
             seats=tuple(
                 SeatRecord(right / total, (total - right - passed) / total, passed / total)

@@ -56,7 +56,7 @@ class Executioner:
         try:
             self.get_ready()
             if self._talk:
-                return Deals(self._ask(self._talk), fair.coins)
+                return fair.but_with(self._ask(self._talk))
         except GameError as error:
             self.report.blame(str(error))
         except StoppedError as error:

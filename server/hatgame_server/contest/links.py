@@ -177,7 +177,7 @@ def _warm_ups(game: Game, seconds: float) -> dict[int, Message]:
 
     def ask(views: Views) -> Small:
         turns[views.seat] = single_turn(1, next(views.each()), 0, seconds)
-        return np.array(deals.hats[views.seat])
+        return np.array(deals.rows[views.seat])
 
     play(game, deals, ask)
     return turns

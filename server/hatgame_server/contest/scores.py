@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.dealing.odds import uneven
 from hatgame.rules import Game
 from hatgame.scoring import wins
 from hatgame.verifier.intervals import Interval, Z, shared_ranks
-from hatgame.verifier.tally import Tally, uneven
+from hatgame.verifier.tally import Tally
 from hatgame.verifier.verdict import Verdict
 from hatgame_server.contest.folder import MatchLog, MatchState
 from hatgame_server.contest.matches import Match, Method

@@ -52,7 +52,7 @@ def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
 def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
     """Tell a round seat by seat and in words, for a spreadsheet."""
     colours, names = table.game.colour_names, table.names_in(number)
-    for seat, (hat, call) in enumerate(zip(outcome.hats, outcome.last_calls, strict=True)):
+    for seat, (hat, call) in enumerate(zip(outcome.deal, outcome.last_calls, strict=True)):
         said = colours[call] if call >= 0 else "pass" if call == PASS else "forfeit"
         values = (
             *(table.id, table.game.name, number, seat, names[seat] or ""),

@@ -3,10 +3,13 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from hatgame.layout import layout_of
+from hatgame.referees import Referees
 from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
@@ -88,6 +91,13 @@ class Voided(NamedTuple):
     next_deal: int
 
 
+class Failed(NamedTuple):
+    """A formula failed on the deal before this one, so that round was void."""
+
+    next_deal: int
+    reason: str
+
+
 class Noted(NamedTuple):
     """A contest's notes on one chunk of a match."""
 
@@ -103,7 +113,7 @@ class Ended(NamedTuple):
     reason: Literal["finished", "stopped"]
 
 
-Event = Seated | Unseated | Reserved | Chosen | Released | Voided | Noted | Ended
+Event = Seated | Unseated | Reserved | Chosen | Released | Voided | Failed | Noted | Ended
 Record = Opened | Played | Event
 EVENTS: dict[str, type[Event]] = {
     "seated": Seated,
@@ -112,6 +122,7 @@ EVENTS: dict[str, type[Event]] = {
     "chosen": Chosen,
     "released": Released,
     "voided": Voided,
+    "failed": Failed,
     "noted": Noted,
     "ended": Ended,
 }
@@ -171,30 +182,34 @@ PACKING = 1
 """The version of this layout, which is stored with each block."""
 
 
-def _is_small(game: Game) -> bool:
-    return max(game.colours, game.askings) < 128
+@lru_cache(maxsize=64)
+def _fields(game: Game) -> list[tuple[str, int | None]]:
+    """Give the type, and any number of rows, of each field of `Outcomes` that is stored."""
+    layout = layout_of(game)
+    small = "b" if max(game.colours, *layout.sizes, game.calls.top, game.askings) < 128 else "h"
+    deal, per_seat = (small, layout.height), (small, game.players)
+    return [deal, ("I", None), per_seat, per_seat, ("h", None), ("h", None), ("?", None)]
 
 
-def _layout(game: Game) -> list[tuple[str, int]]:
-    """Give the type and the number of rows of each field of `Outcomes`."""
-    small = "<i1" if _is_small(game) else "<i2"
-    per_seat = (small, game.players)
-    return [per_seat, ("<u4", 1), per_seat, per_seat, ("<i2", 1), ("<i2", 1), ("?", 1)]
+@lru_cache(maxsize=64)
+def _one_round(game: Game) -> struct.Struct:
+    return struct.Struct("<" + "".join(f"{rows or ''}{kind}" for kind, rows in _fields(game)))
 
 
 def pack(game: Game, outcomes: Outcomes | Outcome) -> bytes:
     if isinstance(outcomes, Outcome):  # numpy is slow over one round
-        hats, coin, calls, askings, *score = outcomes
-        seats = f"{game.players}{'b' if _is_small(game) else 'h'}"
-        return struct.pack(f"<{seats}I{seats}{seats}hh?", *hats, coin, *calls, *askings, *score)
-    fields = zip(outcomes, _layout(game), strict=True)
-    return b"".join(np.asarray(array, kind).tobytes() for array, (kind, _) in fields)
+        deal, coin, calls, askings, right, wrong, won, _ = outcomes
+        return _one_round(game).pack(*deal, coin, *calls, *askings, right, wrong, won)
+    fields = zip(outcomes, _fields(game), strict=False)
+    return b"".join(np.asarray(array, f"<{kind}").tobytes() for array, (kind, _) in fields)
 
 
 def unpack(game: Game, rounds: int, packed: bytes) -> Outcomes:
+    """Who was right is not stored, since the rules can say."""
     arrays, offset = [], 0
-    for kind, rows in _layout(game):
-        array = np.frombuffer(packed, kind, rows * rounds, offset)
+    for kind, rows in _fields(game):
+        array = np.frombuffer(packed, f"<{kind}", (rows or 1) * rounds, offset)
         offset += array.nbytes
-        arrays.append(array.reshape(rows, rounds).astype(np.int16) if rows > 1 else array)
-    return Outcomes._make(arrays)
+        arrays.append(array.reshape(rows, rounds).astype(np.int16) if rows else array)
+    deal, _, last_calls, *_ = arrays
+    return Outcomes._make([*arrays, Referees(game, deal).marks(last_calls)])

@@ -108,7 +108,7 @@ def _page(db: Path, table: LoggedTable, start: int, limit: int) -> list[tuple[in
 
 def _as_seen(table: LoggedTable, outcome: Outcome, seat: int) -> dict[str, Any]:
     seen = table.game.schedule.sees(seat)
-    hats = [hat if wearer in seen else None for wearer, hat in enumerate(outcome.hats)]
+    hats = [hat if wearer in seen else None for wearer, hat in enumerate(outcome.deal)]
     steps = [
         {"asking": step.asking, "seats": step.seats, "calls": calls}
         for step, calls in replay_steps(table.game, outcome, seat)

@@ -10,6 +10,7 @@ from hatgame.gamefile.deals import read_deals
 from hatgame.palette import colour_names
 from hatgame.rules import Game
 from hatgame.views import Small
+from hatgame.words import scene
 from hatgame_protocol.notices import Trust
 from hatgame_protocol.requests import Open
 from hatgame_server.log.records import Settings
@@ -37,6 +38,7 @@ def plan_table(
 ) -> Plan:
     keys = built_in_keys(request.game) if isinstance(request.game, str) else request.game
     game, keys = load_game_and_keys(keys, overrides or {})
+    game.require_playable()
     if game.players * game.askings > MAX_CALLS_PER_ROUND:
         raise GameError(
             f"{game.name}: at a table, players times askings may be at most "
@@ -53,6 +55,7 @@ def plan_table(
     for seat in range(game.players):  # now, rather than on the event loop at the first deal
         game.schedule.sees(seat)
         game.schedule.hears(seat)
+    scene(game)
     chosen = read_deals(game, request.hats) if request.hats else None
     settings = Settings(
         **request.model_dump(include=_SETTINGS),

@@ -16,6 +16,7 @@ from enum import Enum, auto
 from typing import Any, Literal
 
 from hatgame.dealing import Deals
+from hatgame.errors import FormulaError
 from hatgame.rules import Game
 from hatgame.views import Small
 from hatgame.words import scene
@@ -29,6 +30,7 @@ from hatgame_server.table.seats import Occupant, Seating, Turns
 
 _RESERVE = 10_000
 _CHAT_KEPT = 50
+_MOST_VOID_IN_A_ROW = 20
 
 
 class Audience(Enum):
@@ -77,7 +79,7 @@ class Table:
         self._turns = Turns(game)
         self._watched = False
         self._batch_size = BatchSize(game, settings.seconds)
-        self._next_deal = self._reserved = 0
+        self._next_deal = self._reserved = self._void_in_a_row = 0
         self._chosen: Small | None = None
 
         self._play: Single | Batch | None = None
@@ -116,7 +118,7 @@ class Table:
                 case records.Reserved():
                     self._next_deal = self._reserved = event.deals
                     self._turns, self.started = Turns(self.game, event.turns), True
-                case records.Voided():
+                case records.Voided() | records.Failed():
                     next_deal = max(next_deal, event.next_deal)
                 case records.Ended():
                     self._close(event)
@@ -228,14 +230,17 @@ class Table:
     def deal(self, deals: Deals, now: float) -> Effects:
         """Put the hats on. `deals` are those numbered in `wanted`."""
         if self._chosen is not None:
-            deals, self._chosen = Deals(self._chosen, deals.coins[:1]), None
+            deals, self._chosen = deals.but_with(self._chosen), None
         rounds = min(len(deals.coins), self.seating.batch)  # a seat may have resumed meanwhile
         kind = Single if rounds == 1 else Batch
-        deals = Deals(deals.hats[:, :rounds], deals.coins[:rounds])
-        self._play = play = kind(self.game, self.score.rounds + 1, deals)
         self.wanted, self.last, self._slowest_step = None, None, 0.0
         self._turns.begin_round()
         out = Effects()
+        try:
+            self._play = play = kind(self.game, self.score.rounds + 1, deals.first(rounds))
+        except FormulaError as error:
+            self._void(error, now, out)
+            return out
         if isinstance(play, Single):
             out.messages += [(to, play.dealt(_seat(to))) for to in self._listeners()]
         self._open_step(play, now, out)
@@ -300,7 +305,12 @@ class Table:
             out.messages += [(to, event) for event in play.heard(_seat(to), spoken)]
 
     def _finish(self, play: Single | Batch, now: float, out: Effects) -> None:
-        outcomes, result = play.finish()
+        try:
+            outcomes, result = play.finish()
+        except FormulaError as error:
+            self._void(error, now, out)
+            return
+        self._void_in_a_row = 0
         out.records.append(played := records.Played(play.number, self._next_deal, outcomes))
         out.send(Audience.EVERYONE, result)
         self._play = None
@@ -316,6 +326,19 @@ class Table:
         )
         if self.score.rounds == self.settings.rounds:
             self._announce_the_end(records.Ended("finished"), out)
+            return
+        self._gate.after_a_round(now)
+        self._proceed(out)
+
+    def _void(self, error: FormulaError, now: float, out: Effects) -> None:
+        """Drop a round that the rules cannot settle. The reason shows its deal, which is spent."""
+        self._play = None
+        self._next_deal += 1
+        self._void_in_a_row += 1
+        out.records.append(records.Failed(self._next_deal, str(error)))
+        out.send(Audience.EVERYONE, notices.Void(round=self.score.rounds + 1, reason=str(error)))
+        if self._void_in_a_row == _MOST_VOID_IN_A_ROW:
+            self._announce_the_end(records.Ended("stopped"), out)
             return
         self._gate.after_a_round(now)
         self._proceed(out)
