@@ -4,9 +4,8 @@ from collections.abc import AsyncGenerator
 
 from hatgame import Game
 from hatgame.errors import InputError
-from hatgame.text import brief, fold
+from hatgame.text import brief, fold, listing
 from hatgame.view import Call, Message
-from hatgame.words import listing
 from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.retrying import Retries
 

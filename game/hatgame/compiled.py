@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hatgame.errors import GameError
 from hatgame.formulas.kinds import NONE, TRUTH, Kind, kind_among, kind_of, list_of, number
 from hatgame.formulas.reading import MAX_STEPS, Scope, read_formula
-from hatgame.formulas.tree import Constant, Formula
+from hatgame.formulas.tree import Apply, Constant, Formula, Name
 from hatgame.layout import layout_of
 from hatgame.rules import Game
 
@@ -78,6 +78,17 @@ class Compiled:
         for question in set(self.questions):
             kind |= question.root.kind
         return kind
+
+    @cached_property
+    def guess_kind(self) -> Kind:
+        """What the guesses are, to show them: a number that is compared with a hat is a colour."""
+        stated = kind_among(self._game.calls.values)
+        if self.right_when and not self._game.question:
+            match self.right_when.root:
+                case Apply("in", [value, Apply("index", [Name("calls"), _])]):
+                    return list_of(value.kind, *stated.lengths or (0, 0))
+            return stated
+        return self.question_kind
 
     def kind_of(self, name: str) -> Kind:
         return self._scope.names[name]

@@ -8,6 +8,7 @@ import reprlib
 import sys
 import unicodedata
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -79,6 +80,11 @@ def brief(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Sequence[str], last: str = "and") -> str:
+    """Join items as a sentence does: a, b and c."""
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if items[1:] else "".join(items)
 
 
 def identifier(name: str) -> str:

@@ -101,7 +101,7 @@ def test_the_listings(hatgame):
         (["rainbow", "-s", "parity"], "parity does not suit rainbow"),
         (["rainbow", "-s", "broken.py"], "ValueError: oops (broken.py, line 1)"),
         (["rainbow", "-s", "random", "--set", "sight"], "KEY=VALUE"),
-        (["rainbow", "-s", "random", "--set", "site=ring"], "did you mean 'sight'"),
+        (["rainbow", "-s", "random", "--set", "sigth=ring"], "did you mean 'sight'"),
         (["rainbow", "-s", "random", "--seconds", "nan"], "seconds"),
         (["badges", "-s", "random", "--hats", "1,1,1,1,1"], "at_least"),
         (["line", "-s", "random", "--every-deal"], "too many deals"),

@@ -29,10 +29,12 @@ COLUMNS = names_in(GAME, np.array(DEALS, np.int16).T)
 NAMES = [{"hats": LAYOUT.hats_in(deal), **LAYOUT.unknowns_in(deal)} for deal in DEALS]
 
 # N is a number or a truth, L a list of those, and A anything. Lists are tuples, as in formulas.
+SIGNS = "+ - * // % == != < <= > >= and or"
+OF_A_LIST = "sum product min max len all any distinct gcd"
 GRAMMAR = {
     "N": [
-        *(f"(N {sign} N)" for sign in ["+", "-", "*", "//", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or"]),
-        *(f"{name}(L)" for name in ["sum", "product", "min", "max", "len", "all", "any", "distinct", "gcd"]),
+        *(f"(N {sign} N)" for sign in SIGNS.split()),
+        *(f"{name}(L)" for name in OF_A_LIST.split()),
         *("(-N)", "(not A)", "abs(N)", "prime(N)", "(N ** (N % 4 - N % 2))", "(N < N <= N)"),
         *("L[N]", "(N in L)", "(N not in L)", "count(L, N)", "(N if A else N)", "max(N, N)"),
         *("(L == L)", "(L < L)", "(d[0] == 'May')", "(A is None)", "((N if N else None) or N)"),

@@ -27,6 +27,7 @@ async def test_the_core_messages_alone_play_a_table(venue):
             "right": 2,
             "wrong": 1,
             "won": True,
+            "seat_right": [False, True, True],
         }
     assert [turn["id"] for turn in await call_all(seats, 1, 1, 1)] == [2, 2, 2]
     assert (await seats[0].expect("result"))["won"] is False

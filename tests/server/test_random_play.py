@@ -4,6 +4,7 @@ Nobody may be shown more of a round than one seat's view, and the log must have 
 """
 
 import asyncio
+import json
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -169,7 +170,7 @@ class Evening(RuleBasedStateMachine):
         with read_log(self.db) as log:
             for (table, number), result in self.results.items():
                 _, logged = next(log.rounds(logged_table := log.table(table), number))
-                told = logged.to_json(logged_table.game) | {"hats": list(logged.deal)}
+                told = json.loads(json.dumps(logged.to_json(logged_table.game)))
                 assert told.items() <= result.items()
         for round_, hats in self.views:
             if result := self.results.get(round_):

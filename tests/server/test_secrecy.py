@@ -227,7 +227,7 @@ def own_hat_in_the_coin(patch):
 
 def own_hat_in_a_batch(patch):
     views = Rounds.views
-    patch(Rounds, "views", lambda self, seat: replace(views(self, seat), coin=self._hats[seat]))
+    patch(Rounds, "views", lambda self, seat: replace(views(self, seat), coin=self._deals[seat]))
 
 
 def watchers_hear_whispers(patch):

@@ -39,7 +39,7 @@ def test_each_kind_of_part_plays_and_explains_itself(saved, kind, score):
     assert "seat" in strategy.plan_for(game)
     outcome = play_one(game, [0] * game.players, lambda view: strategy.seat(game, view.seat)(view))
     for view in replay_views(game, outcome, None):
-        call = outcome.call(view.seat, view.asking).call
+        call = outcome.call(view.game, view.seat, view.asking).call
         ending = "pass" if call is None else f"say {game.colour_names[call]}"
         assert strategy.reasons_for(view).endswith(f"\nSo I {ending}.")
 

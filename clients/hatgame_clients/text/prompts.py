@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from hatgame import View
-from hatgame.words import listing, rules_in_words
+from hatgame.text import listing
+from hatgame.words import rules_in_words
 
 
 def prompt(view: View, *, plan: str = "", coin: bool = False) -> str:

@@ -12,7 +12,7 @@ from hatgame.compiled import compiled
 from hatgame.dealing.counted import Counted, TooManyStatesError
 from hatgame.dealing.legal import legal, listed_deals, only_hats
 from hatgame.dealing.samplers import Bag, Filtered, Independent, Listed, Sampler, Stacked
-from hatgame.dealing.space import listing
+from hatgame.dealing.space import legal_deals
 from hatgame.dealing.stream import Stream
 from hatgame.dealing.tilted import ByCounts, ByTotal
 from hatgame.errors import GameError
@@ -57,7 +57,7 @@ def _for_where(game: Game, source: Method) -> Method:
             legal(game, source.sampler.draw(Stream(b"", "trial", 0), waiting.tries), budget)
         if method := _probe(waiting, attempts=64 if source.instant else 16, budget=budget):
             return method
-    if (deals := listing(game)) is None:
+    if (deals := legal_deals(game)) is None:
         raise _refusal(game, _TOO_RARE if budget.left >= 0 else _TOO_SLOW)
     return _if_possible(game, Listed(game, deals), source.block)
 

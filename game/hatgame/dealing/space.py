@@ -34,13 +34,13 @@ class Space(Protocol):
 def deal_space(game: Game) -> Space:
     """Number the deals, with every way in which noise can fall."""
     layout = layout_of(game)
-    deals = listing(game) if game.where else None
+    deals = legal_deals(game) if game.where else None
     space = _candidates(game) if deals is None else _Listed(deals)
     return _Extended(space, layout.sizes[layout.facts :]) if layout.noise else space
 
 
 @lru_cache(maxsize=4)
-def listing(game: Game) -> Small | None:
+def legal_deals(game: Game) -> Small | None:
     """List the legal deals, without noise, if that takes well under a second and little memory."""
     budget, parts, cells = Budget(_LISTING_WORK), [as_columns(game, [])], 0
     space = _candidates(game, budget)

@@ -14,7 +14,7 @@ import numpy as np
 from hatgame.calls import PASS, Value
 from hatgame.compiled import compiled
 from hatgame.dealing.choose import sampler_for
-from hatgame.dealing.space import digits, listing
+from hatgame.dealing.space import digits, legal_deals
 from hatgame.dealing.stream import Stream
 from hatgame.formulas.arrays import Budget, TooMuchWorkError
 from hatgame.formulas.kinds import in_order
@@ -44,7 +44,7 @@ def with_choices(game: Game) -> Game:
 
 def _answers(game: Game) -> set[Value] | None:
     formulas, budget, answers = compiled(game), Budget(_WORK), set[Any]()
-    if (deals := listing(game)) is None:
+    if (deals := legal_deals(game)) is None:
         return None
     asked = {f: seat for seat, f in enumerate(formulas.questions) if "me" not in f.root.needs}
     seats = [seat for seat, each in enumerate(formulas.questions) if asked.get(each, seat) == seat]
@@ -68,7 +68,7 @@ def try_formulas(game: Game) -> None:
     if not (formulas.may_fail or (formulas.where and formulas.where.root.may_fail)):
         return
     stream = Stream(b"", "trial", 0)
-    if (deals := listing(game)) is None:
+    if (deals := legal_deals(game)) is None:
         sampler, block, _ = sampler_for(game)
         deals = sampler.draw(stream, block)
     with suppress(TooMuchWorkError):

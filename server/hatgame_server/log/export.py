@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from hatgame.scoring import Outcome
@@ -66,13 +66,14 @@ def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
     out.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
-def write_csv(rows: Iterable[Row], out: TextIO, columns: Iterable[str] = COLUMNS) -> None:
+def write_csv(rows: Iterable[Row], out: TextIO, columns: Sequence[str] = COLUMNS) -> None:
     out.write(",".join(columns) + "\n")
-    write_csv_rows(rows, out)
+    write_csv_rows(rows, out, columns)
 
 
-def write_csv_rows(rows: Iterable[Row], out: TextIO) -> None:
-    csv.writer(out, lineterminator="\n").writerows(map(_cell, row.values()) for row in rows)
+def write_csv_rows(rows: Iterable[Row], out: TextIO, columns: Sequence[str]) -> None:
+    cells = ([_cell(row[column]) for column in columns] for row in rows)
+    csv.writer(out, lineterminator="\n").writerows(cells)
 
 
 def _cell(value: object) -> str:

@@ -82,7 +82,9 @@ def csv_text(
         # A page at a time, so that a slow download holds neither memory nor the log.
         while start <= table.score.rounds and (rounds := _page(db, table, start, MAX_PAGE)):
             text = io.StringIO()
-            export.write_csv_rows((row for pair in rounds for row in rows(table, *pair)), text)
+            export.write_csv_rows(
+                (row for pair in rounds for row in rows(table, *pair)), text, columns
+            )
             yield text.getvalue()
             start += len(rounds)
 
