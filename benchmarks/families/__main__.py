@@ -12,8 +12,8 @@ from statistics import mean, stdev
 from hatgame import load_game, load_strategy, verify
 from hatgame.dealing import deal_secret
 from hatgame.families import built_in_families, read_family
-from hatgame.scoring import wins
 from hatgame.solver.bounds import proved_bound
+from hatgame.verifier.baseline import random_baseline
 
 HERE = Path(__file__).parent
 LEVELS = ("simple", "thoughtful", "strong")
@@ -36,17 +36,6 @@ def score(game, strategy):
     return float(verify(game, strategy, exact=True, workers=1).win)
 
 
-def at_random(game):
-    """Worked out, since `random` plays by a coin, which can only be sampled."""
-    if game.score == "right":
-        return sum(1 / colours for colours in game.seat_colours)
-    odds = [1]  # of each number right
-    for colours in game.seat_colours:
-        pairs = zip([0, *odds], [*odds, 0], strict=True)
-        odds = [(hit + miss * (colours - 1)) / colours for hit, miss in pairs]
-    return sum(each * wins(game, right, game.players - right, 0) for right, each in enumerate(odds))
-
-
 def measure(family):
     """Return each column's scores, game by game, and the strong level's mean time to huddle."""
     games = list(map(load_game, read_family(family, {}, HERE).draw(deal_secret(SEED), GAMES)))
@@ -56,7 +45,7 @@ def measure(family):
         strategies["strong"].huddle_for(game, seconds=60)
     seconds = (time.process_time() - started) / GAMES
     return {
-        "random": list(map(at_random, games)),
+        "random": [float(random_baseline(game, "average").score) for game in games],
         **{level: [score(game, each) for game in games] for level, each in strategies.items()},
         "bound": [float(proved_bound(game).value) for game in games],
     }, seconds

@@ -108,7 +108,7 @@ def _whose(review: Review, cause: str) -> str:
 
 def _seats(review: Review) -> Iterator[str]:
     game, goal = review.trial.game, Goal(review.trial.game, "average")
-    if goal.independent and len(goal.blind) == game.players:
+    if not game.features and goal.independent and len(goal.blind) == game.players:
         return  # no seat can beat chance, so saying that none does would mislead
     yield f"The seats, when they guess ({_how(review.trial)}):"
     groups = defaultdict(list)
@@ -118,8 +118,11 @@ def _seats(review: Review) -> Iterator[str]:
         yield f"  {label}: {seats_in_words(game, seats)}"
     if slip := review.slip:
         seat, outcome = slip.view.seat, review.trial.outcome(slip.deal)
-        said, worn = (call_in_words(game, row[seat]) for row in (outcome.last_calls, outcome.deal))
-        yield f"  Seat {seat} says {said} but wears {worn} when it {view_in_words(slip.view)}."
+        said = call_in_words(game, game.calls.call(outcome.last_calls[seat]))
+        truth = "is wrong"
+        if not (game.question or game.right_when):
+            truth = f"wears {game.colour_names[outcome.deal[seat]]}"
+        yield f"  Seat {seat} says {said} but {truth} when it {view_in_words(slip.view)}."
         if speakers := [speaker for speaker, users in review.users.of.items() if seat in users]:
             yield f"  The bug may also be in what it relies on: {seats_in_words(game, speakers)}."
 
@@ -181,7 +184,7 @@ def _example(review: Review, example: Example) -> Iterator[str]:
 
 def _result(game: Game, outcome: Outcome) -> str:
     guesses = {seat: call for seat, call in enumerate(outcome.last_calls) if call != PASS}
-    right = {seat for seat, call in guesses.items() if call == outcome.deal[seat]}
+    right = {seat for seat in guesses if outcome.marks[seat]}
     groups = {"right": right, "wrong": guesses.keys() - right}
     parts = [f"{mark} at {seats_in_words(game, seats)}" for mark, seats in groups.items() if seats]
     return "; ".join(parts) or "nobody guesses"

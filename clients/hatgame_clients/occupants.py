@@ -65,7 +65,7 @@ class Relay:
             self._turn = message["id"]
             if not self._alive:
                 self._forfeit("gone", "has ended")
-        elif message["type"] in ("result", "end"):
+        elif message["type"] in ("result", "void", "end"):
             self._turn = None
         elif message.get("code") == "illegal_call" and message["id"] == self._turn:
             self._forfeit("illegal", f"made an illegal call: {message['message']}")

@@ -63,7 +63,7 @@ class Seat:
             seat=None if self._token else self.number,
             token=self._token,
             batch=1 if self._strategy.command else MAX_BATCH,
-            features=[] if self._strategy.command else Game.known_features(),
+            features=await asyncio.to_thread(self._strategy.features),
         )
         self._token = greeting["token"]
         listening = self._listen(link, greeting)
@@ -110,7 +110,7 @@ class Seat:
                 if self._answer:  # repeated after a resume, so our answer was lost
                     self._replies.put_nowait(self._answer)
                 continue
-            if kind in (*TURNS, "result", "results"):
+            if kind in (*TURNS, "result", "results", "void"):
                 self._move_on(message)
             elif kind == "error" and message["code"] in _FATAL:
                 raise HatgameError(f"seat {self.number} has stopped: {message['message']}")

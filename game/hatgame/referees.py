@@ -1,6 +1,6 @@
 """`referee.py` for many deals at once: arrays with a row per seat and a column per deal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -62,9 +62,15 @@ def names_in(game: Game, deals: Small) -> dict[str, Column]:
 
 
 class Referees:
-    """Each method raises FormulaError, naming the deal, if a formula fails on any."""
+    """A formula that fails on any deal raises FormulaError, naming the deal.
 
-    def __init__(self, game: Game, deals: Small, budget: Budget | None = None) -> None:
+    Unless `strict`, it counts as false there: the deal is illegal, the seat wrong, the round lost.
+    """
+
+    def __init__(
+        self, game: Game, deals: Small, budget: Budget | None = None, *, strict: bool = True
+    ) -> None:
+        self._strict = strict
         self._game = game
         self._deals = deals
         self._budget = budget
@@ -76,27 +82,27 @@ class Referees:
     def _evaluator(self, **more: Column) -> Evaluator:
         return Evaluator({**self._names, **more}, self._deals.shape[1], self._budget)
 
-    def _require_values(self, evaluator: Evaluator, calls: Small | None = None) -> None:
-        if evaluator.first_failure:
+    def _check(self, evaluator: Evaluator, calls: Small | None = None) -> Flags | bool:
+        """Mark the deals on which nothing has failed."""
+        if evaluator.first_failure and self._strict:
             deal, error = evaluator.first_failure
             said = () if calls is None else map(self._game.calls.call, calls[:, deal].tolist())
             raise on_this_deal(self._game, error, self._deals[:, deal].tolist(), tuple(said))
+        return evaluator.failed is None or ~evaluator.failed
 
-    def allowed(self, among: Flags, *, strict: bool = True) -> Flags:
-        """Mark those of these deals that `where` allows. Unless `strict`, a failure is a no."""
+    def allowed(self, among: Flags) -> Flags:
+        """Mark those of these deals that `where` allows."""
         if not (where := self._game.where and compiled(self._game).where):
             return among
         evaluator = self._evaluator()
         kept: Flags = among & evaluator.holds(where, among)
-        if strict:
-            self._require_values(evaluator)
-        return kept if evaluator.failed is None else kept & ~evaluator.failed
+        return kept & self._check(evaluator)
 
     def listed(self, formula: Formula, seat: int) -> Listed:
         """Give the values of one seat's formula, such as what it is told or asked."""
         evaluator = self._evaluator(me=seat)
         column = evaluator.value(formula)
-        self._require_values(evaluator)
+        self._check(evaluator)
         return as_listed(column, evaluator.deals, formula.root.kind)
 
     def told(self, seat: int) -> NDArray[Any] | None:
@@ -120,31 +126,31 @@ class Referees:
             said = tuple(self._said(calls)) if "calls" in win_when.root.needs else ()
             evaluator = self._evaluator(calls=said, right=tuple(marks))
             won = complete & evaluator.holds(win_when, complete)
-            self._require_values(evaluator, calls)
-            return marks, right, wrong, won
+            return marks, right, wrong, won & self._check(evaluator, calls)
         if game.right_counts:
             enough = np.isin(right, game.right_counts) & (calls != NO_CALL).all(axis=0)
         else:
             enough = right >= game.min_right
         return marks, right, wrong, enough & (wrong <= game.max_wrong)
 
-    def marks(self, calls: Small) -> Flags:
-        game = self._game
+    def marks(self, calls: Small, seats: Iterable[int] | None = None) -> Flags:
+        """Say whether each seat, or each of these seats, is right."""
+        game, rows = self._game, slice(self._game.players) if seats is None else list(seats)
         if game.guesses_own_colour:
-            return np.equal(calls, self._deals[: game.players])
-        formulas, said, marks = compiled(game), tuple(self._said(calls)), calls >= 0
-        excused = calls.min(axis=0) == NO_CALL
-        for seat, guessed in enumerate(marks):
+            return np.equal(calls[rows], self._deals[rows])
+        formulas, said, marks = compiled(game), tuple(self._said(calls)), calls[rows] >= 0
+        forfeited = calls.min(axis=0) == NO_CALL
+        for seat, right in zip(np.arange(game.players)[rows].tolist(), marks, strict=True):
             evaluator = self._evaluator(calls=said, me=seat)
             if formulas.right_when:
-                guessed &= evaluator.holds(formulas.right_when, guessed)
-                if evaluator.failed is not None and not (evaluator.failed & ~excused).any():
-                    guessed &= ~evaluator.failed
+                right &= evaluator.holds(formulas.right_when, right)
+                if evaluator.failed is not None and forfeited[evaluator.failed].all():
+                    right &= ~evaluator.failed
                     continue
             else:
-                asked = evaluator.value(formulas.questions[seat], guessed)
-                guessed &= evaluator.truth(_equal(evaluator, asked, said[seat]))
-            self._require_values(evaluator, calls)
+                asked = evaluator.value(formulas.questions[seat], right)
+                right &= evaluator.truth(_equal(evaluator, asked, said[seat]))
+            right &= self._check(evaluator, calls)
         return marks
 
     def _said(self, calls: Small) -> Iterator[Column]:

@@ -26,7 +26,7 @@ class Round:
         self._deal = tuple(deal)
         self._layout = layout_of(game)
         self._hats = self._layout.hats_in(deal)
-        self._told = tell(game, deal)
+        self.told = tell(game, deal)
         self._coin = coin
         self._index = 0
         self._last_calls = [PASS] * game.players
@@ -42,7 +42,7 @@ class Round:
         earshot = schedule.hears(seat)
         seen = map(self._hats.__getitem__, schedule.sees(seat))
         heard = [call for call in self.spoken if call[0] in earshot]
-        asking, told = self.step.asking, self._told[seat]
+        asking, told = self.step.asking, self.told[seat]
         return build_view(self.game, seat, seen, heard, asking, self._coin, told)
 
     def advance(self, calls: Mapping[int, Call]) -> None:

@@ -60,12 +60,13 @@ class Outcomes(NamedTuple):
 class Rounds:
     """Independent deals, played in step with each other. See `Round` for the reasons."""
 
-    def __init__(self, game: Game, deals: Small, coins: Coins) -> None:
+    def __init__(self, game: Game, deals: Small, coins: Coins, *, strict: bool = True) -> None:
+        """`strict` is as for `Referees`."""
         self.game = game
         self.step: Step = game.schedule.step(0)
         self.over = False
         self._deals = deals
-        self._referees = Referees(game, deals)
+        self._referees = Referees(game, deals, strict=strict)
         self._told: dict[int, NDArray[Any] | None] = {}
         # Views share these copies, so that no array in a view leads to another seat's hats.
         self._rows = [read_only(row.copy()) for row in hats_in(game, deals)]
@@ -164,6 +165,21 @@ def illegal(views: Views, calls: NDArray[Any]) -> Flags:
     else:
         wrong = ~np.isin(calls, [*range(lowest, 0), *legal.codes[:count]])
     return wrong if legal.repeats else wrong | _repeated(calls, (said for _, said in views.heard))
+
+
+def nth_legal(views: Views, numbers: NDArray[Any]) -> Small:
+    """Pick a legal guess for each view, counting round and round them. With none left, pass."""
+    game, count = views.game, views.game.calls.counts[views.seat]
+    codes: Small = np.array([*game.calls.codes[:count], PASS], np.int16)
+    if game.repeats or not views.heard:
+        return np.asarray(codes.take((numbers % count).astype(np.intp)))
+    made = places_of(game, np.array([calls for _, calls in views.heard]))
+    made = np.sort(np.where((made >= 0) & (made < count), made, count + 1), axis=0)
+    left = count - (made < count).sum(axis=0)
+    places = (numbers % np.maximum(left, 1).astype(numbers.dtype)).astype(np.intp)
+    for taken in made:
+        places += places >= taken
+    return np.asarray(codes.take(places))
 
 
 def _repeated(calls: NDArray[Any], earlier: Iterable[Small]) -> Flags:

@@ -8,7 +8,7 @@ and clients are none the wiser. With any other value it is a feature, which a cl
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cached_property
@@ -144,6 +144,12 @@ class Game:
         """The newer rules that this game uses."""
         return frozenset(self._stated().keys() & self.known_features())
 
+    def unknown_to(self, features: Iterable[str]) -> str | None:
+        """Say why a program that knows only these newer rules would play the wrong game."""
+        if not (missing := sorted(self.features.difference(features))):
+            return None
+        return f"its first join must list these rules in features: {', '.join(missing)}"
+
     @property
     def conditioned(self) -> bool:
         """Whether the rules forbid some of the ways in which the hats could fall."""
@@ -218,6 +224,14 @@ class Game:
         names = enumerate(() if self.numbers else self.colour_names)
         spellings = ((each, hat) for hat, name in names for each in (identifier(name), name))
         return {name: hat for name, hat in spellings if name.isidentifier()}
+
+
+def features_in(join: Mapping[str, Any]) -> tuple[str, ...]:
+    """Read the newer rules that a program lists in its `join`."""
+    listed = join.get("features")
+    return tuple(
+        name for name in Game.known_features() if isinstance(listed, list) and name in listed
+    )
 
 
 def _fractions(value: Any) -> Any:

@@ -91,6 +91,11 @@ def deal_in_words(game: Game, deal: Deal) -> str:
     return ", ".join(filter(None, [hats, *named]))
 
 
+def size_in_words(game: Game) -> str:
+    hats = f", {game.colours} {'numbers' if game.numbers else 'colours'}" if game.colours else ""
+    return f"{game.players} players{hats}"
+
+
 def hat_in_words(game: Game, hat: int) -> str:
     """Name a hat as a view has it: by its colour's number, or by the number on it."""
     return str(hat) if game.numbers else game.colour_names[hat]

@@ -11,8 +11,9 @@ from hatgame import load_game, verify
 from hatgame.dealing import Deals
 from hatgame.dealing.space import every_deal
 from hatgame.verifier.answers import play
+from hatgame.verifier.baseline import random_baseline
 from hatgame_cli.report import render_report
-from hatgame_server.contest.scores import beyond_luck, random_baseline
+from hatgame_server.contest.scores import beyond_luck
 from hatgame_server.log.reader import read_log
 from tests.support.programs import need
 from tests.support.tournaments import PAIR, STARTER, quiet
@@ -130,7 +131,7 @@ def test_the_baseline_is_the_mean_of_all_constant_teams(keys):
         play(game, deals, lambda views, team=team: np.full(views.rounds, team[views.seat])).won
         for team in product(*map(range, game.seat_colours))
     ]
-    assert random_baseline(game, "average") == Fraction(int(np.sum(won)), np.size(won))
+    assert random_baseline(game, "average").score == Fraction(int(np.sum(won)), np.size(won))
 
 
 def test_a_sample_is_flagged_only_beyond_one_in_a_million():

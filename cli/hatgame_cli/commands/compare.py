@@ -4,6 +4,7 @@ from typer import Argument
 
 from hatgame import load_game, load_strategy
 from hatgame.text import counted, printable
+from hatgame.words import size_in_words
 from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
@@ -76,7 +77,7 @@ def _show(game: "Game", result: "Comparison") -> None:
             figures.interval(verdict) or "exact",
             _lead(standing, after),
         )
-    say(printable(f"{game.name}: {game.players} players, {game.colours} colours"), "bold")
+    say(printable(f"{game.name}: {size_in_words(game)}"), "bold")
     out.print(table)
     say("\nLead: whether a row really beats the next, or only by what luck could explain.", "dim")
     for _, verdict, _ in result.standings:

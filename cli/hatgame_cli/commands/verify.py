@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 from hatgame import load_game, load_strategy
 from hatgame.strategy.loading import installed_strategies, require_suited
 from hatgame.text import counted, printable
+from hatgame.words import size_in_words
 from hatgame_cli import options
 from hatgame_cli.cluster import Scheduler, cluster_at
 
@@ -74,7 +75,7 @@ def _show_score(verdict: "Verdict") -> None:
     from hatgame_cli.output import say
 
     game, deals = verdict.game, counted(verdict.deals, "deal")
-    title = f"{game.name}: {game.players} players, {game.colours} colours, {verdict.strategy}"
+    title = f"{game.name}: {size_in_words(game)}, {verdict.strategy}"
     say(printable(title), "bold")
     lines = {"win": figures.win(verdict), "right": figures.mean_right(verdict)}
     if verdict.exact:

@@ -12,6 +12,7 @@ from typing import Any
 
 from hatgame import Game
 from hatgame.dealing.legal import as_columns, legal
+from hatgame.layout import layout_of
 from hatgame_clients.executioners import fair
 from hatgame_clients.executioners.fair import Hats
 
@@ -37,7 +38,7 @@ class _Hunt:
 
     def study(self, history: Sequence[Any]) -> None:
         for played in history[self._studied :]:
-            record = self._records.setdefault(played.hats, _Record())
+            record = self._records.setdefault((*played.hats, *played.unknowns.values()), _Record())
             record.rounds += 1
             record.total += played.won if self._game.score == "win" else played.right
             if len(self._records) > _KEPT:
@@ -57,11 +58,12 @@ class _Hunt:
         return self._records[hats].mean
 
     def _near(self, hats: Hats) -> Hats:
-        seat = random.randrange(len(hats))
-        colour = random.randrange(self._game.seat_colours[seat])
-        changed = (*hats[:seat], colour, *hats[seat + 1 :])
-        allowed = legal(self._game, as_columns(self._game, [changed])).all() and changed != hats
-        return changed if allowed else fair.deal(self._game)
+        rows = layout_of(self._game).rows
+        row = random.randrange(len(hats))
+        changed = (*hats[:row], random.choice(rows[row].values), *hats[row + 1 :])
+        places = [each.values.index(value) for each, value in zip(rows, changed, strict=False)]
+        allowed = legal(self._game, as_columns(self._game, [places]), strict=False).all()
+        return changed if allowed and changed != hats else fair.deal(self._game)
 
 
 _hunt = cache(_Hunt)  # each match has a process of its own

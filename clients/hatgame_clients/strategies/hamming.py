@@ -11,13 +11,20 @@ from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
 from hatgame.view import PASS
-from hatgame_clients.strategies.shapes import all_colours_allowed, see_each_other
+from hatgame_clients.strategies.shapes import (
+    NOT_COLOURS,
+    all_colours_allowed,
+    guesses_colours,
+    see_each_other,
+)
 
 if TYPE_CHECKING:
     from hatgame import Views
 
 
 def suits(game: Game) -> bool | str:
+    if not guesses_colours(game):
+        return NOT_COLOURS
     if not game.may_pass:
         return "it needs a game in which seats may pass"
     if game.colours != 2 or not all_colours_allowed(game):

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 from hatgame import Game, View
 from hatgame.text import counted
 from hatgame_clients.strategies.arrays import add_up
-from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
+from hatgame_clients.strategies.shapes import (
+    A_LINE,
+    NOT_COLOURS,
+    all_colours_allowed,
+    guesses_colours,
+    is_line,
+)
 
 if TYPE_CHECKING:
     from hatgame import Views
@@ -18,6 +24,8 @@ _PARITIES = ("even", "odd")
 
 
 def suits(game: Game) -> bool | str:
+    if not guesses_colours(game):
+        return NOT_COLOURS
     if game.colours != 2 or not all_colours_allowed(game):
         return "it needs exactly two colours at every seat"
     return is_line(game) or f"it needs {A_LINE}"

@@ -1,4 +1,4 @@
-"""A baseline: guess any colour, and never pass.
+"""A baseline: make any legal guess, and pass only if there is none.
 
 The guess is a hash of the team's coin and the seat, so a seeded run repeats exactly.
 """
@@ -6,6 +6,7 @@ The guess is a hash of the team's coin and the seat, so a seeded run repeats exa
 from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
+from hatgame_clients.strategies.saying import saying
 
 if TYPE_CHECKING:
     from hatgame import Views
@@ -13,21 +14,24 @@ if TYPE_CHECKING:
 _MASK = 2**64 - 1
 
 
-def guess(view: View) -> int:
-    return int(_mix(view.coin, view.seat) % view.game.seat_colours[view.seat])
+def guess(view: View) -> Any:
+    choices = view.choices
+    return choices[_mix(view.coin, view.seat) % len(choices)] if choices else None
 
 
 def guess_many(views: "Views") -> Any:
-    return _mix(views.coin.astype("uint64"), views.seat) % views.game.seat_colours[views.seat]
+    from hatgame.rounds import nth_legal  # here, since a bot that plays live needs no numpy
+
+    return nth_legal(views, _mix(views.coin.astype("uint64"), views.seat))
 
 
 def plan(game: Game) -> str:
-    return "Everyone guesses a colour at random."
+    return f"Everyone guesses {'a colour ' * game.calls.colours}at random."
 
 
 def explain(view: View) -> str:
-    colour = view.game.colour_names[guess(view)]
-    return f"I ignore what I see and hear, and let the coin choose.\nI say {colour}."
+    call = saying(view.game, guess(view))
+    return f"I ignore what I see and hear, and let the coin choose.\nI {call}."
 
 
 def _mix(coin: Any, seat: int) -> Any:

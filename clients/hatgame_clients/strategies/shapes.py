@@ -5,6 +5,11 @@ from functools import lru_cache
 from hatgame import Game
 
 A_LINE = "a line, where each seat sees all ahead and hears all behind, in turn"
+NOT_COLOURS = "it needs each seat to guess its own hat, in colours that may be repeated"
+
+
+def guesses_colours(game: Game) -> bool:
+    return game.guesses_own_colour and game.repeats
 
 
 @lru_cache(maxsize=8)

@@ -11,13 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 from hatgame import Game, View
 from hatgame_clients.strategies.arrays import add_up, modulo
-from hatgame_clients.strategies.shapes import A_LINE, all_colours_allowed, is_line
+from hatgame_clients.strategies.shapes import (
+    A_LINE,
+    NOT_COLOURS,
+    all_colours_allowed,
+    guesses_colours,
+    is_line,
+)
 
 if TYPE_CHECKING:
     from hatgame import Views
 
 
 def suits(game: Game) -> bool | str:
+    if not guesses_colours(game):
+        return NOT_COLOURS
     if not all_colours_allowed(game):
         return "it needs every seat to be allowed every colour"
     return game.sight == "all" or is_line(game) or f"it needs full sight, or {A_LINE}"

@@ -23,7 +23,7 @@ def legal(game: Game, deals: Small, budget: Budget | None = None, *, strict: boo
     allowed = np.ones(deals.shape[1], bool)
     for _, kept in conditions(game, deals):
         allowed &= kept
-    return Referees(game, deals, budget).allowed(allowed, strict=strict)
+    return Referees(game, deals, budget, strict=strict).allowed(allowed)
 
 
 def listed_hats(game: Game) -> Small:

@@ -4,20 +4,21 @@ A small game is tried on every deal and call, and a large one on as many as are 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hatgame.calls import PASS, Value
+from hatgame.calls import PASS
 from hatgame.compiled import compiled
 from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.space import digits, legal_deals
 from hatgame.dealing.stream import Stream
 from hatgame.formulas.arrays import Budget, TooMuchWorkError
-from hatgame.formulas.kinds import in_order
+from hatgame.formulas.kinds import any_of, in_order
+from hatgame.formulas.tree import Formula
 from hatgame.gamefile.domains import MAX_CHOICES
 from hatgame.referees import Referees, deals_at_once
 from hatgame.rules import Game
@@ -31,34 +32,40 @@ def with_choices(game: Game) -> Game:
     """Let a game with a question and no `choices` have every value that the question can take."""
     if game.choices or not game.question:
         return game
-    kind, choices = compiled(game).question_kind, _answers(game)
+    answers = possible_values(game, compiled(game).questions) or ()
+    return replace(game, choices=tuple(answer for answer in answers if answer is not None))
+
+
+def possible_values(game: Game, formulas: Sequence[Formula]) -> list[Any] | None:
+    """List in order what any seat's formula can give, unless that is too much to list.
+
+    Where the deals are too many to try, a number is taken to reach all through its range.
+    """
+    kind = any_of(formula.root.kind for formula in set(formulas))
+    values = _values_on_every_deal(game, formulas, most=3 * MAX_CHOICES // kind.size)
     if (
-        choices is None
+        values is None
         and kind.span
         and kind.is_number
         and kind.span[1] - kind.span[0] < MAX_CHOICES
     ):
-        choices = set(map(kind.plain, range(kind.span[0], kind.span[1] + 1)))
-    return replace(game, choices=tuple(in_order(choices or ())))
+        values = set(range(kind.span[0], kind.span[1] + 1))
+    return in_order(map(kind.plain, values)) if values and len(values) <= MAX_CHOICES else None
 
 
-def _answers(game: Game) -> set[Value] | None:
-    formulas, budget, answers = compiled(game), Budget(_WORK), set[Any]()
+def _values_on_every_deal(game: Game, formulas: Sequence[Formula], most: int) -> set[Any] | None:
+    budget, values = Budget(_WORK), set[Any]()
     if (deals := legal_deals(game)) is None:
         return None
-    asked = {f: seat for seat, f in enumerate(formulas.questions) if "me" not in f.root.needs}
-    seats = [seat for seat, each in enumerate(formulas.questions) if asked.get(each, seat) == seat]
+    alike = len(set(formulas)) == 1 and "me" not in formulas[0].root.needs
     with suppress(TooMuchWorkError):
         for some in _in_chunks(game, deals, budget):
             referees = Referees(game, some, budget)
-            for seat in seats:
-                answers.update(referees.listed(formulas.questions[seat], seat).values)
-                if len(answers) * formulas.question_kind.size > 3 * MAX_CHOICES:
+            for seat, formula in enumerate(formulas[:1] if alike else formulas):
+                values.update(referees.listed(formula, seat).values)
+                if len(values) > most:
                     return None
-        answers.discard(None)
-        return (
-            set(map(formulas.question_kind.plain, answers)) if len(answers) <= MAX_CHOICES else None
-        )
+        return values
     return None
 
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from hatgame.columns import distinct
 from hatgame.review.replays import Replayer, Turn
 from hatgame.review.trial import WORK, Trial, beyond_luck
+from hatgame.rounds import illegal
 from hatgame.solver.deal_list import scores_of
 from hatgame.solver.goal import Goal
 from hatgame.verifier.answers import turns_of
@@ -91,7 +92,7 @@ class _Search:
 
     def __init__(self, trial: Trial, views: Views, calls: Small) -> None:
         game = trial.game
-        self.options = [*[PASS] * game.may_pass, *range(game.seat_colours[views.seat])]
+        self.options = [*[PASS] * game.may_pass, *game.calls.codes[: game.calls.counts[views.seat]]]
         self.places = np.arange(views.rounds)
         self._trial, self._views, self._calls = trial, views, calls
         self._turn = Turn(views.seat, views.asking)
@@ -115,13 +116,14 @@ class _Search:
 
     def price(self, replayer: Replayer) -> bool:
         """Find what each call adds to each deal's score. Say whether all could be tried."""
-        trial, tried_all = self._trial, True
+        trial, views, tried_all = self._trial, self._views.take(self.places), True
         self._gaps = np.zeros((len(self.options), len(self.places)), np.int16)
         for gaps, call in zip(self._gaps, self.options, strict=True):
-            if len(deals := self._deals[self._calls != call]):
+            changed = (self._calls != call) & ~illegal(views, np.full(views.rounds, call))
+            if len(deals := self._deals[changed]):
                 calls = np.full(len(deals), call, np.int16)
                 if again := replayer.replay(trial.played.take(deals), self._turn, calls):
-                    gaps[self._calls != call] = scores_of(trial.game, again) - trial.scores[deals]
+                    gaps[changed] = scores_of(trial.game, again) - trial.scores[deals]
                 else:
                     tried_all = False
         gains = np.array([self._by_kind(gaps) for gaps in self._gaps])
@@ -155,8 +157,9 @@ class _Search:
         call = int(calls[(counts * (calls != better)).argmax()])
         shown = alike[np.where(self._calls[alike] == call, gaps, -1).argmax()]
         view = next(self._views.take(self.places[[shown]]).each())
+        calls_of = trial.game.calls.call
         return Change(
-            view, _as_call(call), _as_call(better), gain, interval, int(self._deals[shown])
+            view, calls_of(call), calls_of(better), gain, interval, int(self._deals[shown])
         )
 
     def _by_kind(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -165,7 +168,3 @@ class _Search:
         sums = np.zeros(self._kinds.max() + 1, odds.dtype)
         np.add.at(sums, self._kinds, odds * values.astype(odds.dtype))
         return sums
-
-
-def _as_call(call: int) -> Call:
-    return None if call == PASS else call

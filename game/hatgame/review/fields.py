@@ -3,13 +3,14 @@
 from fractions import Fraction
 from typing import Any
 
+from hatgame.layout import layout_of
 from hatgame.review import Review
 from hatgame.review.changes import Change
 from hatgame.review.losses import LONE, SPOILED, culprits
 from hatgame.review.rival import Rival
 from hatgame.review.trial import Trial
 from hatgame.verifier.verdict import Verdict, spell
-from hatgame.view import View
+from hatgame.view import View, known_to
 from hatgame.words import view_in_words
 
 
@@ -40,7 +41,7 @@ def to_json(review: Review) -> dict[str, Any]:
         "tried_all": review.changes.complete,
         "failure": review.failure,
         "against": rival and _rival_json(rival),
-        "deals": rival.ours.played.deal[:, rival.deals].T.tolist() if rival else [],
+        "deals": _deals_json(rival) if rival else [],
     }
 
 
@@ -59,8 +60,12 @@ def _basis_json(trial: Trial) -> dict[str, Any]:
 
 
 def _view_json(view: View) -> dict[str, Any]:
-    known = {"hats": view.hats, "heard": view.heard, "asking": view.asking}
-    return known | {"words": view_in_words(view)}
+    return known_to(view) | {"words": view_in_words(view)}
+
+
+def _deals_json(rival: Rival) -> list[tuple[Any, ...]]:
+    deals = rival.ours.played.deal[:, rival.deals].T.tolist()
+    return list(map(layout_of(rival.ours.game).values_in, deals))
 
 
 def _change_json(change: Change) -> dict[str, Any]:

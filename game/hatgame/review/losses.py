@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import distinct
+from hatgame.layout import layout_of
 from hatgame.review.seats import Skill, Users
 from hatgame.review.trial import SURE, Trial
 from hatgame.rounds import Flags
@@ -62,6 +63,8 @@ def _cause(game: Game, right: int, wrong: int) -> str:
     """Name a loss by asking the rules what would have won instead."""
     if not right and not wrong:
         return "nobody guessed"
+    if game.win_when:
+        return f"win_when was not met, with {right:,} right and {wrong:,} wrong"
     if not right and not game.may_pass:
         return "nobody was right"
     if not right:
@@ -80,7 +83,7 @@ def _cause(game: Game, right: int, wrong: int) -> str:
 def lost_points(trial: Trial, skills: list[Skill], users: Users) -> list[Cause]:
     """Sort the seats that were not right, in a game that is scored by the number right."""
     passed = trial.played.last_calls == PASS
-    wrong = (trial.played.last_calls != trial.played.deal) & ~passed
+    wrong = ~trial.played.marks & ~passed
     seats = defaultdict(list)
     for seat, skill in enumerate(skills):
         if users.of.get(seat):
@@ -105,7 +108,7 @@ def culprits(trial: Trial, *causes: str) -> Flags:
     game, played = trial.game, trial.played
     counts = [right for right in range(game.players) if _cause(game, right, 1) in causes]
     lost = ~played.won & (played.wrong == 1) & np.isin(played.right, counts)
-    marks: Flags = (played.last_calls != played.deal) & (played.last_calls != PASS) & lost
+    marks: Flags = ~played.marks & (played.last_calls != PASS) & lost
     return marks
 
 
@@ -122,8 +125,8 @@ def find_culprit(trial: Trial) -> Culprit | None:
 
 def find_twins(trial: Trial) -> list[int]:
     """Find seats that are right in just the same deals, where one right guess would do."""
-    goal, right = Goal(trial.game, "average"), trial.played.last_calls == trial.played.deal
-    if not (goal.one_is_enough or goal.pass_game):
+    goal, right = Goal(trial.game, "average"), trial.played.marks
+    if trial.game.win_when or not (goal.one_is_enough or goal.pass_game):
         return []
     alike = defaultdict(list)
     for seat, deals in enumerate(right):
@@ -135,7 +138,7 @@ def find_twins(trial: Trial) -> list[int]:
 def find_fatal_hat(trial: Trial) -> FatalHat | None:
     """Find a seat whose hat bears on the result far more than any other seat's does."""
     worst: list[FatalHat] = []
-    for seat in range(trial.game.players):
+    for seat in range(layout_of(trial.game).hats):
         worn, lost = trial.odds_by_hat(seat), trial.odds_by_hat(seat, ~trial.played.won)
         hats = []
         for colour, (odds, losses) in enumerate(zip(worn, lost, strict=True)):

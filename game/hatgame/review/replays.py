@@ -9,7 +9,7 @@ from hatgame.review.trial import Trial
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.solver.goal import Goal
 from hatgame.verifier import budget
-from hatgame.verifier.answers import Answered, calls_made
+from hatgame.verifier.answers import Answered, calls_made, chunk_size
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import ask_again
 from hatgame.verifier.team import Team, remembering
@@ -61,7 +61,7 @@ class Replayer:
         """Give `calls` at a turn that all these rounds reach. Return None if the strategy fails."""
         if self._restarts > _MOST_RESTARTS:
             return None
-        step = budget.chunk_size(self._game)
+        step = chunk_size(self._game)
         chunks = np.split(np.arange(played.rounds), range(step, played.rounds, step))
         try:
             return Outcomes.join(self._replay(played.take(c), turn, calls[c]) for c in chunks)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import as_keys, distinct
+from hatgame.layout import layout_of
 from hatgame.review.trial import Trial
 from hatgame.verifier.verdict import Verdict
 
@@ -42,9 +43,10 @@ def set_against(ours: Trial, verdict: Verdict, theirs: Trial) -> Rival:
     deals = np.flatnonzero(gaps > 0)
     deals = deals[np.argsort(-ours.odds[deals], kind="stable")]
     deals = deals[np.argsort(-gaps[deals], kind="stable")]
-    firsts, _ = distinct(as_keys(ours.played.deal[:, deals], ours.game.colours))
+    layout = layout_of(ours.game)
+    firsts, _ = distinct(as_keys(ours.played.deal[: layout.facts, deals], max(layout.sizes)))
 
-    right = [(each.played.last_calls == each.played.deal).view(np.int8) for each in (theirs, ours)]
+    right = [each.played.marks.view(np.int8) for each in (theirs, ours)]
     seats = {
         seat: ours.mean(more)
         for seat, more in enumerate(right[0] - right[1])

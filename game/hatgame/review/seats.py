@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hatgame.referees import Referees, places_of
 from hatgame.review.replays import Replayer, Turn
 from hatgame.review.trial import SURE, WORK, Trial
 from hatgame.verifier.answers import calls_made, turns_of
@@ -17,6 +18,7 @@ _NEARLY = Fraction(4, 5)
 _PROBES = 500
 _LEAST_PROBES = 20
 _LEAST_GUESSES = 20
+_MOST_GUESSES_TRIED = 50
 
 
 class Skill(StrEnum):
@@ -52,12 +54,11 @@ class Users(NamedTuple):
 
 
 def skill_of(trial: Trial, seat: int) -> Skill:
-    """Chance is what the seat would get by always naming its commonest colour."""
-    hats, calls = trial.played.deal[seat], trial.played.last_calls[seat]
+    calls = trial.played.last_calls[seat]
     if not (guesses := int(np.count_nonzero(calls != PASS))):
         return Skill.SILENT
-    right = trial.mean(calls == hats) / trial.mean(calls != PASS)
-    chance = Fraction(max(trial.odds_by_hat(seat)), trial.total)
+    right = trial.mean(trial.played.marks[seat]) / trial.mean(calls != PASS)
+    chance = _by_chance(trial, seat)
     # Both figures are sampled, so both have an error.
     luck = 0 if trial.exact else SURE * math.sqrt(2 * chance * (1 - chance) / guesses)
     if right == 1 and (not luck or guesses >= _LEAST_GUESSES):
@@ -69,6 +70,19 @@ def skill_of(trial: Trial, seat: int) -> Skill:
     return Skill.NEARLY if right - chance >= _NEARLY * (1 - chance) else Skill.BETTER
 
 
+def _by_chance(trial: Trial, seat: int) -> Fraction:
+    """Say how often a seat would be right if it always made the one best guess."""
+    game, calls = trial.game, trial.played.last_calls.copy()
+    if game.guesses_own_colour:
+        return Fraction(max(trial.odds_by_hat(seat)), trial.total)
+    referees, shares = Referees(game, trial.played.deal, strict=False), []
+    codes = game.calls.codes[: game.calls.counts[seat]]
+    for code in codes[:: 1 + len(codes) // _MOST_GUESSES_TRIED]:
+        calls[seat] = code
+        shares.append(trial.mean(referees.marks(calls, [seat])[0]))
+    return max(shares)
+
+
 def find_slip(trial: Trial, skills: list[Skill]) -> Slip | None:
     """One slip misleads those who hear it, so pick the seat that is most often the first."""
     game, played = trial.game, trial.played
@@ -76,7 +90,7 @@ def find_slip(trial: Trial, skills: list[Skill]) -> Slip | None:
     if not seats:
         return None
     calls = played.last_calls[seats]
-    wrong = (calls != played.deal[seats]) & (calls != PASS)
+    wrong = ~played.marks[seats] & (calls != PASS)
     firsts = np.where(wrong, played.last_askings[seats], game.askings + 1).argmin(axis=0)
     first = np.bincount(firsts[wrong.any(axis=0)]).argmax()
     seat, deal = seats[first], int((wrong[first] & (firsts == first)).argmax())
@@ -97,8 +111,9 @@ def find_users(trial: Trial, skills: list[Skill], replayer: Replayer) -> Users:
     picker = np.random.default_rng(0)
     played = trial.played.take(picker.integers(trial.played.rounds, size=probes))
     for seat in speakers:
-        colours, calls = game.seat_colours[seat], calls_made(played, seat, 1)
-        others = ((calls + picker.integers(1, colours, probes)) % colours).astype(np.int16)
+        count, calls = game.calls.counts[seat], calls_made(played, seat, 1)
+        places = (places_of(game, calls) + picker.integers(1, max(count, 2), probes)) % count
+        others = np.array(game.calls.codes, np.int16).take(places)
         # A team that draws random numbers also changes its calls when nothing has changed.
         same, changed = (replayer.replay(played, Turn(seat, 1), each) for each in (calls, others))
         if same and changed:

@@ -20,7 +20,7 @@ from hatgame.scoring import Outcome
 from hatgame.solver.deal_list import scores_of
 from hatgame.strategy.base import Strategy
 from hatgame.verifier import budget
-from hatgame.verifier.answers import Answer, play
+from hatgame.verifier.answers import Answer, chunk_size, play
 from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.exact import InexactError, with_fixed_coin
 from hatgame.verifier.scoring import TOO_MANY, Method, Scored, score_exactly, team_name
@@ -142,7 +142,7 @@ def try_out(game: Game, strategies: Sequence[Strategy], method: Method) -> tuple
 
 
 def _play(game: Game, deals: Deals, answer: Answer, method: Method) -> Outcomes:
-    parts, size, step = [], len(deals.coins), budget.chunk_size(game)
+    parts, size, step = [], len(deals.coins), chunk_size(game)
     for start in range(0, size, step):
         method.progress(start, size)
         some = slice(start, start + step)

@@ -8,11 +8,11 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
 from hatgame.errors import HatgameError, InputError
+from hatgame.layout import layout_of
 from hatgame.rl.encoding import Encoding, Facts, Observation
 from hatgame.rl.episodes import Deck, Episode
 from hatgame.rules import Game
 from hatgame.text import brief
-from hatgame.view import Call
 
 Options = Mapping[str, Any] | None
 Infos = dict[str, dict[str, Any]]
@@ -49,7 +49,11 @@ class _Environment:
             )
             for agent in self._seats
         }
-        self.state_space = spaces.MultiDiscrete(np.delete(sizes, game.players))
+        layout = layout_of(game)
+        hidden = np.array(layout.sizes[layout.hats :], sizes.dtype)
+        self.state_space = spaces.MultiDiscrete(
+            np.append(np.delete(sizes[: self._encoding.shared], game.players), hidden)
+        )
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -58,8 +62,13 @@ class _Environment:
         return self.action_spaces[agent]
 
     def state(self) -> Facts:
-        """Return an observation with no seat and nothing hidden. It is for a critic alone."""
-        return np.delete(self._started().facts[: len(self._encoding.sizes)], self.game.players)
+        """Return an observation with no seat and nothing hidden. It is for a critic alone.
+
+        In place of what is told, it ends with the unknowns and the noise.
+        """
+        episode = self._started()
+        public = np.delete(episode.facts[: self._encoding.shared], self.game.players)
+        return np.array([*public, *episode.deal[layout_of(self.game).hats :]], np.int64)
 
     def render(self) -> str | None:
         if self.render_mode == "human":
@@ -85,7 +94,7 @@ class _Environment:
             raise HatgameError("no round is in play; call reset() first")
         return self._episode
 
-    def _advance(self, episode: Episode, calls: Mapping[int, Call]) -> None:
+    def _advance(self, episode: Episode, calls: Mapping[int, int]) -> None:
         episode.advance(calls)
         if self.render_mode == "human":
             self.render()
@@ -105,7 +114,8 @@ class Parallel(_Environment, ParallelEnv):  # type: ignore[misc]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         episode, agents, call = self._in_play(), self.possible_agents, self._encoding.call
         try:
-            calls = {seat: call(seat, actions[agents[seat]]) for seat in episode.asked}
+            spoken = episode.round.spoken
+            calls = {seat: call(seat, actions[agents[seat]], spoken) for seat in episode.asked}
         except KeyError as error:
             raise InputError(f"{error.args[0]} is asked, but was given no action") from None
         self._advance(episode, calls)
@@ -152,7 +162,7 @@ class Cycle(_Environment, AECEnv):  # type: ignore[misc]
             return
         group = episode.round.step.seats
         if (seat := group[self._acted]) in episode.asked:
-            self._sealed[seat] = self._encoding.call(seat, action)
+            self._sealed[seat] = self._encoding.call(seat, action, episode.round.spoken)
         self._acted += 1
         if self._acted < len(group):
             self.agent_selection = self.possible_agents[group[self._acted]]
@@ -163,7 +173,7 @@ class Cycle(_Environment, AECEnv):  # type: ignore[misc]
     def _open_step(self, episode: Episode) -> None:
         over = episode.round.over
         self._acted: int = 0
-        self._sealed: dict[int, Call] = {}
+        self._sealed: dict[int, int] = {}
         self.agent_selection = self.possible_agents[0 if over else episode.round.step.seats[0]]
         if over or not episode.round.spoken:  # in between, these do not change
             reward, news = episode.result()

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hatgame.calls import NO_CALL
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.choose import sampler_for
 from hatgame.gamefile.deals import read_deals
+from hatgame.layout import layout_of
 from hatgame.rl.encoding import Encoding, Facts, Observation
 from hatgame.round import Round
 from hatgame.rules import Game
-from hatgame.view import Call
+from hatgame.words import call_in_words, hat_in_words, told_in_words, unknown_in_words
 
 
 class Deck:
@@ -26,10 +28,10 @@ class Deck:
             block = sampler_for(self._game).block
             # A caller who seeds every episode should not pay for a whole block of lists.
             count = block - self._dealt % block if self._dealt else 1
-            hats, coins = Dealer(self._game, self._secret).deal(
+            deals, coins = Dealer(self._game, self._secret).deal(
                 range(self._dealt, self._dealt + count)
             )
-            self._ready = [*zip(hats.T.tolist(), coins.tolist(), strict=True)][::-1]
+            self._ready = [*zip(deals.T.tolist(), coins.tolist(), strict=True)][::-1]
             self._dealt += count
         return self._ready.pop()
 
@@ -38,22 +40,26 @@ class Episode:
     def __init__(self, encoding: Encoding, deck: Deck, chosen: object = None) -> None:
         game = encoding.game
         legal = None if chosen is None else read_deals(game, [_as_list(chosen)])[:, 0].tolist()
-        hats, coin = deck.draw()
-        self.hats: list[int] = legal or hats
-        self.round = Round(game, self.hats, coin)
-        self.facts: Facts = encoding.facts(self.hats, coin)
+        deal, coin = deck.draw()
+        self.deal: list[int] = deal if legal is None else legal + deal[len(legal) :]
+        self.round = Round(game, self.deal, coin)
+        hats = self.deal[: game.players] if game.colours else ()
+        self.facts: Facts = encoding.facts(hats, coin, enumerate(self.round.told))
         self.asked = set(self.round.step.seats)
         self._encoding = encoding
         self._observed: dict[str, Observation] | None = None
 
     def observe_all(self) -> dict[str, Observation]:
         if self._observed is None:
-            self._observed = self._encoding.observe(self.facts, range(len(self.hats)), self.asked)
+            self._observed = self._encoding.observe(
+                self.facts, range(self.round.game.players), self.asked
+            )
         return self._observed
 
-    def advance(self, calls: Mapping[int, Call]) -> None:
+    def advance(self, codes: Mapping[int, int]) -> None:
         play, before = self.round, len(self.round.spoken)
-        play.advance(calls)
+        call = play.game.calls.call
+        play.advance({seat: call(code) for seat, code in codes.items() if code != NO_CALL})
         if self._encoding.changes:
             self._encoding.add(self.facts, play.spoken[before:], play.step.asking)
             self.asked = set() if play.over else set(play.asked())
@@ -63,9 +69,11 @@ class Episode:
         """Return the team's reward and the news for each seat. Both wait for the round's end."""
         if not self.round.over:
             return 0.0, {}
-        outcome = self.round.outcome()
-        return float(outcome.won if self.round.game.score == "win" else outcome.right), {
-            "hats": outcome.deal,
+        game, outcome = self.round.game, self.round.outcome()
+        layout = layout_of(game)
+        return float(outcome.won if game.score == "win" else outcome.right), {
+            "hats": layout.hats_in(outcome.deal),
+            **({"unknowns": layout.unknowns_in(outcome.deal)} if game.unknowns else {}),
             "right": outcome.right,
             "wrong": outcome.wrong,
             "faults": outcome.faults,
@@ -74,10 +82,16 @@ class Episode:
 
     def picture(self) -> str:
         """Show every hat, and every call that has been heard."""
-        names = self.round.game.colour_names
-        lines = [f"seat {seat} wears {names[hat]}" for seat, hat in enumerate(self.hats)]
+        game = self.round.game
+        lines = [f"seat {seat}" for seat in range(game.players)]
+        for seat, hat in enumerate(layout_of(game).hats_in(self.deal)):
+            lines[seat] += f" wears {hat_in_words(game, hat)}"
+        for seat, told in enumerate(self.round.told if game.told else ()):
+            lines[seat] += f"{',' * bool(game.colours)} is told {told_in_words(game, seat, told)}"
         for seat, call in self.round.spoken:
-            lines[seat] += ", passes" if call is None else f", says {names[call]}"
+            lines[seat] += ", passes" if call is None else f", says {call_in_words(game, call)}"
+        unknowns = layout_of(game).unknowns_in(self.deal).items()
+        lines += (f"{name} is {unknown_in_words(game, name, value)}" for name, value in unknowns)
         return "\n".join(lines)
 
 

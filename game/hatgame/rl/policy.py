@@ -28,10 +28,10 @@ def as_strategy(policy: Policy | Mapping[str, Policy], *, coin_bits: int = 0) ->
 
         def guess(view: View) -> Call:
             action = act(encoding.encode(view))
-            call = encoding.call(seat, action)
-            if call == NO_CALL:
+            code = encoding.call(seat, action, view.heard)
+            if code == NO_CALL:
                 raise StrategyError(f"{agent} chose action {action}, which its mask forbids")
-            return call
+            return game.calls.call(code)
 
         # The verifier looks for random generators only in the module that `guess` comes from.
         guess.__module__ = getattr(act, "__module__", __name__)

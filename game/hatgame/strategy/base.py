@@ -3,7 +3,7 @@
 import importlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,6 +37,8 @@ class Strategy:
     plan: Callable[[Game], str] | None = None
     explain: Callable[[View], str] | None = None
     huddle: Huddle | None = None
+    features: Callable[[], Sequence[str]] = Game.known_features
+    """Lists the newer rules that it understands. A program must be started to find out."""
     command: tuple[str, ...] = ()
     """The program to run, if this is an `exec:` strategy."""
     spec: str = ""

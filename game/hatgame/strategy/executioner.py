@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from hatgame.calls import frozen
 from hatgame.errors import HatgameError, StrategyError
 from hatgame.rules import Game
 from hatgame.strategy.base import authors_traceback, locate
@@ -51,12 +52,16 @@ class PythonExecutioner:
 
 
 def _as_round(fields: Message) -> Round:
-    return Round(fields, hats=tuple(fields["hats"]), calls=tuple(fields["calls"]))
+    unknowns = {name: frozen(value) for name, value in fields.get("unknowns", {}).items()}
+    lists = {name: frozen(fields[name]) for name in ("hats", "calls")}
+    return Round(fields, **lists, unknowns=unknowns)
 
 
 def _plain(hat: Any) -> object:
     """Whether a hat is legal is for the other side to judge, so anything must get there."""
     hat = hat.tolist() if hasattr(hat, "tolist") else hat
+    if isinstance(hat, list | tuple):  # an unknown's value
+        return list(map(_plain, hat))
     return hat if isinstance(hat, int | str) else repr(hat)
 
 

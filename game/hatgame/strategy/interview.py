@@ -9,13 +9,13 @@ import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 from itertools import count, islice
 from typing import Any, Self
 
 from hatgame import huddle
 from hatgame.errors import StrategyError
-from hatgame.rules import Game
+from hatgame.rules import Game, features_in
 from hatgame.strategy.base import Guess, Strategy
 from hatgame.strategy.program import Program
 from hatgame.text import brief, printable
@@ -43,12 +43,15 @@ def program_strategy(command_line: str) -> Strategy:
 class ProgramStrategy(Strategy):
     @classmethod
     def of(cls, spec: str, command: Sequence[str]) -> Self:
+        join = cache(partial(_first_words, command))
         return cls(
             name=spec,
             spec=spec,
             command=command if isinstance(command, tuple) else tuple(command),
             setup=partial(Interview, command),
-            huddle=huddle.Huddle(partial(_huddle, command)),
+            suits=lambda game: not game.features or game.unknown_to(features_in(join())) or True,
+            features=lambda: features_in(join()),
+            huddle=huddle.Huddle(lambda *asked: _huddle(command, join(), *asked)),
         )
 
     def unchecked(self, game: Game, seat: int) -> Guess:
@@ -84,16 +87,16 @@ class _Conversation:
                 print(printable(reply), file=sys.stderr)  # most likely its author's debugging
 
 
-def _has_huddle(command: Sequence[str]) -> bool:
-    """Start it with no input, and read its `join`. One that knows of no huddles is sent nothing."""
+def _first_words(command: Sequence[str]) -> Message:
+    """Start it with no input, and read its `join`. An older program is thus sent nothing new."""
     with closing(_Conversation(command, quiet=True)) as talk, suppress(StrategyError):
         talk.program.end_input()
-        return talk.wait_for(("join", "call", "forfeit"), _STARTING).get("huddle") is True
-    return False
+        return talk.wait_for(("join", "call", "forfeit"), _STARTING)
+    return {}
 
 
-def _huddle(command: Sequence[str], game: Game, seconds: float) -> object:
-    if not _has_huddle(command):
+def _huddle(command: Sequence[str], join: Message, game: Game, seconds: float) -> object:
+    if join.get("huddle") is not True:
         return None
     with closing(_Conversation(command)) as talk:
         talk.program.tell(huddle.request(game, seconds))

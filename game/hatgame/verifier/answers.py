@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import distinct
+from hatgame.compiled import compiled
 from hatgame.dealing import Deals
+from hatgame.referees import deals_at_once
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.view import NO_CALL, PASS
@@ -20,12 +22,25 @@ Answered = tuple[Views, Small]
 """Views, and the call that was made for each."""
 
 MOST_IN_A_CHUNK = 1 << 15  # so that 16 bits can index one
+_CHUNK_CELLS = 1 << 18  # stays in a core's cache
+_MOST_CALLS = 1 << 24
 _UNASKED = NO_CALL - 1
 _MOST_CELLS = 1 << 26  # for one seat at one asking; pages that are never touched cost nothing
 
 
-def play(game: Game, deals: Deals, answer: Answer) -> Outcomes:
-    return finish(Rounds(game, *deals), answer)
+def chunk_size(game: Game) -> int:
+    """Say how many deals to play in step with each other."""
+    in_cache = min(max(_CHUNK_CELLS // game.players, 4096), MOST_IN_A_CHUNK)
+    size = max(16, min(in_cache, _MOST_CALLS // (game.players * game.askings)))
+    return deals_at_once(formula_work(game), most=size)
+
+
+def formula_work(game: Game) -> int:
+    return compiled(game).steps if game.features else 0
+
+
+def play(game: Game, deals: Deals, answer: Answer, *, strict: bool = True) -> Outcomes:
+    return finish(Rounds(game, *deals, strict=strict), answer)
 
 
 def finish(rounds: Rounds, answer: Answer) -> Outcomes:

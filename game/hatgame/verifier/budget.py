@@ -3,34 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from hatgame.compiled import compiled
 from hatgame.dealing.choose import sampler_for
 from hatgame.dealing.odds import uneven
 from hatgame.dealing.space import deal_space
-from hatgame.referees import deals_at_once
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier.answers import MOST_IN_A_CHUNK
+from hatgame.verifier.answers import formula_work
 
 # Work is counted in values of views made as arrays. One costs about a nanosecond.
 EXACT_WORK = 5 * 10**10
 _SAMPLED_WORK = 10**10
-_CHUNK_CELLS = 1 << 18  # stays in a core's cache
-_MOST_CELLS = 1 << 24
-
-
-def chunk_size(game: Game) -> int:
-    """Say how many deals to play in step with each other."""
-    in_cache = min(max(_CHUNK_CELLS // game.players, 4096), MOST_IN_A_CHUNK)
-    size = max(16, min(in_cache, _MOST_CELLS // (game.players * game.askings)))
-    return deals_at_once(_formula_work(game), most=size)
 
 
 def affordable(game: Game, seats: Sequence[Strategy], most: int = EXACT_WORK) -> bool:
     """Whether every deal can be played with this work: by default, a minute of one core."""
     deals = deal_space(game).size
     per_seat = game.askings * _view_size(game) + 100 * (uneven(game) or game.conditioned)
-    work = deals * (game.players * per_seat + _formula_work(game))
+    work = deals * (game.players * per_seat + formula_work(game))
     if not all(strategy.guess_many for strategy in seats):
         for seat, views in _distinct_views(game, deals):
             if not seats[seat].guess_many:  # it is asked about each view, and then looked up
@@ -50,16 +39,12 @@ def round_number(deals: int) -> int:
 
 def work_per_deal(game: Game, seats: Sequence[Strategy]) -> int:
     """Count the work of asking every seat, with no answer remembered."""
-    return game.askings * sum(_work_per_view(game, each) for each in seats) + _formula_work(game)
+    return game.askings * sum(_work_per_view(game, each) for each in seats) + formula_work(game)
 
 
 def values_per_deal(game: Game) -> int:
     """Count the values in all the views of one round."""
     return game.players * game.askings * _view_size(game)
-
-
-def _formula_work(game: Game) -> int:
-    return compiled(game).steps if game.features else 0
 
 
 def _view_size(game: Game) -> int:

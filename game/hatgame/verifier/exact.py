@@ -100,9 +100,13 @@ def play_every_deal(
     pilot, *rest = np.split(order, range(PILOT, len(order), MOST_IN_A_CHUNK))
     with new_team() as team:
         cache = AnswerCache(partial(ask_shuffled, team))
-        blocks = [play(game, with_fixed_coin(deals.take(pilot, axis=1)), cache)]
+
+        def play_some(some: Numbers) -> Outcomes:
+            return play(game, with_fixed_coin(deals.take(some, axis=1)), cache, strict=False)
+
+        blocks = [play_some(pilot)]
         repeat(team)
-        blocks += (play(game, with_fixed_coin(deals.take(some, axis=1)), cache) for some in rest)
+        blocks += map(play_some, rest)
         if rest and not fresh_team:
             repeat(team)
     if fresh_team:

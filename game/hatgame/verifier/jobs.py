@@ -13,8 +13,7 @@ from hatgame.dealing.odds import uneven
 from hatgame.dealing.space import deal_space
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.verifier.answers import play
-from hatgame.verifier.budget import chunk_size
+from hatgame.verifier.answers import chunk_size, play
 from hatgame.verifier.determinism import WatchedTeam
 from hatgame.verifier.exact import with_fixed_coin
 from hatgame.verifier.packing import PackedStrategy

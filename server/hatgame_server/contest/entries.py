@@ -23,6 +23,7 @@ from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import values
 from hatgame.gamefile.keys import read_key
 from hatgame.languages.sources import command_for, is_for_python, main_file, unknown_language
+from hatgame.rules import Game
 from hatgame.text import brief, fold, printable
 
 _KEYS = ("name", "path", "command", "remote")
@@ -57,6 +58,11 @@ class Entry:
     """What the compiler said, for the entry's author."""
     huddles: bool = False
     """Whether it has a huddle. That is found out once it is built."""
+    features: tuple[str, ...] | None = None
+    """If it is a program, the newer rules that it says that it understands."""
+
+    def objection(self, game: Game) -> str | None:
+        return None if self.features is None else game.unknown_to(self.features)
 
     @property
     def fingerprint(self) -> list[object]:

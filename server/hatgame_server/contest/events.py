@@ -13,12 +13,13 @@ from hatgame.families import game_file
 from hatgame.gamefile import load_game
 from hatgame.rules import Game
 from hatgame.solver.bounds import proved_bound
+from hatgame.verifier.baseline import random_baseline
 from hatgame_server.contest.folder import Folder
 from hatgame_server.contest.games import Item, Stated, Unseen
 from hatgame_server.contest.matches import derive
 from hatgame_server.contest.notes import drawn_file
 from hatgame_server.contest.plan import Plan
-from hatgame_server.contest.scores import Event, random_baseline
+from hatgame_server.contest.scores import Event
 
 _BOUND_SECONDS = 3
 
@@ -34,7 +35,9 @@ def settle_events(plan: Plan, folder: Folder) -> dict[str, Event]:
         family = item.title if isinstance(item, Unseen) else None
         baseline = random_baseline(game, plan.objective)
         events[game.name] = Event(game, family, item.counts_for, baseline, bound, reason)
-    if plan.scoring == "gain" and all(event.bound <= event.baseline for event in events.values()):
+    if plan.scoring == "gain" and all(
+        event.bound <= event.baseline.score for event in events.values()
+    ):
         raise InputError(
             'no team can beat guessing at random in any of these games, so scoring = "gain" has '
             "nothing to measure; change the games, or the scoring"

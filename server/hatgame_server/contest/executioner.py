@@ -72,7 +72,8 @@ class Executioner:
         """Take a finished round, as a `result` message tells it."""
         last_calls = {said["seat"]: said["call"] for said in result["calls"]}
         calls = [last_calls[seat] for seat in range(self._game.players)]
-        self._history.append({key: result[key] for key in ("hats", "right", "won")})
+        told = ("hats", "unknowns", "right", "won")
+        self._history.append({key: result[key] for key in told if key in result})
         self._history[-1]["calls"] = calls
 
     def close(self) -> None:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from hatgame import huddle
 from hatgame.errors import StrategyError
-from hatgame.rules import Game
+from hatgame.rules import Game, features_in
 from hatgame.text import brief
+from hatgame.view import Message
 from hatgame_server.contest.builds import build, launch
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.links import LateError, Talk
@@ -26,27 +27,31 @@ class Huddled(NamedTuple):
 
 
 def prepare(entry: Entry, limits: Limits, runner: str) -> Entry:
-    """Build an entry, and find out whether it huddles."""
+    """Build an entry, and find out whether it huddles and which rules it knows."""
     if entry.remote or entry.broken:
         return entry
     entry = build(entry, limits, runner)
     if entry.broken or entry.role or entry.built_in:
         return entry
     with launch(entry, limits, runner) as start:
-        return replace(entry, huddles=_says_it_huddles(start, limits.startup))
+        join = _first_words(start, limits.startup)
+    features = features_in(join) if entry.command else None
+    return replace(entry, huddles=join.get("huddle") is True, features=features)
 
 
-def _says_it_huddles(start: Start, seconds: float) -> bool:
-    """It is given no input, so a program that knows of no huddles just ends."""
+def _first_words(start: Start, seconds: float) -> Message:
+    """It is given no input, so a program that says nothing unprompted just ends."""
     try:
         with Talk(start) as talk:
             talk.end_input()
-            return talk.wait_for(("join", "call", "forfeit"), seconds).get("huddle") is True
+            return talk.wait_for(("join", "call", "forfeit"), seconds)
     except StoppedError:
-        return False  # if it cannot start at all, its seats will show why
+        return {}  # if it cannot start at all, its seats will show why
 
 
 def hold_huddle(game: Game, entry: Entry, limits: Limits, runner: str) -> Huddled:
+    if entry.objection(game):
+        return Huddled()  # it will not be seated either
     with launch(entry, limits, runner) as start:
         talk = Talk(start)
         try:

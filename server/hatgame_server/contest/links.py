@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import count
 from typing import Protocol, Self
 
-import numpy as np
 from pydantic_core import from_json, to_json
 
 from hatgame.dealing import Dealer
 from hatgame.huddle import for_a_seat
+from hatgame.rounds import nth_legal
 from hatgame.rules import Game
 from hatgame.verifier.answers import play
 from hatgame.view import Message, single_turn
@@ -177,7 +177,7 @@ def _warm_ups(game: Game, seconds: float) -> dict[int, Message]:
 
     def ask(views: Views) -> Small:
         turns[views.seat] = single_turn(1, next(views.each()), 0, seconds)
-        return np.array(deals.rows[views.seat])
+        return nth_legal(views, deals.rows[views.seat] if game.calls.colours else deals.coins)
 
-    play(game, deals, ask)
+    play(game, deals, ask, strict=False)
     return turns

@@ -105,6 +105,10 @@ def play_chunk(match: Match, deals: range, connect: Connect | None = None) -> Ch
         reports[entry.name].keep(huddled.stderr)
         method = Method("broken" if entry.broken else "huddle_failed", shorten(cause))
         return Chunk(0, method, [], dict(reports), 0)
+    if objection := next(
+        filter(None, (each.objection(match.game) for each in match.entries)), None
+    ):
+        return Chunk(0, Method("unsuited", objection), [], {}, 0)
     started = time.monotonic()
     results = {name: each.result for name, each in match.huddles.items()}
     local = local_seats(match.game, match.line_up, results, match.limits, match.runner)
@@ -173,6 +177,9 @@ def _duel(
 
 
 def _play_batch(team: Team, dealer: Dealing, game: Game, deals: range) -> Outcomes:
-    """Seats are asked one at a time, so that each has a core to itself until its deadline."""
-    rounds, first = Rounds(game, *dealer.deal(deals)), deals.start + 1
+    """Seats are asked one at a time, so that each has a core to itself until its deadline.
+
+    Every round must count, so one on which a formula fails is lost, and not void.
+    """
+    rounds, first = Rounds(game, *dealer.deal(deals), strict=False), deals.start + 1
     return finish(rounds, lambda views: team.ask(views, first + rounds.open_rounds(views.seat)))

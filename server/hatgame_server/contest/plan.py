@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hatgame import huddle
+from hatgame.compiled import compiled
 from hatgame.dealing.space import deal_space
 from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import MAX_BYTES, values
@@ -61,7 +62,8 @@ class Limits:
         return self.startup * max(1, game.players / 10)
 
     def batch_for(self, game: Game) -> int:
-        values = game.players * (1 + game.askings) + 5
+        told = max(each.root.kind.size for each in compiled(game).told) if game.told else 0
+        values = game.players * (1 + game.askings) + 5 + 10 * told
         return max(1, min(self.batch, _VALUES_PER_MESSAGE // values))
 
     def chunk_for(self, game: Game) -> int:
@@ -107,6 +109,7 @@ class Plan:
         return min(wanted, self.limits.chunk_for(game))
 
     def require_possible(self, game: Game) -> None:
+        game.require_playable()
         if game.players * game.askings > _MOST_CALLS_PER_ROUND:
             most = f"{_MOST_CALLS_PER_ROUND:,}"
             raise InputError(f"{game.name}: players times askings may be at most {most}")

@@ -9,7 +9,12 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from hatgame.layout import layout_of
+from hatgame.rules import Game
+from hatgame.verifier.intervals import Interval
+from hatgame.verifier.tally import Loss
 from hatgame.verifier.verdict import spell
+from hatgame.words import call_in_words, hat_in_words, size_in_words, unknown_in_words
 from hatgame_server.contest.folder import Folder, MatchLog
 from hatgame_server.contest.matches import EXECUTIONER
 from hatgame_server.contest.plan import Plan
@@ -82,14 +87,18 @@ def _game_row(event: Event) -> Row:
     return {
         "game": event.game.name,
         **{key: rules[key] for key in shown},
+        "size": size_in_words(event.game),
+        "numbered": bool(event.game.numbers),
         "family": event.family,
         "counts_for": float(event.counts_for),
-        "baseline": _number(event.baseline),
+        "baseline": _number(*event.baseline),
         "bound": _number(event.bound) | {"reason": event.reason},
     }
 
 
-def _number(value: Fraction) -> Row:
+def _number(value: Fraction, interval: Interval | None = None) -> Row:
+    if interval:
+        return {"score": float(value), "exact": None, "interval": list(interval)}
     return {"score": float(value), "exact": spell(value)}
 
 
@@ -99,12 +108,24 @@ def _result_row(result: Result, bound: Fraction) -> Row:
         "game": game.name,
         "entry": result.entry,
         **_figures(result),
-        "losing_round": loss and {"round": loss.number, **loss.outcome.to_json(game)},
+        "losing_round": loss and _losing_round(game, loss),
         "suited": result.method.kind != "unsuited",
         "optimal": result.method.kind == "exact" and result.score == bound,
         "flagged": result.beats(bound),
         "causes": result.state.reports[result.entry].causes,
     }
+
+
+def _losing_round(game: Game, loss: Loss) -> Row:
+    """Name the hats and calls too, since the rest of the results do not hold the rules."""
+    outcome, layout = loss.outcome, layout_of(game)
+    unknowns = layout.unknowns_in(outcome.deal).items()
+    words = {
+        "hats": [hat_in_words(game, hat) for hat in layout.hats_in(outcome.deal)],
+        "calls": [call_in_words(game, game.calls.call(code)) for code in outcome.last_calls],
+        "unknowns": {name: unknown_in_words(game, name, value) for name, value in unknowns},
+    }
+    return {"round": loss.number, **outcome.to_json(game), "words": words}
 
 
 def _duel_row(result: Result, executioner: str) -> Row:
@@ -122,9 +143,10 @@ def _duel_row(result: Result, executioner: str) -> Row:
 
 
 def _figures(result: Result) -> Row:
+    exact = result.method.kind in ("exact", "unsuited") and not result.interval
     return {
         "score": float(result.score),
-        "exact": spell(result.score) if result.method.kind in ("exact", "unsuited") else None,
+        "exact": spell(result.score) if exact else None,
         "interval": result.interval and list(result.interval),
         "worst": result.worst,
         "faults": result.faults,

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from hatgame.dealing.odds import uneven
 from hatgame.rules import Game
-from hatgame.scoring import wins
+from hatgame.verifier.baseline import Baseline, random_baseline
 from hatgame.verifier.intervals import Interval, Z, shared_ranks
 from hatgame.verifier.tally import Tally
 from hatgame.verifier.verdict import Verdict
@@ -73,8 +73,9 @@ def result_of(match: Match, log: MatchLog, objective: str) -> Result:
         tally.add(game, block, first_round, weighted=method.kind == "exact" and uneven(game))
         faults += block.faults
     if not tally.deals:
-        score = random_baseline(game, objective) if method.kind == "unsuited" else Fraction(0)
-        return Result(match, method, state, score, None, tally, None, faults)
+        declined = method.kind == "unsuited"
+        score, interval = random_baseline(game, objective) if declined else Baseline(Fraction(0))
+        return Result(match, method, state, score, None, tally, interval, faults)
     verdict = Verdict.of(game, match.label, tally, method.why, None)
     total = tally.won if game.score == "win" else sum(tally.seat_right)
     lowest = int(not verdict.losing_deal) if game.score == "win" else verdict.fewest_right
@@ -86,20 +87,6 @@ def result_of(match: Match, log: MatchLog, objective: str) -> Result:
 def perfect(game: Game) -> int:
     """Give the score of a round in which everything goes right."""
     return 1 if game.score == "win" else game.players
-
-
-def random_baseline(game: Game, objective: str) -> Fraction:
-    """Score a team that guesses at random. Whatever the hats, each seat is right 1 time in k."""
-    ways = [1]  # by the number right
-    for colours in game.seat_colours:
-        ways = [wrong * (colours - 1) + right for wrong, right in zip([*ways, 0], [0, *ways])]  # noqa: B905
-    scores = [
-        int(wins(game, right, game.players - right, 0)) if game.score == "win" else right
-        for right in range(game.players + 1)
-    ]
-    if objective == "worst":
-        return Fraction(min(score for score, count in zip(scores, ways, strict=True) if count))
-    return Fraction(sum(map(int.__mul__, scores, ways)), sum(ways))
 
 
 def beyond_luck(game: Game, score: float, rounds: int, bound: Fraction) -> bool:
@@ -122,7 +109,7 @@ class Event(NamedTuple):
     game: Game
     family: str | None
     counts_for: Fraction
-    baseline: Fraction
+    baseline: Baseline
     bound: Fraction
     reason: str
     """For the bound."""
@@ -130,7 +117,7 @@ class Event(NamedTuple):
     def scale(self, scoring: str) -> tuple[Fraction, Fraction]:
         """Give the scores that earn marks of 0 and 1. If they are equal, the game cannot count."""
         if scoring == "gain":
-            return self.baseline, max(self.baseline, self.bound)
+            return self.baseline.score, max(self.baseline.score, self.bound)
         return Fraction(0), Fraction(perfect(self.game))
 
 

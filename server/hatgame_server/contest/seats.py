@@ -6,11 +6,14 @@ A seat that stops is started again, but only so often: a dead bot must cost litt
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 
+from hatgame.calls import Heard
+from hatgame.rounds import illegal
 from hatgame.rules import Game
 from hatgame.text import brief, printable
 from hatgame.verifier.exact import Numbers
@@ -116,11 +119,12 @@ class Seat:
         calls = np.full(views.rounds, NO_CALL, np.int16)
         done = 0
         while done < views.rounds and (link := self._working_link()):
-            size = min(self._batch, link.batch if link.batch > 1 else link.ahead)
+            at_once = link.batch > 1 and self._game.calls.plain
+            size = min(self._batch, link.batch if at_once else link.ahead)
             some = np.arange(done, min(done + size, views.rounds))
             asked = views if len(some) == views.rounds else views.take(some)
             try:
-                if link.batch > 1:
+                if at_once:
                     calls[some] = self._ask_at_once(link, asked, rounds[some])
                     done += len(some)
                 else:
@@ -128,7 +132,7 @@ class Seat:
                         calls[done] = call
                         done += 1
             except StoppedError as error:
-                done += len(some) if link.batch > 1 else 1  # only the message in hand is lost
+                done += len(some) if at_once else 1  # only the message in hand is lost
                 self._stop(error)
         return calls
 
@@ -152,10 +156,7 @@ class Seat:
             "type": "turns",
             "id": next(link.ids),
             "rounds": rounds.tolist(),
-            "asking": views.asking,
-            "hats": [None if column is None else column.tolist() for column in views.hats],
-            "heard": [(speaker, calls.tolist()) for speaker, calls in views.heard],
-            "coin": views.coin.tolist(),
+            **views.columns(),
             "seconds": self._seconds,
         }
         link.send([turn], views.rounds)
@@ -166,24 +167,25 @@ class Seat:
         if not isinstance(calls, list) or len(calls) != views.rounds:
             self._blame(f"It answered a batch with {brief(reply)}, not with a call for each round")
             return NO_CALL
-        lowest, colours = PASS if self._game.may_pass else 0, self._game.seat_colours[self._number]
-        usual = set(map(type, calls)) == {int} and all(lowest <= c < colours for c in set(calls))
-        if not usual:
-            # Each kind of call is judged once. Its repr tells 1 from 1.0 and from true.
-            kinds = dict(zip(spelled := list(map(repr, calls)), calls, strict=True))
-            verdicts = {kind: self._judge(call, PASS, reply) for kind, call in kinds.items()}
-            calls = [verdicts[kind] for kind in spelled]
-        return np.array(calls, np.int16)
+        with suppress(OverflowError):
+            if set(map(type, calls)) == {int}:
+                codes = np.array(calls, np.int16)
+                if not illegal(views, codes).any():
+                    return codes
+        heard = [view.heard for view in views.each()] if not self._game.repeats else repeat(())
+        judged = (self._judge(*pair, PASS, reply) for pair in zip(calls, heard))  # noqa: B905
+        return np.fromiter(judged, np.int16)
 
     def _ask_singly(self, link: Link, views: Views, rounds: Numbers) -> Iterator[int]:
-        each = zip(views.each(), rounds.tolist(), strict=True)
+        asked = list(views.each())
+        each = zip(asked, rounds.tolist(), strict=True)
         turns = [single_turn(next(link.ids), view, number, self._seconds) for view, number in each]
         link.send(turns, len(turns))
-        for turn in turns:
+        for view, turn in zip(asked, turns, strict=True):
             if (reply := self._reply(link, turn)) is None:
                 yield NO_CALL
             elif "call" in reply:
-                yield self._judge(reply["call"], None, reply)
+                yield self._judge(reply["call"], view.heard, None, reply)
             else:
                 self._blame('It answered a turn without a "call"')
                 yield NO_CALL
@@ -207,15 +209,14 @@ class Seat:
                 return None if spoiled or message["type"] == "forfeit" else message
         raise StoppedError("wrote line after line that was no answer")
 
-    def _judge(self, call: object, passing: int | None, reply: Message) -> int:
-        if call is None or type(call) is int:
-            if call == passing and self._game.may_pass:
-                return PASS
-            if call is not None and self._game.allows(self._number, call):
-                return call
-            if call == NO_CALL and passing == PASS:
-                self._blame(_reason(reply))
-                return NO_CALL
+    def _judge(self, call: object, heard: Heard, passing: int | None, reply: Message) -> int:
+        if passing and call == NO_CALL and type(call) is int:
+            self._blame(_reason(reply))
+            return NO_CALL
+        meant = None if type(call) is int and call == passing else call
+        code = self._game.calls.read(self._number, meant, heard)
+        if code is not None and not (passing and call is None):
+            return code
         legal = self._game.legal_calls(self._number, "null" if passing is None else str(passing))
         self._blame(f"It called {'null' if call is None else brief(call)}; a legal call is {legal}")
         return NO_CALL

@@ -212,4 +212,4 @@ def unpack(game: Game, rounds: int, packed: bytes) -> Outcomes:
         offset += array.nbytes
         arrays.append(array.reshape(rows, rounds).astype(np.int16) if rows else array)
     deal, _, last_calls, *_ = arrays
-    return Outcomes._make([*arrays, Referees(game, deal).marks(last_calls)])
+    return Outcomes._make([*arrays, Referees(game, deal, strict=False).marks(last_calls)])
