@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from hatgame import huddle, load_game, load_strategy
+from hatgame import Game, huddle, load_game, load_strategy
 from tests.support.languages import need_toolchains, starter
 
 NAMES = ["py.py", "js.js", "cpp.cpp", "rs.rs", "my-bot.java"]
@@ -21,6 +21,7 @@ PROBES = {
         """console.log("noise");
         if (view.coin === 13) throw new Error("boom");
         if (view.coin === 7) return null;
+        if (view.coin === 99) return view.choices[view.told[1]];
         let n = view.huddle.big[499999] + view.seat + view.asking + (view.coin % 1000);
         for (const hat of [...view.hats, ...view.seen]) n = n * 4 + (hat ?? 3);
         for (const [seat, call] of view.heard) n = n * 16 + seat * 4 + (call ?? 3);
@@ -34,6 +35,7 @@ PROBES = {
         """std::cout << "noise" << std::endl; printf("noise\\n");
         if (view.coin == 13) throw std::runtime_error("boom");
         if (view.coin == 7) return PASS;
+        if (view.coin == 99) return view.choices[view.told[1].as<int>()];
         int n = view.huddle["big"][499999].as<int>() + view.seat + view.asking + view.coin % 1000;
         for (int hat : view.hats) n = n * 4 + (hat == UNSEEN ? 3 : hat);
         for (int hat : view.seen) n = n * 4 + hat;
@@ -49,6 +51,7 @@ PROBES = {
         """println!("noise");
         assert!(view.coin != 13, "boom");
         if view.coin == 7 { return None; }
+        if view.coin == 99 { return Some(view.choices[view.told[1].usize()]); }
         let mut n = view.huddle["big"][499999].usize() + view.seat + view.asking;
         n += view.coin as usize % 1000;
         for hat in &view.hats { n = n * 4 + hat.unwrap_or(3); }
@@ -65,6 +68,7 @@ PROBES = {
         """System.out.println("noise");
         if (view.coin() == 13) throw new RuntimeException("boom");
         if (view.coin() == 7) return View.PASS;
+        if (view.coin() == 99) return view.choices()[view.told().get(1).asInt()];
         int n = view.huddle().get("big").get(499999).asInt() + view.seat() + view.asking();
         n += view.coin() % 1000;
         for (int hat : view.hats()) n = n * 4 + (hat == View.UNSEEN ? 3 : hat);
@@ -102,6 +106,9 @@ def test_a_starter_speaks_the_whole_protocol(write, name):
     columns = {"hats": [[1, 0, 0, 0], None, [0, 1, 1, 1]], "coin": [2**32 - 1, 7, 13, 21]}
     batch = turn | columns | {"type": "turns", "heard": [[0, [-1, 0, 0, -2]], [2, [1, 0, 0, 0]]]}
     big = {"big": [0] * 499_999 + [5]}
+    line = {"players": 3, "order": "in-turn", "repeats": False, "told": "3, me", "right_when": "1"}
+    odd = load_game(line, numbers=[-1, 40], choices=[["a", 1], ["a", 2], ["b", 1]])
+    numbered = load_game(line, numbers=[4, 9, 6])
     messages = [
         ask,
         {"type": "welcome", "seat": 1, "game": game.to_json(), "huddle": big, "new": extra},
@@ -110,6 +117,13 @@ def test_a_starter_speaks_the_whole_protocol(write, name):
         {"type": "result", "round": 1},
         batch | {"id": 4, "rounds": [1, 2, 3, 4], "seconds": 100},
         batch | {"id": 5, "rounds": [1, 2, 3, 4], "seconds": -1},
+        {"type": "welcome", "seat": 1, "game": odd.to_json(), "huddle": big},
+        turn
+        | {"id": 6, "coin": 99, "hats": [40, None, -1], "heard": [[0, ["a", 2]]], "told": [3, 1]},
+        {"type": "welcome", "seat": 1, "game": numbered.to_json(), "huddle": big},
+        batch
+        | {"id": 7, "rounds": [1, 2], "seconds": 9, "coin": [99, 99], "told": [[3, 0], [3, 1]]}
+        | {"hats": [[9, 9], None, [4, 4]], "heard": [[0, [4, 9]]]},
     ]
     lines = [json.dumps(asked), json.dumps(asked, ensure_ascii=False), *map(json.dumps, messages)]
     done = subprocess.run(command, input="\n".join([*lines, ""]).encode(), capture_output=True)
@@ -118,7 +132,7 @@ def test_a_starter_speaks_the_whole_protocol(write, name):
     reasons = {n: reply.pop("reason") for n, reply in enumerate(replies) if "reason" in reply}
     usual = spelled(2**32 - 1, turn["hats"], turn["heard"])
     assert replies == [
-        {"type": "join", "batch": 1000, "huddle": True},
+        {"type": "join", "batch": 1000, "huddle": True, "features": Game.known_features()},
         *[{"type": "huddle", "huddle": [extra, [[1, 2], [2], []], [[], [0], [0, 1]], 1.5]}] * 2,
         {"type": "forfeit"},
         {"type": "call", "id": 2**32 - 1, "call": usual},
@@ -126,6 +140,8 @@ def test_a_starter_speaks_the_whole_protocol(write, name):
         {"type": "call", "id": 7, "call": None},
         {"type": "calls", "id": 4, "calls": [usual, -1, -2, spelled(21, [0, None, 1], [[2, 0]])]},
         {"type": "calls", "id": 5, "calls": [-2] * 4},
+        {"type": "call", "id": 6, "call": ["b", 1]},
+        {"type": "calls", "id": 7, "calls": [9, 6]},
     ]
     assert reasons.pop(8) == "It ran out of time in a batch"
     assert [n for n, reason in reasons.items() if "boom" in reason] == [3, 5, 7]

@@ -47,7 +47,8 @@ struct Game {
 
 struct Heard { int seat, call; };  // the call may be PASS
 
-// All that a seat knows.
+// All that a seat knows. Where a game's `numbers` or `choices` are not all whole numbers from 0 up,
+// each hat or guess is given as its place in that list.
 struct View {
     const Game& game;
     const Json& huddle;  // what `huddle` returned
@@ -57,6 +58,8 @@ struct View {
     std::vector<int> seen;     // the hats that it sees, in seat order
     std::vector<int> hats;     // one for each seat, UNSEEN where unseen
     std::vector<Heard> heard;  // the earlier calls that it hears, oldest first
+    Json told;                 // what it is told in private, in games that tell it something
+    std::vector<int> choices;  // the guesses that it may make now
 };
 
 // Runs once for each game, before any hat goes on. Return up to 1 MiB of JSON.
@@ -66,15 +69,16 @@ Json huddle(const Game& game) {
     return Json::Object{{"order", order}};
 }
 
-// Runs in each seat. Return a colour's number, or PASS where the game allows it.
+// Runs in each seat. Return one of view.choices, or PASS where the game allows it.
 int guess(const View& view) {
     // Guess the first colour of the agreed order that is not in sight. This wins about half the
     // rounds of rainbow, and there is a strategy that wins them all.
     for (int colour : view.huddle["order"].as<std::vector<int>>()) {
         bool in_sight = std::count(view.seen.begin(), view.seen.end(), colour);
-        if (colour < view.game.seat_colours[view.seat] && !in_sight) return colour;
+        bool legal = std::count(view.choices.begin(), view.choices.end(), colour);
+        if (legal && !in_sight) return colour;
     }
-    return 0;
+    return view.choices.empty() ? PASS : view.choices[0];
 }
 
 // ---- The rest speaks hatgame's protocol, a line of JSON at a time. You need not change it. ----
@@ -239,10 +243,35 @@ Game read_game(const Json& message) {
     return game;
 }
 
+// The integers that stand for a game's hats or guesses.
+struct Codes {
+    Json::List values;
+    std::map<std::string, int> places;  // empty if each value stands for itself
+
+    explicit Codes(const Json& listed = {}) {
+        if (!listed.is_null()) values = listed.items();
+        auto plain = [](const Json& json) {
+            auto* number = std::get_if<long long>(&json.value);
+            return number && *number >= 0 && *number <= INT32_MAX;
+        };
+        if (std::all_of(values.begin(), values.end(), plain)) return;
+        for (size_t n = 0; n < values.size(); n++) places[key(values[n])] = int(n);
+    }
+    static std::string key(const Json& json) { std::string text; spell(json, text); return text; }
+    int of(const Json& json) const {
+        return json.is_null() ? -1 : places.empty() ? json.as<int>() : places.at(key(json));
+    }
+    int at(int place) const { return values.empty() ? place : of(values[place]); }
+    Json value(int code) const {
+        return code == PASS ? Json() : places.empty() ? Json(code) : values.at(code);
+    }
+};
+
 struct Seat {
     FILE* out;
     Json welcome;
     Game game{};
+    Codes hats{}, calls{};
     std::string reason, last_shown;
 
     void send(const char* type, Json::Object fields) {
@@ -266,22 +295,30 @@ struct Seat {
 
     // A batch has a column of values wherever a single turn has one.
     int decide(const Json& turn, size_t round) {
-        auto pick = [&](const Json& json) {
-            if (json.is_null()) return -1LL;  // UNSEEN, or PASS
-            return (std::get_if<Json::List>(&json.value) ? json[round] : json).as<long long>();
+        bool batch = !turn["rounds"].is_null();
+        auto pick = [&](const Json& json) -> const Json& {
+            return batch && !json.is_null() ? json[round] : json;
         };
         View view{game, welcome["huddle"], welcome["seat"].as<int>(), turn["asking"].as<int>(),
-                  uint32_t(pick(turn["coin"])), {}, {}, {}};
+                  uint32_t(pick(turn["coin"]).as<long long>()), {}, {}, {}, pick(turn["told"]), {}};
         for (auto& hat : turn["hats"].items()) {
-            view.hats.push_back(int(pick(hat)));
+            view.hats.push_back(hats.of(pick(hat)));
             if (!hat.is_null()) view.seen.push_back(view.hats.back());
         }
         for (auto& pair : turn["heard"].items())
-            if (int call = int(pick(pair[1])); call != NO_CALL)
+            if (int call = calls.of(pick(pair[1])); call != NO_CALL)
                 view.heard.push_back({pair[0].as<int>(), call});
+        bool stated = !game.rules["choices"].is_null(), repeats = game.rules["repeats"].is_null();
+        int count = stated ? int(calls.values.size()) : game.seat_colours[view.seat];
+        for (int n = 0; n < count; n++) {
+            auto same = [&](Heard heard) { return heard.call == calls.at(n); };
+            if (repeats || std::none_of(view.heard.begin(), view.heard.end(), same))
+                view.choices.push_back(calls.at(n));
+        }
         try {
             int call = guess(view);
-            if (call < PASS) throw std::range_error("it returned " + std::to_string(call));
+            if (call < PASS || (!calls.places.empty() && call >= int(calls.values.size())))
+                throw std::range_error("it returned " + std::to_string(call));
             return call;
         } catch (...) {
             fail("guess");
@@ -293,6 +330,8 @@ struct Seat {
         std::string type = message["type"].as<std::string>();
         if (type == "welcome") {
             game = read_game(welcome = std::move(message));
+            hats = Codes(game.rules["numbers"]);
+            calls = game.rules["choices"].is_null() ? hats : Codes(game.rules["choices"]);
         } else if (type == "huddle") {
             try {
                 send("huddle", {{"huddle", huddle(read_game(message))}});
@@ -303,17 +342,17 @@ struct Seat {
         } else if (type == "turn") {
             int call = decide(message, 0);
             if (call == NO_CALL) send("forfeit", {{"id", message["id"]}});
-            else send("call", {{"id", message["id"]}, {"call", call == PASS ? Json() : call}});
+            else send("call", {{"id", message["id"]}, {"call", calls.value(call)}});
         } else if (type == "turns") {
             // Missing the deadline would forfeit every round, so stop short and keep what is done.
             std::chrono::duration<double> allowed(0.9 * message["seconds"].as<double>());
             auto stop = std::chrono::steady_clock::now() + allowed;
-            std::vector<int> calls(message["coin"].items().size(), NO_CALL);
-            for (size_t round = 0; round < calls.size(); round++) {
-                if (std::chrono::steady_clock::now() < stop) calls[round] = decide(message, round);
+            std::vector<int> made(message["coin"].items().size(), NO_CALL);
+            for (size_t round = 0; round < made.size(); round++) {
+                if (std::chrono::steady_clock::now() < stop) made[round] = decide(message, round);
                 else reason = "It ran out of time in a batch";
             }
-            send("calls", {{"id", message["id"]}, {"calls", calls}});
+            send("calls", {{"id", message["id"]}, {"calls", made}});
         }
     }
 };
@@ -326,7 +365,10 @@ int main() {
     std::ios::sync_with_stdio(false);  // which makes reading quick
     std::cout << std::unitbuf;
     setvbuf(stdout, nullptr, _IONBF, 0);
-    seat.send("join", {{"batch", 1000}, {"huddle", true}});
+    std::vector<std::string> features{"numbers", "unknowns", "where", "open_ended", "seat_weights",
+                                      "told", "question", "choices",
+                                      "right_when", "win_when", "repeats", "noise"};
+    seat.send("join", {{"batch", 1000}, {"huddle", true}, {"features", features}});
     for (std::string line; std::getline(std::cin, line);)
         if (line.find('{') != line.npos) seat.answer(protocol::Parser{line}.value());
 }

@@ -14,15 +14,16 @@ class Bot {
         return Json.of(Map.of("order", order));
     }
 
-    /** Runs in each seat. Return a colour's number, or View.PASS where the game allows it. */
+    /** Runs in each seat. Return one of view.choices(), or View.PASS where the game allows it. */
     static int guess(View view) {
         // Guess the first colour of the agreed order that is not in sight. This wins about half
         // the rounds of rainbow, and there is a strategy that wins them all.
         for (int colour : view.huddle().get("order").asInts()) {
             boolean inSight = Arrays.stream(view.seen()).anyMatch(hat -> hat == colour);
-            if (colour < view.game().seatColours()[view.seat()] && !inSight) return colour;
+            boolean legal = Arrays.stream(view.choices()).anyMatch(choice -> choice == colour);
+            if (legal && !inSight) return colour;
         }
-        return 0;
+        return view.choices().length > 0 ? view.choices()[0] : View.PASS;
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -43,13 +44,18 @@ record Game(
     double seconds // in the huddle only: its time limit
 ) {}
 
-/** All that a seat knows. */
+/**
+ * All that a seat knows. Where a game's `numbers` or `choices` are not all whole numbers from 0 up,
+ * each hat or guess is given as its place in that list.
+ */
 record View(
     Game game,
     int seat,
     int[] seen, // the hats that it sees, in seat order
     int[] hats, // one for each seat, UNSEEN where unseen
     List<Heard> heard, // the earlier calls that it hears, oldest first
+    Json told, // what it is told in private, in games that tell it something
+    int[] choices, // the guesses that it may make now
     int asking, // 1, 2, ... in games that ask again after a pass
     long coin, // 32 random bits that the whole team shares this round
     Json huddle // what `huddle` returned
@@ -183,16 +189,37 @@ record Json(Object value) {
     }
 }
 
+/** The integers that stand for a game's hats or guesses. */
+record Codes(List<Json> values, boolean plain) {
+    static Codes among(Json listed) {
+        List<Json> values = listed.isNull() ? List.of() : listed.asList();
+        boolean plain = true;
+        for (Json json : values) plain &= json.value() instanceof Long n && n >>> 31 == 0;
+        return new Codes(values, plain);
+    }
+
+    int of(Json json) { return json.isNull() ? -1 : plain ? json.asInt() : values.indexOf(json); }
+    int at(int place) { return plain && !values.isEmpty() ? values.get(place).asInt() : place; }
+    Json value(int code) {
+        if (code < 0) return Json.of(null);
+        return plain || code >= values.size() ? Json.of(code) : values.get(code);
+    }
+}
+
 class Protocol {
     private static final int NO_CALL = -2;
+    private static final List<String> FEATURES = List.of(
+        "numbers", "unknowns", "where", "open_ended", "seat_weights", "told",
+        "question", "choices", "right_when", "win_when", "repeats", "noise");
     private final PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
     private Json welcome;
     private Game game;
+    private Codes worn, guesses;
     private String reason, lastShown;
 
     void serve() throws IOException {
         System.setOut(System.err);
-        send("join", Map.of("batch", 1000, "huddle", true));
+        send("join", Map.of("batch", 1000, "huddle", true, "features", FEATURES));
         var in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line; (line = in.readLine()) != null; ) {
             if (!line.isBlank()) answer(new Json.Parser(line).value());
@@ -227,26 +254,36 @@ class Protocol {
     }
 
     /** A batch has a column of values wherever a single turn has one. */
-    private static long pick(Json json, int round) {
-        if (json.isNull()) return -1; // UNSEEN, or PASS
-        return (json.value() instanceof List ? json.get(round) : json).asLong();
+    private static Json pick(Json json, int round) {
+        return round < 0 || json.isNull() ? json : json.get(round);
+    }
+
+    private int[] choices(int seat, List<Heard> heard) {
+        boolean stated = !game.rules().get("choices").isNull();
+        int[] choices = new int[stated ? guesses.values().size() : game.seatColours()[seat]];
+        for (int place = 0; place < choices.length; place++) choices[place] = guesses.at(place);
+        if (game.rules().get("repeats").isNull()) return choices;
+        var made = heard.stream().map(Heard::call).collect(Collectors.toSet());
+        return IntStream.of(choices).filter(choice -> !made.contains(choice)).toArray();
     }
 
     private int decide(Json turn, int round) {
         int[] hats = new int[game.players()], seen = new int[game.players()];
         int wearer = 0, visible = 0;
         for (Json hat : turn.get("hats").asList()) {
-            hats[wearer++] = (int) pick(hat, round);
+            hats[wearer++] = worn.of(pick(hat, round));
             if (!hat.isNull()) seen[visible++] = hats[wearer - 1];
         }
         var heard = new ArrayList<Heard>();
         for (Json pair : turn.get("heard").asList()) {
-            int call = (int) pick(pair.get(1), round);
+            int call = guesses.of(pick(pair.get(1), round));
             if (call != NO_CALL) heard.add(new Heard(pair.get(0).asInt(), call));
         }
+        int seat = welcome.get("seat").asInt();
         var view = new View(
-            game, welcome.get("seat").asInt(), Arrays.copyOf(seen, visible), hats, heard,
-            turn.get("asking").asInt(), pick(turn.get("coin"), round), welcome.get("huddle"));
+            game, seat, Arrays.copyOf(seen, visible), hats, heard, pick(turn.get("told"), round),
+            choices(seat, heard), turn.get("asking").asInt(),
+            pick(turn.get("coin"), round).asLong(), welcome.get("huddle"));
         try {
             int call = Bot.guess(view);
             if (call < View.PASS) throw new IllegalStateException("it returned " + call);
@@ -260,7 +297,12 @@ class Protocol {
     private void answer(Json message) {
         Json id = message.get("id");
         switch (message.get("type").asString()) {
-            case "welcome" -> game = readGame(welcome = message);
+            case "welcome" -> {
+                game = readGame(welcome = message);
+                worn = Codes.among(game.rules().get("numbers"));
+                Json choices = game.rules().get("choices");
+                guesses = choices.isNull() ? worn : Codes.among(choices);
+            }
             case "huddle" -> {
                 try {
                     send("huddle", Map.of("huddle", Json.of(Bot.huddle(readGame(message)))));
@@ -270,9 +312,9 @@ class Protocol {
                 }
             }
             case "turn" -> {
-                int call = decide(message, 0);
+                int call = decide(message, -1);
                 if (call == NO_CALL) send("forfeit", Map.of("id", id));
-                else send("call", Map.of("id", id, "call", Json.of(call < 0 ? null : call)));
+                else send("call", Map.of("id", id, "call", guesses.value(call)));
             }
             case "turns" -> {
                 // Missing the deadline would forfeit every round, so stop short and keep the rest.

@@ -10,17 +10,17 @@ function huddle(game) {
 }
 
 /**
- * Runs in each seat. Return a colour's number, or null to pass where the game allows it.
+ * Runs in each seat. Return one of view.choices, or null to pass where the game allows it.
  * @param {View} view
- * @returns {number | null}
+ * @returns {any}
  */
 function guess(view) {
   // Guess the first colour of the agreed order that is not in sight. This wins about half the
   // rounds of rainbow, and there is a strategy that wins them all.
   for (const colour of view.huddle.order) {
-    if (colour < view.game.seat_colours[view.seat] && !view.seen.includes(colour)) return colour;
+    if (view.choices.includes(colour) && !view.seen.includes(colour)) return colour;
   }
-  return 0;
+  return view.choices[0] ?? null;
 }
 
 /**
@@ -43,7 +43,9 @@ function guess(view) {
  * @property {number} seat
  * @property {number[]} seen The hats that it sees, in seat order.
  * @property {(number | null)[]} hats One for each seat, null where unseen.
- * @property {[number, number | null][]} heard [seat, call] for each earlier call, oldest first.
+ * @property {[number, any][]} heard [seat, call] for each earlier call, oldest first.
+ * @property {any} told What it is told in private, in games that tell it something.
+ * @property {any[]} choices The guesses that it may make now.
  * @property {number} asking 1, 2, ... in games that ask again after a pass.
  * @property {number} coin 32 random bits that the whole team shares this round.
  * @property {any} huddle What `huddle` returned.
@@ -53,6 +55,10 @@ function guess(view) {
 
 const PASS = -1;
 const NO_CALL = -2;
+const FEATURES = [
+  ...["numbers", "unknowns", "where", "open_ended", "seat_weights", "told"],
+  ...["question", "choices", "right_when", "win_when", "repeats", "noise"],
+];
 const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 let welcome;
@@ -70,24 +76,40 @@ function fail(what, error) {
   lastShown = reason;
 }
 
-/** `pick` takes one round's value out of a batch's column. */
-function decide(turn, pick) {
-  const hats = turn.hats.map((hat) => (hat === null ? null : pick(hat)));
-  const seen = hats.filter((hat) => hat !== null);
-  const heard = turn.heard
-    .filter(([, call]) => pick(call) !== NO_CALL)
-    .map(([seat, call]) => [seat, pick(call) === PASS ? null : pick(call)]);
+function choicesAfter(heard) {
+  const { game, seat } = welcome;
+  const hats = Array.from({ length: game.seat_colours[seat] }, (_, n) => game.numbers?.[n] ?? n);
+  const made = game.repeats === false ? heard.map(([, call]) => JSON.stringify(call)) : [];
+  return (game.choices ?? hats).filter((c) => !made.length || !made.includes(JSON.stringify(c)));
+}
+
+/** Return the seat's call, or undefined if it fails. */
+function decide({ hats, heard, told = null, asking, coin }) {
   const { game, seat, huddle = null } = welcome;
-  const { asking, coin } = turn;
+  const known = { seen: hats.filter((hat) => hat !== null), hats, heard, told, asking, coin };
   try {
-    const call = guess({ game, seat, seen, hats, heard, asking, coin: pick(coin), huddle });
-    if (call === null) return PASS;
-    if (Number.isInteger(call) && call >= 0) return call;
-    throw new TypeError(`it returned ${call}, which is neither a colour's number nor null`);
+    const call = guess({ game, seat, ...known, choices: choicesAfter(heard), huddle });
+    const wrong =
+      call === undefined || Number.isNaN(call) || (call < 0 && !game.choices && !game.numbers);
+    if (wrong) throw new TypeError(`it returned ${call}, which is neither a guess nor null`);
+    return call;
   } catch (error) {
     fail("guess", error);
-    return NO_CALL;
   }
+}
+
+/** A batch has a column of values wherever a single turn has one. */
+function decideInBatch({ hats, heard, told, asking, coin }, round) {
+  const call = decide({
+    hats: hats.map((column) => column?.[round] ?? null),
+    heard: heard
+      .filter(([, calls]) => calls[round] !== NO_CALL)
+      .map(([seat, calls]) => [seat, calls[round] === PASS ? null : calls[round]]),
+    told: told?.[round],
+    asking,
+    coin: coin[round],
+  });
+  return call === undefined ? NO_CALL : (call ?? PASS);
 }
 
 function answer(message) {
@@ -102,14 +124,13 @@ function answer(message) {
       send({ type: "forfeit" });
     }
   } else if (type === "turn") {
-    const call = decide(message, (value) => value);
-    if (call === NO_CALL) send({ type: "forfeit", id });
-    else send({ type: "call", id, call: call === PASS ? null : call });
+    const call = decide(message);
+    send({ type: call === undefined ? "forfeit" : "call", id, call });
   } else if (type === "turns") {
     // Missing the deadline would forfeit every round, so stop short and keep what is done.
     const stop = Date.now() + 900 * seconds;
     const calls = message.coin.map((_, round) => {
-      if (Date.now() < stop) return decide(message, (column) => column[round]);
+      if (Date.now() < stop) return decideInBatch(message, round);
       reason = "It ran out of time in a batch";
       return NO_CALL;
     });
@@ -118,7 +139,7 @@ function answer(message) {
 }
 
 import("node:readline").then(({ createInterface }) => {
-  send({ type: "join", batch: 1000, huddle: true });
+  send({ type: "join", batch: 1000, huddle: true, features: FEATURES });
   createInterface({ input: process.stdin }).on("line", (line) => {
     if (line.trim()) answer(JSON.parse(line));
   });

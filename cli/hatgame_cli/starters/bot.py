@@ -13,6 +13,8 @@ Then a copy of this file sits in each seat. All that it knows is in `view`:
     view.seen      the hats that it sees, in seat order, as colour numbers from 0
     view.hats      one entry per seat, None where unseen
     view.heard     (seat, call) for each earlier call that it hears, oldest first
+    view.told      what it is told in private, in games that tell it something
+    view.choices   the guesses that it may make now
     view.asking    1, 2, ... in games that ask again after a pass
     view.coin      a random 32-bit number that the whole team shares this round
     view.game      the rules, as above
@@ -26,10 +28,10 @@ def huddle(game, seconds):
 
 
 def guess(view):
-    """Return a colour's number, or None to pass where the game allows it."""
+    """Return one of view.choices, or None to pass where the game allows it."""
     # Guess the first colour of the agreed order that is not in sight. This wins about half the
     # rounds of rainbow, and there is a strategy that wins them all.
     for colour in view.huddle["order"]:
-        if colour < view.game.seat_colours[view.seat] and colour not in view.seen:
+        if colour in view.choices and colour not in view.seen:
             return colour
-    return 0
+    return view.choices[0] if view.choices else None

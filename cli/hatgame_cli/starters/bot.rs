@@ -12,16 +12,16 @@ fn huddle(game: &Game) -> Json {
     Json::object([("order", order.into())])
 }
 
-/// Runs in each seat. Return a colour's number, or None to pass where the game allows it.
+/// Runs in each seat. Return one of view.choices, or None to pass where the game allows it.
 fn guess(view: &View) -> Option<usize> {
     // Guess the first colour of the agreed order that is not in sight. This wins about half the
     // rounds of rainbow, and there is a strategy that wins them all.
     for colour in view.huddle["order"].usizes() {
-        if colour < view.game.seat_colours[view.seat] && !view.seen.contains(&colour) {
+        if view.choices.contains(&colour) && !view.seen.contains(&colour) {
             return Some(colour);
         }
     }
-    Some(0)
+    view.choices.first().copied()
 }
 
 /// The public rules. Seats and colours count from 0.
@@ -44,7 +44,8 @@ pub struct Game {
     pub seconds: f64,
 }
 
-/// All that a seat knows.
+/// All that a seat knows. Where a game's `numbers` or `choices` are not all whole numbers from 0
+/// up, each hat or guess is given as its place in that list.
 #[derive(Clone, Debug)]
 pub struct View<'a> {
     pub game: &'a Game,
@@ -55,6 +56,10 @@ pub struct View<'a> {
     pub hats: Vec<Option<usize>>,
     /// (seat, call) for each earlier call that it hears, oldest first. A pass is None.
     pub heard: Vec<(usize, Option<usize>)>,
+    /// What it is told in private, in games that tell it something.
+    pub told: &'a Json,
+    /// The guesses that it may make now.
+    pub choices: Vec<usize>,
     /// 1, 2, ... in games that ask again after a pass.
     pub asking: usize,
     /// Random bits that the whole team shares this round.
@@ -91,6 +96,8 @@ mod protocol {
 
     const PASS: i128 = -1;
     const NO_CALL: i128 = -2;
+    const FEATURES: &str = "numbers unknowns where open_ended seat_weights told question
+        choices right_when win_when repeats noise";
 
     macro_rules! readers {
         ($($name:ident -> $kind:ty { $($shape:pat => $value:expr),* })*) => {$(
@@ -272,28 +279,70 @@ mod protocol {
         Json::object(fields).to_string()
     }
 
+    /// The integers that stand for a game's hats or guesses.
+    struct Codes<'a> {
+        values: &'a [Json],
+        plain: bool,
+    }
+
+    impl<'a> Codes<'a> {
+        fn new(listed: &'a Json) -> Self {
+            let values: &[Json] = if let List(values) = listed { values } else { &[] };
+            Codes { values, plain: values.iter().all(|json| matches!(json, Int(0..))) }
+        }
+
+        fn of(&self, json: &Json) -> Option<usize> {
+            match json {
+                Null => None,
+                _ if self.plain => Some(json.int()).filter(|&n| n != PASS).map(|n| n as usize),
+                _ => self.values.iter().position(|value| value == json),
+            }
+        }
+
+        fn at(&self, place: usize) -> usize {
+            self.values.get(place).filter(|_| self.plain).map_or(place, Json::usize)
+        }
+
+        fn value(&self, code: i128) -> Json {
+            let listed = self.values.get(code as usize).filter(|_| !self.plain);
+            if code == PASS { Null } else { listed.cloned().unwrap_or(code.into()) }
+        }
+    }
+
+    fn guesses(game: &Game) -> Codes<'_> {
+        Codes::new(&game.rules[if game.rules["choices"] == Null { "numbers" } else { "choices" }])
+    }
+
     /// A batch has a column of values wherever a single turn has one.
-    fn decide(game: &Game, welcome: &Json, turn: &Json, round: usize) -> i128 {
-        let pick = |json: &Json| match json {
-            Null => PASS,
-            List(column) => column[round].int(),
-            _ => json.int(),
-        };
-        let colour = |json: &Json| Some(pick(json)).filter(|&n| n != PASS).map(|n| n as usize);
-        let hats: Vec<_> = turn["hats"].list().iter().map(colour).collect();
-        let heard = turn["heard"].list().iter().filter(|pair| pick(&pair[1]) != NO_CALL);
+    fn pick(json: &Json, round: Option<usize>) -> &Json {
+        round.filter(|_| *json != Null).map_or(json, |round| &json[round])
+    }
+
+    fn decide(game: &Game, welcome: &Json, turn: &Json, round: Option<usize>) -> i128 {
+        let (rules, seat) = (&game.rules, welcome["seat"].usize());
+        let (worn, calls) = (Codes::new(&rules["numbers"]), guesses(game));
+        let hats: Vec<_> = turn["hats"].list().iter().map(|h| worn.of(pick(h, round))).collect();
+        let heard: Vec<_> = (turn["heard"].list().iter())
+            .filter(|pair| round.is_none() || pick(&pair[1], round).int() != NO_CALL)
+            .map(|pair| (pair[0].usize(), calls.of(pick(&pair[1], round))))
+            .collect();
+        let stated = rules["choices"] != Null;
+        let count = if stated { calls.values.len() } else { game.seat_colours[seat] };
+        let free = |&n: &usize| rules["repeats"] == Null || heard.iter().all(|h| h.1 != Some(n));
         let view = View {
             game,
-            seat: welcome["seat"].usize(),
+            seat,
             seen: hats.iter().flatten().copied().collect(),
             hats,
-            heard: heard.map(|pair| (pair[0].usize(), colour(&pair[1]))).collect(),
+            told: pick(&turn["told"], round),
+            choices: (0..count).map(|place| calls.at(place)).filter(free).collect(),
+            heard,
             asking: turn["asking"].usize(),
-            coin: pick(&turn["coin"]) as u32,
+            coin: pick(&turn["coin"], round).int() as u32,
             huddle: &welcome["huddle"],
         };
         let call = panic::catch_unwind(|| super::guess(&view));
-        call.map_or(NO_CALL, |call| call.map_or(PASS, |colour| colour as i128))
+        call.map_or(NO_CALL, |call| call.map_or(PASS, |guess| guess as i128))
     }
 
     fn answer(game: &Game, welcome: &Json, turn: &Json) -> String {
@@ -307,13 +356,13 @@ mod protocol {
                     *REASON.lock().unwrap() = Some("It ran out of time in a batch".into());
                     break;
                 }
-                *call = decide(game, welcome, turn, round);
+                *call = decide(game, welcome, turn, Some(round));
             }
             return line("calls", vec![id, ("calls", calls.into())]);
         }
-        match decide(game, welcome, turn, 0) {
+        match decide(game, welcome, turn, None) {
             NO_CALL => line("forfeit", vec![id]),
-            call => line("call", vec![id, ("call", (call != PASS).then_some(call).into())]),
+            call => line("call", vec![id, ("call", guesses(game).value(call))]),
         }
     }
 
@@ -327,7 +376,8 @@ mod protocol {
             *REASON.lock().unwrap() = Some(reason);
         }));
         let send = |line: String| writeln!(std::io::stdout(), "{line}").expect("hatgame has gone");
-        send(line("join", vec![("batch", 1000.into()), ("huddle", true.into())]));
+        let features = ("features", FEATURES.split_whitespace().collect::<Vec<_>>().into());
+        send(line("join", vec![("batch", 1000.into()), ("huddle", true.into()), features]));
         let mut seated = None;
         for text in std::io::stdin().lock().lines().map_while(Result::ok) {
             let message = if text.contains('{') { Parser(&text).value() } else { continue };
