@@ -120,13 +120,13 @@ class Game:
 
     @cached_property
     def calls(self) -> Calls:
-        hats = self.numbers or tuple(range(self.colours))
+        stated = self.choices or self.question
         return Calls(
-            self.choices or hats,
-            (len(self.choices),) * self.players if self.choices else self.seat_colours,
+            self.choices if stated else self.numbers or tuple(range(self.colours)),
+            (len(self.choices),) * self.players if stated else self.seat_colours,
             may_pass=self.may_pass,
             repeats=self.repeats,
-            colours=not (self.choices or self.numbers),
+            colours=not (stated or self.numbers),
         )
 
     @classmethod
@@ -160,13 +160,13 @@ class Game:
     @cached_property
     def guesses_own_colour(self) -> bool:
         """Whether a guess is a colour, and is right just when the seat wears it."""
-        return self.calls.colours and not (self.question or self.right_when)
+        return self.calls.colours and not self.right_when
 
     def require_playable(self) -> None:
         """Refuse a game that asks its players nothing, and so is only for `deduce`."""
         if self.question and not self.choices:
             problem = "its question has too many possible answers to list; give choices"
-        elif not (self.colours or self.question or self.right_when):
+        elif not (self.calls.values and (self.colours or self.question or self.right_when)):
             problem = 'it has no hats, so say what the players must name, as in question = "x"'
         else:
             return

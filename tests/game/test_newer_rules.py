@@ -169,6 +169,7 @@ def test_choices_default_to_the_values_that_the_question_takes():
     assert load_game(keys, where="hats[0] == hats[1] == hats[2]").choices == (3, 6, 9)
     assert load_game(keys, players=100).choices == tuple(range(100, 301))
     assert load_game(keys, question="all(hats)").choices == (True,)
+    assert load_game({"players": 2, "question": "hats[1:]"}).choices == ((0,), (1,))
 
 
 def test_a_rare_condition_keeps_the_other_deals_odds():

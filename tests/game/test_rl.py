@@ -16,8 +16,11 @@ from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, see
 
 from hatgame import HatgameError, StrategyError, load_game, rl, verify
 from hatgame.dealing import Dealer, deal_secret
+from hatgame.layout import layout_of
 from hatgame.round import Round
+from tests.support.formula_games import deal_odds, playable_formula_keys
 from tests.support.games import odds, playable_keys
+from tests.support.puzzles import puzzle
 
 EVERYTHING = {
     "players": 4,
@@ -93,6 +96,8 @@ def play_cycle(game, deal, script):
         ("badges", {}),
         ("line", {"players": 9}),
         ("line", EVERYTHING),
+        (puzzle("cheryl"), {"question": "d", "order": "in-turn", "noise": 0.5}),
+        (puzzle("no-repeats-3"), {"told": "hats[me] > 1"}),
     ],
 )
 def test_pettingzoos_own_tests(game, keys):
@@ -153,6 +158,38 @@ def test_both_environments_and_a_wrapped_policy_agree_with_the_engine(keys, scor
     assert play.over
     for _, *rest in story[-1]:
         assert rest == [end.won if score == "win" else end.right, True, news]
+
+
+@settings(max_examples=40)
+@given(playable_formula_keys(), randoms)
+def test_with_newer_rules_an_observation_is_the_view_and_no_more(keys, random):
+    game = load_game(keys)
+    env, given_to_policy, views = rl.parallel_env(game), [], {}
+    strategy = rl.as_strategy(lambda seen: given_to_policy.append(plain(seen)) or action)
+    meanings, deals = [*game.calls.values, None], list(deal_odds(game))
+    for seed in range(8):
+        chosen = layout_of(game).values_in(random.choice(deals))
+        seen, _ = env.reset(seed=seed, options={"hats": chosen})
+        assert env.state_space.contains(env.state())
+        play = Round(game, env._episode.deal, 0)
+        assert layout_of(game).values_in(env._episode.deal) == chosen
+        while env.agents:
+            actions, calls = {}, {}
+            for view in map(play.view, play.asked()):
+                observation, mask = plain(seen[agent := f"seat_{view.seat}"])
+                legal = [*view.choices, *[None] * game.may_pass]
+                assert mask == [call in legal for call in meanings[: len(mask)]]
+                actions[agent] = action = meanings.index(random.choice(legal))
+                calls[view.seat] = strategy.seat(game, view.seat)(view)
+                assert (given_to_policy.pop(), calls[view.seat]) == (
+                    (observation, mask),
+                    meanings[action],
+                )
+                assert views.setdefault(tuple(observation), view) == view
+            seen, rewards, *_ = env.step(actions)
+            play.advance(calls)
+        end = play.outcome()
+        assert rewards["seat_0"] == (end.won if game.score == "win" else end.right)
 
 
 @settings(max_examples=60)
