@@ -6,16 +6,28 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from fractions import Fraction
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
+from hatgame import Game
+from hatgame.dealing.space import every_deal
 from hatgame.errors import HatgameError, InputError
+from hatgame.layout import layout_of
 from hatgame_cli.logs import configure_logging
 from hatgame_cli.output import progress
 from hatgame_cli.wiring import module_command
 from hatgame_server.rooms.plan import Plan
 from hatgame_server.server import Config, Server, run_server
 from hatgame_server.table.outbox import Peer
+
+
+def each_deal(game: Game) -> list[list[Any]]:
+    """List the legal deals as a user would choose them, which leaves any noise to chance."""
+    game = replace(game, noise=Fraction(0))
+    return [list(layout_of(game).values_in(deal)) for deal in every_deal(game).T.tolist()]
 
 
 class LocalPlay:

@@ -1,13 +1,16 @@
 """A person's seat, held across as many connections as it takes, and what they type into it."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 
 from hatgame import Game
+from hatgame.calls import Heard
 from hatgame.errors import InputError
 from hatgame.text import brief, fold, listing
 from hatgame.view import Call, Message
+from hatgame.words import call_in_words
 from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.retrying import Retries
+from hatgame_clients.spellings import objection, spellings_of
 
 _MOST_LISTED = 12
 
@@ -52,24 +55,36 @@ class Visit:
             await self._link.send_if_open({"type": kind, **fields})
 
 
-def read_call(game: Game, seat: int, typed: str) -> Call:
-    """Read a colour by its name, the start of its name or its number, or a pass."""
-    names = game.colour_names[: game.seat_colours[seat]]
-    choices: dict[str, Call] = {"pass": None} if game.may_pass else {}
-    choices |= {fold(name): colour for colour, name in enumerate(names)}
-    text = fold(typed)
-    if text in choices:
-        return choices[text]
-    if text == "-" and game.may_pass:
-        return None
-    if text.isdecimal() and len(text) < 5 and int(text) < len(names):
-        return int(text)
-    begun = [name for name in choices if text and name.startswith(text)]
-    if len(begun) == 1:
-        return choices[begun[0]]
-    if begun:
-        raise InputError(f"{brief(typed)} could be {listing(begun[:_MOST_LISTED], 'or')}")
-    if text == "pass":
-        raise InputError("nobody may pass in this game")
-    offer = list(choices) if len(choices) <= _MOST_LISTED else ["a colour"]
-    raise InputError(f"type {listing([*offer, f'a number from 0 to {len(names) - 1}'], 'or')}")
+def read_call(game: Game, seat: int, typed: str, heard: Heard = ()) -> Call:
+    """Read a legal guess by its name, the start of its name or its number, or a pass."""
+    spellings, legal, text = spellings_of(game), game.calls.guesses(seat, heard), fold(typed)
+    calls = spellings.meant_by(typed) or [None] * (text == "-")
+    if text and not calls:
+        calls = [None] * (game.may_pass and "pass".startswith(text))
+        calls += [guess for guess in legal if spellings.begun_by(typed, guess)]
+    if not calls:
+        raise InputError(f"type {what_to_type(game, legal)}")
+    if calls[1:]:
+        names = [_name(game, call) for call in calls[:_MOST_LISTED]]
+        raise InputError(f"{brief(typed)} could be {listing(names, 'or')}")
+    if problem := objection(game, seat, calls[0], heard):
+        raise InputError(problem)
+    return calls[0]
+
+
+def what_to_type(game: Game, legal: Sequence[Call]) -> str:
+    offer = ["pass"] * game.may_pass
+    if len(legal) + len(offer) <= _MOST_LISTED:
+        offer += [_name(game, guess) for guess in legal]
+    elif game.calls.colours:
+        offer += ["a colour"]
+    else:
+        first, second, last = (_name(game, legal[place]) for place in (0, 1, -1))
+        offer += [f"one of {first}, {second}, ... {last}"]
+    if game.calls.colours and game.repeats:
+        offer += [f"a number from 0 to {legal[-1]}"]
+    return listing(offer, "or")
+
+
+def _name(game: Game, call: Call) -> str:
+    return "pass" if call is None else call_in_words(game, call)

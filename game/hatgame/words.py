@@ -7,7 +7,7 @@ would let a model recall the famous answer.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -28,7 +28,6 @@ _FEW = 8
 """The longest list that is given whole, unless the rules must be complete."""
 _SHORT_FRACTION = 10**6
 _MOST_DRAWN = 24
-_LONGEST_LIST = 200
 
 _SIGHT = {
     "all": "Each player sees every hat but their own.",
@@ -53,19 +52,6 @@ def rules_in_words(game: Game, *, complete: bool = False) -> list[str]:
     parts = [teller.deal, teller.conditions, teller.sight]
     parts += [teller.calls, teller.goal] if game.calls.values else []
     return [rule for part in [*parts, teller.notation] for rule in part()]
-
-
-@lru_cache(maxsize=64)
-def scene(game: Game) -> dict[str, Any]:
-    """What a page needs to show a game without working out any rule."""
-    drawn = range(game.players if game.players <= _MOST_DRAWN else 0)
-    lists = [game.choices, *(values for _, values in game.unknowns)]
-    complete = max(game.players, game.colours, len(game.deals)) <= _MOST_DRAWN
-    complete &= max(map(len, lists)) <= _LONGEST_LIST
-    return {
-        "rules": rules_in_words(game, complete=complete),
-        "sees": [game.schedule.sees(seat) for seat in drawn],
-    }
 
 
 def view_in_words(view: View) -> str:

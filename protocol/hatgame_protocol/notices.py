@@ -42,6 +42,28 @@ class Left(FromServer):
     type: Literal["left"] = "left"
 
 
+class Spelling(TypedDict):
+    """How to name a value for people. Without either field, it is shown as it is."""
+
+    means: NotRequired[Literal["colour", "truth"]]
+    items: NotRequired[list["Spelling"]]
+
+
+class Telling(TypedDict):
+    subject: str
+    spelling: Spelling
+
+
+class Wording(FromServer):
+    """For people, in a game with newer rules. A list has one entry for all, or one for each."""
+
+    questions: list[str]
+    aim: str
+    """When a guess is right, or nothing if that is when it answers the question."""
+    told: list[Telling]
+    guess: Spelling
+
+
 class _Introduction(FromServer):
     type: str  # so that it comes first
     table: str
@@ -58,6 +80,7 @@ class _Introduction(FromServer):
     """The rules in words, for people."""
     sees: tuple[tuple[int, ...], ...] = ()
     """For drawing: the seats that each seat sees. Empty where there are too many to draw."""
+    wording: Wording | None = if_any()
 
 
 class Welcome(_Introduction):

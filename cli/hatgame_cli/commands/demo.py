@@ -61,8 +61,7 @@ _ACTS = (
 
 def demo(db: options.Db = None, as_json: options.Json = False) -> None:
     """Watch bots play the classic games, beside what theory predicts."""
-    from hatgame.dealing.space import every_deal
-    from hatgame_cli.local import local_play
+    from hatgame_cli.local import each_deal, local_play
     from hatgame_cli.output import print_json
     from hatgame_cli.signals import run_until_signalled
     from hatgame_cli.tally import tally
@@ -73,7 +72,7 @@ def demo(db: options.Db = None, as_json: options.Json = False) -> None:
         async with local_play(options.log_path(db)) as local:
             for act in _ACTS:
                 game, keys = load_game_and_keys(act.game, act.changes)
-                deals = None if act.rounds else every_deal(game).T.tolist()
+                deals = None if act.rounds else each_deal(game)
                 request = options.table_request(keys, act.rounds, deals)
                 tables.append(await local.play(plan_table(request, "trusted"), [act.strategy]))
         return tables

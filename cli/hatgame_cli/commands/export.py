@@ -31,20 +31,22 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write the finished rounds to stdout, one line each."""
-    from hatgame_server.log.export import SEAT_COLUMNS, round_row, seat_rows, write_csv, write_jsonl
+    from hatgame_server.log.export import BY_ROUND, BY_SEAT, round_row, write_csv, write_jsonl
     from hatgame_server.log.reader import read_log
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # data, so never in the console's code page
     with read_log(options.log_path(db)) as log:
-        tables = log.tables() if table is None else log.tables_named(table)
+        tables = list(log.tables()) if table is None else log.tables_named(table)
         rows = (round_row(each, *pair) for each in tables for pair in log.rounds(each))
         if as_json:
             sys.stdout.write('{"rounds": [')
             sys.stdout.writelines(", " * bool(n) + json.dumps(row) for n, row in enumerate(rows))
             sys.stdout.write("]}\n")
-        elif form is Format.SEATS:
-            rounds = ((each, *pair) for each in tables for pair in log.rounds(each))
-            write_csv((row for one in rounds for row in seat_rows(*one)), sys.stdout, SEAT_COLUMNS)
+        elif form is Format.JSONL:
+            write_jsonl(rows, sys.stdout)
         else:
-            (write_csv if form is Format.CSV else write_jsonl)(rows, sys.stdout)
+            sheet = BY_SEAT if form is Format.SEATS else BY_ROUND
+            rounds = ((each, *pair) for each in tables for pair in log.rounds(each))
+            lines = (row for one in rounds for row in sheet.rows(*one))
+            write_csv(lines, sys.stdout, sheet.columns_for(tables))

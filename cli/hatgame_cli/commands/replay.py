@@ -7,6 +7,7 @@ from hatgame.errors import InputError
 from hatgame.round import replay_views
 from hatgame.scoring import Outcome
 from hatgame.text import counted
+from hatgame.view import known_to
 from hatgame_cli import options
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ def replay(
 ) -> None:
     """Show a table's rounds at a glance, or one round in full."""
     from hatgame_cli.explaining import Explanation, explain_round, show_explanations
-    from hatgame_cli.output import print_json, prints_to_stderr
+    from hatgame_cli.output import print_json, prints_to_stderr, say
+    from hatgame_cli.tally import voids_in_words, voids_of
     from hatgame_server.log.export import round_row
     from hatgame_server.log.reader import read_log
 
@@ -55,6 +57,7 @@ def replay(
         rounds = log.rounds(table, number or 1)
         chosen = (pair for pair in rounds if number or not (lost and pair[1].won))
         shown = list(islice(chosen, 1 if number else min(limit, table.score.rounds)))
+        voids = voids_of(log, table)
 
     reasons: dict[int, list[Explanation]] = {}
     if explain or strategy:
@@ -72,13 +75,15 @@ def replay(
             show_explanations(table.game, reasons.get(n, []))
     else:
         _show_list(table, shown, table.score.rounds - (table.score.wins if lost else 0))
+        if voids:
+            say(voids_in_words(voids))
 
 
 def _views(table: "LoggedTable", outcome: Outcome, seat: int | None) -> dict[str, object]:
     if seat is None:
         return {}
     views = replay_views(table.game, outcome, seat)
-    return {"views": [{"asking": v.asking, "hats": v.hats, "heard": v.heard} for v in views]}
+    return {"views": list(map(known_to, views))}
 
 
 def _show_list(table: "LoggedTable", shown: list[tuple[int, Outcome]], of: int) -> None:
@@ -92,7 +97,8 @@ def _show_list(table: "LoggedTable", shown: list[tuple[int, Outcome]], of: int) 
         record = f"{score.right / score.rounds:.4g} right per round, over {score.rounds:,}"
     say(f"{table.game.name}: {record}", "bold")
     if shown:
-        out.print(drawing.legend(table.game))
+        if legend := drawing.legend(table.game):
+            out.print(legend)
         say("Among the calls, - is a pass and ! a forfeit.\n", "dim")
         out.print(drawing.rounds_at_a_glance(table.game, shown, out.width))
     if len(shown) < of:
@@ -109,9 +115,7 @@ def _show_round(table: "LoggedTable", number: int, outcome: Outcome, seat: int |
             say(f"Round {number}, asking {view.asking}, as seat {seat} knew it", "bold")
             out.print(drawing.seat_view(view))
             said = outcome.call(game, seat, view.asking)
-            out.print(
-                "Its call:", "forfeit" if said.forfeit else drawing.call(game, said.call), "\n"
-            )
+            out.print("Its call:", drawing.call(game, said.call, forfeit=said.forfeit), "\n")
     say(f"{game.name}, round {number}", "bold")
     out.print(drawing.round_in_full(game, table.names_in(number), outcome))
-    out.print(f"{outcome.right} right, {outcome.wrong} wrong:", drawing.verdict(outcome), "\n")
+    out.print(f"{outcome.right} right, {outcome.wrong} wrong:", drawing.verdict(outcome.won), "\n")

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from hatgame.errors import InputError
+from hatgame.errors import GameError, InputError
 from hatgame.gamefile import load_game_and_keys
+from hatgame.scene import size_in_words
 from hatgame.text import counted, printable
 from hatgame_cli import options
 
@@ -44,9 +45,9 @@ def run(
 
     For example: `hatgame run line --strategy sum-mod-k --colours 3 --rounds 100`
     """
-    from hatgame.dealing import space
+    from hatgame_cli.local import each_deal
     from hatgame_cli.output import err, print_json
-    from hatgame_cli.tally import tally
+    from hatgame_cli.tally import tally, voids_in_words
     from hatgame_server.rooms.plan import plan_table
 
     rules, keys = load_game_and_keys(game, options.overrides(players, colours, changes))
@@ -59,7 +60,7 @@ def run(
         raise InputError(f"{flags[0]} and {flags[1]} both choose the deals; keep one")
     if len(strategy) > rules.players:
         raise InputError(f"{len(strategy)} strategies cannot share {rules.players} seats")
-    deals = space.every_deal(rules).T.tolist() if every_deal else hats
+    deals = each_deal(rules) if every_deal else hats
     request = options.table_request(keys, rounds, deals, seconds=seconds, seed=seed)
     if len(strategy) > 1:
         err.print(printable(f"One mixed team, seated in rotation: {', '.join(strategy)}."))
@@ -70,8 +71,15 @@ def run(
     else:
         table, duel = _duel(plan, strategy, log, executioner)
     result = tally(log, table)
+    if result.voids and result.table.status == "stopped":
+        played = f"stopped after {counted(result.table.score.rounds, 'round')}"
+        raise GameError(
+            f"{rules.name} {played}, as a formula kept failing. {voids_in_words(result.voids)}"
+        )
     if as_json:
-        extra = {"spread": result.spread, "seat_right": result.tally.seat_right}
+        extra: dict[str, object] = {"spread": result.spread, "seat_right": result.tally.seat_right}
+        if result.voids:
+            extra["void"] = [void._asdict() for void in result.voids]
         print_json(result.table.to_json() | extra | duel)
     else:
         _show(result, " + ".join(strategy), executioner, options.db_flag(db))
@@ -108,15 +116,18 @@ def _duel(plan: "Plan", team: list[str], log: Path, spec: str) -> tuple[str, dic
 def _show(result: "Played", team: str, executioner: str | None, db_flag: str) -> None:
     from hatgame_cli.figures import wins_matter
     from hatgame_cli.output import grid, out, say, share
+    from hatgame_cli.tally import voids_in_words
 
     table, game, score = result.table, result.table.game, result.table.score
     practice = " (practice: the deals were not secret)" if table.settings.practice else ""
     if executioner:
         team, practice = f"{team} against {executioner}", ""
-    say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {team}"), "bold")
+    say(printable(f"{game.name}: {size_in_words(game)}, {team}"), "bold")
     won = f"Won {share(score.wins, score.rounds)}"
     say((won if wins_matter(game) else f"Played {counted(score.rounds, 'round')}") + practice)
     say(f"{score.right / score.rounds:.4g} right per round, {counted(score.faults, 'forfeit')}\n")
+    if result.voids:
+        say(f"{voids_in_words(result.voids)}\n")
     if min(result.tally.seat_passed) == score.rounds:
         say("Every call was a pass. In Python, a function with no return passes.\n")
     spread = grid(">Right", ">Rounds", "")

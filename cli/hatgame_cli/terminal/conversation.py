@@ -11,6 +11,7 @@ from hatgame.view import Message
 from hatgame_cli.output import say
 from hatgame_cli.terminal.narration import Narrator
 from hatgame_clients.person import Visit, read_call
+from hatgame_clients.player import view_of
 from hatgame_protocol.errors import Code
 
 _FATAL = (Code.REPLACED, Code.REMOVED, Code.SERVER_FAULT)
@@ -54,18 +55,19 @@ class Conversation:
                     self.holds_a_seat = False
                     raise HatgameError(message["message"])
                 self.holds_a_seat |= kind == "dealt" or bool(message.get("score", {}).get("rounds"))
-                if self._turn and kind in ("step", "result", "lost", "welcome", "waiting"):
-                    say("\nTime is up." if kind in ("step", "result") else "")
+                if self._turn and kind in ("step", "result", "void", "lost", "welcome", "waiting"):
+                    say("\nTime is up." if kind in ("step", "result", "void") else "")
                     self._ask(None)
                 self._narrator.tell(message)
                 if kind == "end" or (kind == "review" and message["rounds"] == self._rounds):
                     self.holds_a_seat = False
                     return
+                round_over = kind == "review" or (kind == "void" and self._coached)
                 if kind == "turn" or (kind == "advice" and self._turn):
                     self._ask(message if kind == "turn" else self._turn)
-                elif kind == "review" and self._scripted:
+                elif round_over and self._scripted:
                     await self._visit.send("ready")
-                elif kind == "review":
+                elif round_over:
                     self._between_rounds = True
                     print("\nPress Enter for the next round, or type quit. ", end="", flush=True)
 
@@ -83,7 +85,8 @@ class Conversation:
         narrator, turn, complaint = self._narrator, self._turn, "it is not your turn"
         if turn:
             try:
-                call = read_call(narrator.game, narrator.seat, line)
+                heard = view_of(narrator.game, narrator.seat, turn).heard
+                call = read_call(narrator.game, narrator.seat, line, heard)
             except InputError as error:
                 complaint = str(error)
             else:
@@ -121,7 +124,7 @@ class Conversation:
         if first and not self._scripted:
             _discard_half_typed_text()
         clock = f" ({turn['seconds']:.0f} s)" if first and turn["seconds"] <= _NO_CLOCK else ""
-        print(f"Your hat?{clock} ", end="\n" * self._scripted, flush=True)
+        print(f"{self._narrator.question}{clock} ", end="\n" * self._scripted, flush=True)
         self._asking.set()
 
 

@@ -5,9 +5,11 @@ from collections import Counter
 from rich.text import Text
 
 from hatgame import Game
-from hatgame.scoring import Outcome
+from hatgame.calls import frozen
+from hatgame.scene import aim_of, question_for, size_in_words
 from hatgame.text import counted, printable
-from hatgame.view import NO_CALL, PASS, Message, View
+from hatgame.view import Message, View
+from hatgame.words import hat_in_words
 from hatgame_cli import drawing
 from hatgame_cli.output import out, share
 from hatgame_clients.player import view_of
@@ -50,6 +52,10 @@ class Narrator:
                 say(printable(f"Hint {len(message['steps'])}: {message['steps'][-1]}"), "italic")
             case "result":
                 self._result(message)
+            case "void":
+                say(
+                    printable(f"\nRound {message['round']} is void: {message['reason']}", keep="\n")
+                )
             case "review":
                 self._marks(message)
             case "end":
@@ -61,6 +67,11 @@ class Narrator:
                 say("Reconnecting...", "dim")
             case "error":
                 say(printable(f"The server says: {message['message']}."))
+
+    @property
+    def question(self) -> str:
+        asked = self.game.question or self.game.right_when
+        return printable(question_for(self.game, self.seat)) if asked else "Your hat?"
 
     def rules(self) -> None:
         for rule in self._rules:
@@ -80,16 +91,20 @@ class Narrator:
         first, self._table = not self._table, welcome["table"]
         self.game, self.seat = Game.from_json(welcome["game"]), welcome["seat"]
         self._rules, self._names = welcome["rules"], []
-        size = f"{self.game.players} players, {self.game.colours} colours"
-        say(
-            printable(f"\n{self.game.name}: {size}. You are in seat {self.seat}.", keep="\n"),
-            "bold",
-        )
+        heading = f"{self.game.title or self.game.name}: {size_in_words(self.game)}"
+        say(printable(f"\n{heading}. You are in seat {self.seat}.", keep="\n"), "bold")
         if first or not self._coached:
+            if self.game.story:
+                say(printable(f"{self.game.story}\n", keep="\n"), "italic")
             self.rules()
         if first:
             extra = "hint, plan, rules or quit" if self._coached else "plan, rules or quit"
-            say(f"Type a colour's name, its first letters or its number; or {extra}.", "dim")
+            how = "a guess as it is shown, with or without its brackets and commas"
+            if self.game.calls.colours:
+                how = "a colour's name, its first letters or its number"
+            elif not isinstance(self.game.calls.values[0], tuple):
+                how = "a guess as it is shown"
+            say(f"Type {how}; or {extra}.", "dim")
             if not self._coached:
                 say("To talk while the hats are off, type say and your words.", "dim")
 
@@ -115,39 +130,61 @@ class Narrator:
             out.print(drawing.seat_view(view, "? (yours)"))
         else:
             self._crowd(view)
-        out.print("Calls:", drawing.legend(self.game), "or pass" * self.game.may_pass)
+        if aim := aim_of(self.game):
+            say(printable(aim))
+        passing = "or pass" if view.choices else "only pass"
+        out.print("Calls:", drawing.guesses(view), passing * self.game.may_pass)
 
     def _crowd(self, view: View) -> None:
-        names, last = self.game.colour_names, dict(view.heard)
-        for start in range(0, self.game.players, 10):
-            seats = range(start, min(start + 10, self.game.players))
-            hats = [
-                drawing.symbol(self.game, view.hats[s], "?" if s == self.seat else ".")
-                for s in seats
-            ]
-            calls = [
-                drawing.symbol(self.game, last.get(s), "-" if s in last else " ") for s in seats
-            ]
-            heard = ["  heard", Text(" ").join(calls)] if last.keys() & seats else []
-            out.print(f"from seat {start:>3}  hats", Text(" ").join(hats), *heard)
-        counts = ", ".join(f"{n} {names[hat]}" for hat, n in sorted(Counter(view.seen).items()))
-        say(printable(f"You see {counts or 'no hats'}."))
+        game = self.game
+        last = {seat: drawing.call_symbol(game, call) for seat, call in view.heard}
+        hats = [
+            Text("?" if seat == self.seat else ".")
+            if hat is None
+            else drawing.hat_symbol(game, hat)
+            for seat, hat in enumerate(view.hats)
+        ]
+        cell = drawing.cell_width(game, last.values())
+        for start in range(0, game.players, 10):
+            seats = range(start, min(start + 10, game.players))
+            parts: list[str | Text] = []
+            if game.colours:
+                parts += [" hats", drawing.strip(hats[start : start + 10], cell)]
+            if last.keys() & seats:
+                parts += ["  heard", drawing.strip((last.get(s, Text()) for s in seats), cell)]
+            if parts:
+                out.print(f"from seat {start:>3}", *parts)
+        if game.colours:
+            times = " with" * bool(game.numbers)
+            seen = sorted(Counter(view.seen).items())
+            counts = ", ".join(f"{n}{times} {hat_in_words(game, hat)}" for hat, n in seen)
+            say(printable(f"You see {counts or 'no hats'}."))
+        if game.told:
+            out.print(drawing.told(view))
 
     def _result(self, result: Message) -> None:
-        calls, askings = [PASS] * self.game.players, [1] * self.game.players
-        for said in result["calls"]:
-            call = PASS if said["call"] is None else said["call"]
-            calls[said["seat"]] = NO_CALL if said.get("forfeit") else call
-            askings[said["seat"]] = said["asking"]
-        score = (result["right"], result["wrong"], result["won"], result["seat_right"])
-        outcome = Outcome(tuple(result["hats"]), 0, tuple(calls), tuple(askings), *score)
+        game = self.game
+        for values in (*result["calls"], result.get("unknowns", {})):
+            values.update({key: frozen(value) for key, value in values.items()})
         say("")
-        if self.game.players <= _MOST_ROWS:
-            out.print(drawing.round_in_full(self.game, self._names, outcome))
-        own = drawing.hat(self.game, outcome.deal[self.seat])
-        out.print(
-            "Your hat:", own, f"{score[0]} right, {score[1]} wrong:", drawing.verdict(outcome)
-        )
+        if game.players <= _MOST_ROWS:
+            out.print(drawing.result_in_full(game, self._names, result))
+        else:
+            self._result_in_brief(result)
+        own = ["Your hat:", drawing.hat(game, result["hats"][self.seat])] if game.colours else []
+        score = f"{result['right']} right, {result['wrong']} wrong:"
+        out.print(*own, score, drawing.verdict(result["won"]))
+
+    def _result_in_brief(self, result: Message) -> None:
+        game = self.game
+        for said in result["calls"]:
+            if "heard_as" in said:
+                spoken, heard = (drawing.call(game, said[key]) for key in ("call", "heard_as"))
+                out.print(f"Seat {said['seat']} said", spoken, "but was heard as", heard)
+        if game.unknowns:
+            out.print(drawing.unknowns(game, result["unknowns"]))
+        if not game.guesses_own_colour:
+            say(f"You were {'' if result['seat_right'][self.seat] else 'not '}right.")
 
     def _marks(self, review: Message) -> None:
         self._review = review
@@ -159,6 +196,6 @@ class Narrator:
         out.print(Text(*verdict), f"{review['seconds']} s. Streak: {review['streak']}.")
         turn = next((turn for turn in review["turns"] if not turn["followed"]), review["turns"][-1])
         asking = f" at asking {turn['asking']}" if self.game.askings > 1 else ""
-        out.print(f"The plan{asking} says", drawing.call(self.game, turn["planned"]))
+        out.print(f"The plan{asking} says", drawing.call(self.game, frozen(turn["planned"])))
         for step in turn["steps"]:
             say(printable(f"  {step}"))

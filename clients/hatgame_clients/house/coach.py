@@ -4,7 +4,9 @@ import time
 from dataclasses import dataclass, field
 
 from hatgame import Game, Strategy
+from hatgame.calls import frozen
 from hatgame.view import Call, Message
+from hatgame.words import call_in_words
 from hatgame_clients.player import view_of
 
 
@@ -61,10 +63,12 @@ class Coach:
                     earlier.stop_the_clock()
                 self._turns[message["id"]] = self._think(message)
             case "receipt" if turn := self._turns.get(message["id"]):
-                turn.call, turn.forfeit = message["call"], message["forfeit"]
+                turn.call, turn.forfeit = frozen(message["call"]), message["forfeit"]
                 turn.stop_the_clock()
             case "hint" if self._turns:
                 return [self._advice(max(self._turns))]
+            case "void":
+                self._turns = {}
             case "result" if self._turns:
                 self._review = self._mark()
                 return [self._review]
@@ -73,7 +77,7 @@ class Coach:
     def _think(self, turn: Message) -> _Turn:
         view = view_of(self._game, self._seat, turn)
         call = self._guess(view)
-        plainly = "pass" if call is None else f"say {self._game.colour_names[call]}"
+        plainly = "pass" if call is None else f"say {call_in_words(self._game, call)}"
         reasons = self._strategy.reasons_for(view) or f"The plan is to {plainly}."
         return _Turn(view.asking, call, reasons.splitlines())
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hatgame import Game, Strategy, StrategyError, load_strategy
-from hatgame.errors import InputError
+from hatgame.errors import FormulaError, InputError
 from hatgame.strategy.loading import fresh_copy, installed_strategies
 from hatgame.text import brief
 
@@ -55,6 +55,8 @@ class Offers:
             with suppress(StrategyError):
                 if self.load(name).objection(game) is None:
                     scores[name] = _trial(game, self.load(name))
+        if not (wanted or scores):
+            raise StrategyError("no strategy on offer can play this game")
         best = wanted or max(scores, key=lambda name: (scores[name], name not in _BASELINES))
         clever = scores.get(best, 0) > max(scores.get(name, 0) for name in _BASELINES)
         return Offer(best, self.load(best).plan_for(game) or "", clever)
@@ -70,5 +72,8 @@ def _trial(game: Game, strategy: Strategy) -> float:
     from hatgame import verify
 
     samples = max(8, _TRIAL_CALLS // (game.players * game.askings))
-    verdict = verify(game, strategy, samples=samples, workers=1)
+    try:
+        verdict = verify(game, strategy, samples=samples, workers=1)
+    except FormulaError:
+        return 0  # at a table, that would only void a round
     return verdict.win if game.score == "win" else verdict.mean_right

@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from hatgame import View
+from hatgame.scene import question_for, subject_told
 from hatgame.text import listing
-from hatgame.words import rules_in_words
+from hatgame.words import call_in_words, hat_in_words, rules_in_words, told_in_words
+
+_MOST_REPEATED = 30
 
 
 def prompt(view: View, *, plan: str = "", coin: bool = False) -> str:
@@ -14,13 +17,16 @@ def prompt(view: View, *, plan: str = "", coin: bool = False) -> str:
     What never changes comes first, where a model's server can cache it.
     """
     game = view.game
-    numbers = listing([f"{name} is {number}" for number, name in enumerate(game.colour_names)])
-    rules = [*rules_in_words(game, complete=True), f"As numbers, {numbers}."]
+    rules = rules_in_words(game, complete=True)
+    if game.colours and not game.numbers:
+        numbers = listing([f"{name} is {number}" for number, name in enumerate(game.colour_names)])
+        rules.append(f"As numbers, {numbers}.")
+    sort = "a game with hats" if game.colours else "a guessing game"
     sections = [
-        "You are playing a game with hats. Every player knows these rules:\n"
+        f"You are playing {sort}. Every player knows these rules:\n"
         + "\n".join(f"- {rule}" for rule in rules),
         f"Your team has agreed on this plan:\n{plan.strip()}" if plan.strip() else "",
-        "\n".join([f"You are in seat {view.seat}.", *_seen(view), *_heard(view)]),
+        "\n".join([f"You are in seat {view.seat}.", *_seen(view), *_told(view), *_heard(view)]),
         f"This round's random number, known to the whole team, is {view.coin}." if coin else "",
         _question(view),
     ]
@@ -29,19 +35,37 @@ def prompt(view: View, *, plan: str = "", coin: bool = False) -> str:
 
 def _question(view: View) -> str:
     game = view.game
-    calls = [*game.colour_names[: game.seat_colours[view.seat]], *["pass"] * game.may_pass]
+    asked = "Now you are asked about your own hat."
+    if game.question or game.right_when:
+        asked = f"Now it is your turn. {question_for(game, view.seat)}"
     return (
-        f"Now you are asked about your own hat. You may answer {listing(calls, 'or')}. "
+        f"{asked} You may answer {listing([*_guesses(view), *['pass'] * game.may_pass], 'or')}. "
         'Reason first if you like, and end with "Final answer:" followed by your answer alone.'
     )
 
 
+def _guesses(view: View) -> list[str]:
+    game = view.game
+    if game.calls.colours or len(view.choices) <= _MOST_REPEATED:
+        return [call_in_words(game, guess) for guess in view.choices]
+    made = set(game.calls.guesses(view.seat)).difference(view.choices)
+    taken = listing([call_in_words(game, call) for _, call in view.heard if call in made])
+    return ["with any guess that the rules allow you" + f" (no longer {taken})" * bool(taken)]
+
+
 def _seen(view: View) -> Iterator[str]:
-    if not view.seen:
+    if view.game.colours and not view.seen:
         yield "You see no hats."
     for seat, hat in enumerate(view.hats):
         if hat is not None:
-            yield f"You see that the hat in seat {seat} is {view.game.colour_names[hat]}."
+            yield f"You see that the hat in seat {seat} is {hat_in_words(view.game, hat)}."
+
+
+def _told(view: View) -> Iterator[str]:
+    game, seat = view.game, view.seat
+    if game.told:
+        value = told_in_words(game, seat, view.told)
+        yield f"You are told, in private, {subject_told(game, seat)}: {value}."
 
 
 def _heard(view: View) -> Iterator[str]:
@@ -50,7 +74,7 @@ def _heard(view: View) -> Iterator[str]:
     times, askings = Counter[int](), defaultdict[int, list[str]](list)
     for seat, call in view.heard:
         times[seat] += 1
-        said = "passed" if call is None else f"guessed {game.colour_names[call]}"
+        said = "passed" if call is None else f"guessed {call_in_words(game, call)}"
         askings[times[seat]].append(f"seat {seat} {said}")
     for asking, calls in sorted(askings.items()):
         when = f"At asking {asking}, you" if game.askings > 1 else "You"

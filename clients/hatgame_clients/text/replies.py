@@ -13,8 +13,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hatgame import Game, HatgameError
-from hatgame.text import brief, fold
+from hatgame.calls import Heard
+from hatgame.text import brief
 from hatgame.view import Call
+from hatgame_clients.spellings import BETWEEN_PARTS, objection, plainly, spellings_of
 
 
 class UnreadableReplyError(HatgameError):
@@ -42,6 +44,7 @@ _LEADS = {
     "belief": rf"(?:i (?:think|believe|know|conclude)(?: that)? )?(?:{_MINE})\b"
     rf"|i(?:'d| would) {_SAY}\b",
 }
+_NUMBER = r"(?<![-\d])(?<!\d\.)-?\d{1,19}"
 _RANKS = {"final": 0, "label": 1, "act": 2, None: 2, "belief": 3}
 _END = (
     rf"(?: hat)?{_MARKS}"
@@ -63,13 +66,12 @@ _DOUBT = re.compile(
 )
 
 
-def read_reply(reply: str, game: Game, seat: int) -> Call:
-    """Return the one call that a reply makes, or raise UnreadableReplyError."""
+def read_reply(reply: str, game: Game, seat: int, heard: Heard = ()) -> Call:
+    """Return the one legal call that a reply makes, or raise UnreadableReplyError."""
     try:
-        call = _reader(game.colour_names).read(_plain(reply))
-        if not game.allows(seat, call):
-            what = "pass" if call is None else f"guess {game.colour_names[call]}"
-            raise UnreadableReplyError(f"seat {seat} may not {what}")
+        call = _reader(game).read(_plain(reply))
+        if problem := objection(game, seat, call, heard):
+            raise UnreadableReplyError(problem)
     except UnreadableReplyError as error:
         why = f"cannot read the reply {brief(reply)}: {error}"
         raise UnreadableReplyError(why, reply) from None
@@ -78,21 +80,17 @@ def read_reply(reply: str, game: Game, seat: int) -> Call:
 
 def _plain(reply: str) -> str:
     """Take away private thinking, letter case, and the markup that models put round an answer."""
-    text = "\n".join(map(_fold, reply.splitlines()))
+    text = "\n".join(map(plainly, reply.splitlines()))
     text = _WRAPPING.sub("", _WRAPPED.sub("\nfinal answer: ", _THINKING.sub("", text))).strip()
     with suppress(ValueError, RecursionError):
         if isinstance(fields := json.loads(text, object_pairs_hook=tuple), tuple):
             labelled = ((key.replace("_", " "), value) for key, value in fields)
             return "\n".join(
-                f"{key}: {_fold(str(value))}"
+                f"{key}: {plainly(str(value))}"
                 for key, value in labelled
                 if re.fullmatch(rf"(?:final )?{_LABEL}", key)
             )
     return text
-
-
-def _fold(text: str) -> str:
-    return fold(text).replace("\u2019", "'")
 
 
 class _Statement(NamedTuple):
@@ -104,27 +102,34 @@ class _Statement(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self._calls: dict[str, Call] = {"pass": None, "passing": None}
-        for colour, name in enumerate(map(_fold, names)):
-            self._calls[name] = colour
-            self._calls.setdefault(name.replace("grey", "gray").replace("colour", "color"), colour)
+    def __init__(self, game: Game) -> None:
+        self._spellings = spellings = spellings_of(game)
         # Longest first, so that "blue green" is never read as "blue".
-        spellings = "|".join(map(re.escape, sorted(self._calls, key=len, reverse=True)))
-        self._named = re.compile(rf"(?<![^\W_])(?:{spellings})(?![^\W_])")
-        self._calls |= {str(colour): colour for colour in range(len(names))}
-        leads = "|".join(f"(?P<{kind}>{lead})" for kind, lead in _LEADS.items())
+        words = {part for part in spellings.parts if not re.fullmatch(_NUMBER, part)}
+        words |= {"pass", "passing"}
+        parts = [*map(re.escape, sorted(words, key=len, reverse=True))]
+        parts += [] if game.calls.colours else [_NUMBER]
+        part = rf"(?<![^\W_])(?:{'|'.join(parts)})(?![^\W_])"
+        further = rf"(?:{BETWEEN_PARTS}{{1,8}}(?:and )?{part}){{0,{spellings.most_parts - 1}}}"
+        self._named = re.compile(part + further * (spellings.most_parts > 1))
+        # What a model believes of its hat is no answer to any other question.
+        self._kinds = [*_LEADS][: -1 if game.question or game.right_when else None]
+        leads = "|".join(f"(?P<{kind}>{_LEADS[kind]})" for kind in self._kinds)
+        colour_number = rf"|\d{{1,3}}(?=[.!]?{_MARKS}$)" * game.calls.colours
         self._statement = re.compile(
             rf"{_START}(?:{leads})?{_MARKS}(?:(?:an?|to|colou?r) )??{_MARKS}"
-            rf"(?P<call>{self._named.pattern}|\d{{1,3}}(?=[.!]?{_MARKS}$))(?=(?P<end>{_END})?)",
+            rf"(?P<call>{self._named.pattern}{colour_number})(?=(?P<end>{_END})?)",
             re.MULTILINE,
         )
         self._final = re.compile(_START + _LEADS["final"], re.MULTILINE)
 
+    def _calls(self, text: str) -> list[Call]:
+        return self._spellings.meant_by(text) or [None] * (text == "passing")
+
     def read(self, text: str) -> Call:
         for whole in (text, text.rstrip(".!")):
-            if whole in self._calls:
-                return self._calls[whole]
+            if "\n" not in whole and len(calls := self._calls(whole)) == 1:
+                return calls[0]
         # What is supposed or quoted is not stated. Blanking it keeps the positions.
         stated = _SUPPOSED.sub(lambda supposed: "~" * len(supposed[0]), text)
         final = self._final.search(stated)
@@ -136,7 +141,8 @@ class _Reader:
         rest = text[last.end :]
         called = {each.call for each in statements}
         if not _REASON.match(rest):
-            called.update(self._calls[name] for name in self._named.findall(rest))
+            for name in self._named.findall(rest):
+                called.update(self._calls(name) or [object()])  # half of a pair casts doubt too
         if len(called) > 1:
             raise UnreadableReplyError("it could mean more than one call")
         if not any(each.clear for each in statements) or _DOUBT.search(rest):
@@ -145,18 +151,20 @@ class _Reader:
 
     def _statements(self, text: str, start: int) -> Iterator[_Statement]:
         for found in self._statement.finditer(text, start):
-            kind = next((kind for kind in _LEADS if found[kind]), None)
+            kind = next((kind for kind in self._kinds if found[kind]), None)
             clear = found["end"] is not None
-            if found["call"] in self._calls and (kind or (clear and _stands_alone(text, found))):
+            if kind or (clear and _stands_alone(text, found)):
                 end = found.end("end") if clear else found.end()
-                yield _Statement(_RANKS[kind], self._calls[found["call"]], end, clear)
+                for call in self._calls(found["call"]):
+                    yield _Statement(_RANKS[kind], call, end, clear)
 
 
 def _stands_alone(text: str, found: re.Match[str]) -> bool:
     """Whether a bare name is a sentence, and not an item in a list or the answer to an aside."""
     before = text[max(0, found.start() - 20) : found.start()].rstrip(" \n*_")
     concludes = found[0].startswith(("so ", "therefore ", "thus ", "hence "))
-    return not found["call"].isdigit() and (concludes or not before or before[-1] in ".!")
+    numeric = not any(map(str.isalpha, found["call"])) and any(map(str.isdigit, found["call"]))
+    return not numeric and (concludes or not before or before[-1] in ".!")
 
 
 _reader = lru_cache(maxsize=8)(_Reader)

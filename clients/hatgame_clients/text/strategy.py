@@ -36,7 +36,7 @@ def as_strategy(
         turn: dict[str, Any] = {"reply": None, "call": None, "fault": None, "why": None}
         try:
             turn["reply"] = model([{"role": "user", "content": question}])
-            turn["call"] = call = read_reply(turn["reply"], view.game, view.seat)
+            turn["call"] = call = read_reply(turn["reply"], view.game, view.seat, view.heard)
         except UnreadableReplyError as error:
             turn |= {"reply": error.reply, "fault": "unreadable", "why": str(error)}
             raise

@@ -3,43 +3,28 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TextIO
 
+from hatgame.referee import tell
 from hatgame.scoring import Outcome
 from hatgame.text import printable
-from hatgame.view import PASS
+from hatgame.words import call_in_words, hat_in_words, told_in_words
 from hatgame_server.log.reader import LoggedTable
 
 Row = dict[str, Any]
-
-COLUMNS = (
-    *("table", "round", "hats", "calls", "right", "wrong", "won"),
-    *("faults", "coin", "game", "names", "practice", "trust"),
-)
-SEAT_COLUMNS = (
-    "table",
-    "game",
-    "round",
-    "seat",
-    "name",
-    "hat",
-    "call",
-    "asking",
-    "right",
-    "won",
-    "practice",
-)
 
 # What a spreadsheet would run as a formula, even one that splits cells at semicolons.
 _FORMULA = re.compile(r"(^|;)([\s\"]*[=+@-])")
 
 
 def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
+    told = {"told": tell(table.game, outcome.deal)} if table.game.told else {}
     return {
         "table": table.id,
         "round": number,
         **outcome.to_json(table.game),
+        **told,
         "faults": outcome.faults,
         "coin": outcome.coin,
         "game": table.game.name,
@@ -51,28 +36,68 @@ def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
 
 def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
     """Tell a round seat by seat and in words, for a spreadsheet."""
-    colours, names = table.game.colour_names, table.names_in(number)
-    for seat, (hat, call) in enumerate(zip(outcome.deal, outcome.last_calls, strict=True)):
-        said = colours[call] if call >= 0 else "pass" if call == PASS else "forfeit"
-        values = (
-            *(table.id, table.game.name, number, seat, names[seat] or ""),
-            *(colours[hat], said, outcome.last_askings[seat], call == hat, outcome.won),
-            table.settings.practice,
-        )
-        yield dict(zip(SEAT_COLUMNS, values, strict=True))
+    game, whole = table.game, round_row(table, number, outcome)
+    last_calls = {said["seat"]: said for said in whole["calls"]}
+
+    def guess(call: Any) -> object:
+        return _word(call, call_in_words(game, call)) if call is not None else "pass"
+
+    for seat, said in sorted(last_calls.items()):
+        row = whole | {"seat": seat, "name": whole["names"][seat] or "", "asking": said["asking"]}
+        row["call"] = "forfeit" if said.get("forfeit") else guess(said["call"])
+        row["right"] = outcome.marks[seat]
+        if game.colours:
+            row["hat"] = _word(hat := whole["hats"][seat], hat_in_words(game, hat))
+        if game.told:
+            row["told"] = _word(told := whole["told"][seat], told_in_words(game, seat, told))
+        if "heard_as" in said:
+            row["heard_as"] = guess(said["heard_as"])
+        yield row
+
+
+def _word(value: object, words: str) -> object:
+    """Keep a number a number, or a negative one would be guarded as if it were a formula."""
+    return value if type(value) is int and words == str(value) else words
+
+
+class Sheet(NamedTuple):
+    """A form of CSV."""
+
+    rows: Callable[[LoggedTable, int, Outcome], Iterable[Row]]
+    columns: tuple[str, ...]
+    newer_columns: tuple[str, ...]
+    """These follow if any table's game has newer rules."""
+
+    def columns_for(self, tables: Iterable[LoggedTable]) -> tuple[str, ...]:
+        return self.columns + self.newer_columns * any(table.game.features for table in tables)
+
+
+BY_ROUND = Sheet(
+    lambda *round: [round_row(*round)],
+    (
+        *("table", "round", "hats", "calls", "right", "wrong", "won"),
+        *("faults", "coin", "game", "names", "practice", "trust"),
+    ),
+    ("seat_right", "unknowns", "told"),
+)
+BY_SEAT = Sheet(
+    seat_rows,
+    ("table", "game", "round", "seat", "name", "hat", "call", "asking", "right", "won", "practice"),
+    ("unknowns", "told", "heard_as"),
+)
 
 
 def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
     out.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
-def write_csv(rows: Iterable[Row], out: TextIO, columns: Sequence[str] = COLUMNS) -> None:
+def write_csv(rows: Iterable[Row], out: TextIO, columns: Sequence[str]) -> None:
     out.write(",".join(columns) + "\n")
     write_csv_rows(rows, out, columns)
 
 
 def write_csv_rows(rows: Iterable[Row], out: TextIO, columns: Sequence[str]) -> None:
-    cells = ([_cell(row[column]) for column in columns] for row in rows)
+    cells = ([_cell(row.get(column, "")) for column in columns] for row in rows)
     csv.writer(out, lineterminator="\n").writerows(cells)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from hatgame.round import replay_steps
+from hatgame.round import Round, replay_steps
+from hatgame.scene import scene
 from hatgame.scoring import Outcome
-from hatgame.words import scene
 from hatgame_protocol import MAX_ROUNDS
 from hatgame_server.log import export
 from hatgame_server.log.reader import LoggedTable, read_log
@@ -22,8 +22,6 @@ from hatgame_server.net.http import require_key, site_of, whole
 
 MAX_PAGE = 1000
 _CALLS_PER_PAGE = 100_000
-
-Rows = Callable[[LoggedTable, int, Outcome], Iterable[export.Row]]
 
 
 async def list_tables(request: Request) -> Response:
@@ -69,13 +67,12 @@ def show_round(request: Request) -> Response:
 
 def rounds_as_csv(request: Request) -> Response:
     table, db = _table(request), site_of(request).lobby.db
-    lines = csv_text(db, [table], export.COLUMNS, lambda *round: [export.round_row(*round)])
+    lines = csv_text(db, [table], export.BY_ROUND)
     return csv_response(lines, f"hatgame-{table.id[:8]}")
 
 
-def csv_text(
-    db: Path, tables: Iterable[LoggedTable], columns: Sequence[str], rows: Rows
-) -> Iterator[str]:
+def csv_text(db: Path, tables: Sequence[LoggedTable], sheet: export.Sheet) -> Iterator[str]:
+    columns = sheet.columns_for(tables)
     yield ",".join(columns) + "\n"
     for table in tables:
         start = 1
@@ -83,7 +80,7 @@ def csv_text(
         while start <= table.score.rounds and (rounds := _page(db, table, start, MAX_PAGE)):
             text = io.StringIO()
             export.write_csv_rows(
-                (row for pair in rounds for row in rows(table, *pair)), text, columns
+                (row for pair in rounds for row in sheet.rows(table, *pair)), text, columns
             )
             yield text.getvalue()
             start += len(rounds)
@@ -109,13 +106,13 @@ def _page(db: Path, table: LoggedTable, start: int, limit: int) -> list[tuple[in
 
 
 def _as_seen(table: LoggedTable, outcome: Outcome, seat: int) -> dict[str, Any]:
-    seen = table.game.schedule.sees(seat)
-    hats = [hat if wearer in seen else None for wearer, hat in enumerate(outcome.deal)]
+    view = Round(table.game, outcome.deal, outcome.coin).view(seat)
+    told = {"told": view.told} if table.game.told else {}
     steps = [
         {"asking": step.asking, "seats": step.seats, "calls": calls}
         for step, calls in replay_steps(table.game, outcome, seat)
     ]
-    return {"hats": hats, "steps": steps}
+    return {"hats": view.hats, **told, "steps": steps}
 
 
 ROUTES = [

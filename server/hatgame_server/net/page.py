@@ -67,7 +67,9 @@ async def read_game(request: Request) -> Response:
             raise HTTPException(413, f"a game file may hold at most {MAX_BYTES:,} bytes")
     async with site.lobby.planning:
         game, keys = await asyncio.to_thread(lambda: load_game_and_keys(parse_file(text), {}))
+    game.require_playable()
     answer = {"keys": keys, "players": game.players, "rules": rules_in_words(game)}
+    answer |= {"title": game.title, "story": game.story}
     return Response(json.dumps(answer, default=str), media_type="application/json")
 
 
@@ -94,7 +96,7 @@ async def room_as_csv(request: Request) -> Response:
     def rows(ids: list[str]) -> Iterator[str]:
         with read_log(lobby.db) as log:
             tables = [table for each in ids if (table := log.table_with_id(each))]
-        yield from csv_text(lobby.db, tables, export.SEAT_COLUMNS, export.seat_rows)
+        yield from csv_text(lobby.db, tables, export.BY_SEAT)
 
     # Without the byte-order mark, Excel misreads any name with an accent.
     return csv_response(chain("\ufeff", rows(room.tables_so_far.copy())), f"hatgame-{room.code}")

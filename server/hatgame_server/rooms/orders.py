@@ -126,10 +126,11 @@ def _plan_one(base: Plan, players: int, number: int) -> Plan:
     seed = None if base.request.seed is None else f"{base.request.seed}/{number}"
     try:
         return resized(base, players, seed=seed)
-    except GameError:
+    except GameError as error:
+        cause = f" ({str(error).partition('): ')[2]})" if base.game.features else ""
         raise GameError(
             f"{base.game.name} is for {base.game.players} players, and its rules do not stretch to "
-            f"{players}; keep its size and fill the seats with bots"
+            f"{players}{cause}; keep its size and fill the seats with bots"
         ) from None
 
 

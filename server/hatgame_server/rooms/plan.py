@@ -9,8 +9,8 @@ from hatgame.gamefile import built_in_keys, load_game_and_keys
 from hatgame.gamefile.deals import read_deals
 from hatgame.palette import colour_names
 from hatgame.rules import Game
+from hatgame.scene import scene
 from hatgame.views import Small
-from hatgame.words import scene
 from hatgame_protocol.notices import Trust
 from hatgame_protocol.requests import Open
 from hatgame_server.log.records import Settings

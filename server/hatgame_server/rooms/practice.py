@@ -57,6 +57,11 @@ async def plan_practice(
         problem = f"there is no seat {brief(request.seat)}; seats go from 0 to {game.players - 1}"
         raise RefusalError(Code.NO_SEAT, problem)
     require_features(game, request.features)
+    if request.vary and game.features and not await asyncio.to_thread(_stretches, plan):
+        raise GameError(
+            f"{game.name} is for {game.players} players, and its rules stretch to no other size; "
+            "practise it without varying"
+        )
     return plan, await house.choose(game, request.strategy)
 
 
@@ -143,5 +148,14 @@ class Practice(Room):
 def _sizes(now: Game) -> Iterator[tuple[int, int | None]]:
     for players in random.sample(_VARIED_PLAYERS, len(_VARIED_PLAYERS)):
         if players != now.players:
-            yield players, random.choice(_VARIED_COLOURS)
+            if now.guesses_own_colour:  # other colours would replace numbers, or spoil choices
+                yield players, random.choice(_VARIED_COLOURS)
             yield players, None
+
+
+def _stretches(plan: Plan) -> bool:
+    for size in _sizes(plan.game):
+        with suppress(GameError):
+            resized(plan, *size)
+            return True
+    return False

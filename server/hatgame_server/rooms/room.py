@@ -17,8 +17,8 @@ import structlog
 
 from hatgame.dealing import Dealing
 from hatgame.rules import Game
+from hatgame.scene import scene
 from hatgame.text import brief
-from hatgame.words import scene
 from hatgame_protocol import MAX_PLAN, VERSION, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.log import records

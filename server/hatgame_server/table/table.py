@@ -18,8 +18,8 @@ from typing import Any, Literal
 from hatgame.dealing import Deals
 from hatgame.errors import FormulaError
 from hatgame.rules import Game
+from hatgame.scene import scene
 from hatgame.views import Small
-from hatgame.words import scene
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.log import records

@@ -1,5 +1,7 @@
 // Addresses are relative, so that the page works under a proxy's path prefix.
 
+import { parse } from "./json.js";
+
 export async function request(path, { secret, body } = {}) {
   // A header holds bytes, not text.
   const bytes = secret && String.fromCharCode(...new TextEncoder().encode(secret));
@@ -14,5 +16,5 @@ export async function request(path, { secret, body } = {}) {
 }
 
 export async function json(path, options) {
-  return (await request(path, options)).json();
+  return parse(await (await request(path, options)).text());
 }

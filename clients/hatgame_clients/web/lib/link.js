@@ -1,5 +1,8 @@
 // The websocket. A phone that wakes can hold one that looks open and is dead, so we ask.
 
+import { parse } from "./json.js";
+import { FEATURES } from "./wording.js";
+
 const PING_MS = 5000;
 const PATIENCE_MS = 4000;
 const LONGEST_RETRY_MS = 4000;
@@ -10,14 +13,19 @@ function connect() {
   return new WebSocket(url);
 }
 
+function opening(message) {
+  const wantsASeat = ["join", "practise"].includes(message.type);
+  return { protocol: 1, ...(wantsASeat && { features: FEATURES }), ...message };
+}
+
 /** Send one request on a connection of its own, and return its reply or throw its error. */
 export function ask(message, reply) {
   return new Promise((resolve, reject) => {
     const socket = connect();
-    socket.onopen = () => socket.send(JSON.stringify({ protocol: 1, ...message }));
+    socket.onopen = () => socket.send(JSON.stringify(opening(message)));
     socket.onclose = () => reject(new Error("the server cannot be reached"));
     socket.onmessage = ({ data }) => {
-      const answer = JSON.parse(data);
+      const answer = parse(data);
       if (answer.type === "error") reject(new Error(answer.message));
       else if (reply.includes(answer.type)) resolve(answer);
       else return;
@@ -59,10 +67,10 @@ export class Link {
     this.#stopped = false;
     const socket = connect();
     this.#socket = socket;
-    socket.onopen = () => this.send({ protocol: 1, ...this.hello });
+    socket.onopen = () => this.send(opening(this.hello));
     socket.onclose = () => this.#lost();
     socket.onmessage = ({ data }) => {
-      const message = JSON.parse(data);
+      const message = parse(data);
       showConnection("");
       this.#after(PING_MS, () => this.#check());
       if (message.type === "pong") this.#retryMs = 250;

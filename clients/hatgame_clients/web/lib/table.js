@@ -1,5 +1,8 @@
 // What one seat or watcher has been told about its table. Nothing is worked out here.
 
+import { json } from "./http.js";
+import { worded } from "./wording.js";
+
 const NO_CLOCK = 3600;
 const FORFEIT = -2;
 
@@ -14,18 +17,22 @@ function lastOf(batch) {
   const [round, right, wrong, won] = ["rounds", "right", "wrong", "won"].map((key) =>
     batch[key].at(-1),
   );
-  return { round, hats: batch.hats.map((column) => column.at(-1)), calls, right, wrong, won };
+  const last = (column) => column.at(-1);
+  const unknowns = Object.entries(batch.unknowns ?? {}).map(([name, each]) => [name, last(each)]);
+  const deal = { hats: batch.hats.map(last), unknowns: Object.fromEntries(unknowns) };
+  return { round, ...deal, calls, right, wrong, won, seat_right: batch.seat_right?.map(last) };
 }
 
 export class Table {
   constructor(introduction) {
-    const { table, code, place, game, rules, sees, score, seat, names } = introduction;
+    const { table, code, place, rules, sees, score, seat, names } = introduction;
+    const game = worded(introduction.game, introduction.wording);
     Object.assign(this, { id: table, code, place, game, rules, sees, score, seat, names });
     this.names ??= Array(game.players).fill(null);
     this.plans = [];
     this.chat = [];
     this.paused = false;
-    this.result = this.end = null;
+    this.result = this.void = this.end = null;
     this.#takeHatsOff();
   }
 
@@ -36,7 +43,7 @@ export class Table {
   /** The seconds left in this step, or null if there is no clock worth showing. */
   get secondsLeft() {
     if (!this.step || this.seconds > NO_CLOCK) return null;
-    const passed = this.paused ? 0 : (performance.now() - this.told) / 1000;
+    const passed = this.paused ? 0 : (performance.now() - this.clockSet) / 1000;
     return Math.max(0, this.seconds - passed);
   }
 
@@ -50,7 +57,7 @@ export class Table {
         break;
       case "dealt":
         this.#takeHatsOff();
-        Object.assign(this, { round: message.round, hats: message.hats });
+        Object.assign(this, { round: message.round, hats: message.hats, told: message.told });
         break;
       case "step":
         Object.assign(this, { step: message, turn: null });
@@ -75,6 +82,10 @@ export class Table {
       case "results":
         this.#reveal(lastOf(message), message.won, message.right);
         break;
+      case "void":
+        this.#takeHatsOff();
+        Object.assign(this, { void: message, result: null });
+        break;
       case "end":
         this.#takeHatsOff();
         this.end = this.score = message;
@@ -82,9 +93,17 @@ export class Table {
     }
   }
 
+  /** Get the latest round from the log, if it came while we were away or only in a batch. */
+  async recallResult() {
+    const { rounds: round } = this.score;
+    if (!round || this.result?.seat_right) return;
+    const { rounds } = await json(`tables/${this.id}/rounds?from=${round}&limit=1`);
+    if (this.score.rounds === round && !this.void) this.result = rounds[0];
+  }
+
   #reveal(result, won, right) {
     this.#takeHatsOff();
-    this.result = result;
+    Object.assign(this, { result, void: null });
     const add = (total, each) => total + each;
     this.score = {
       rounds: result.round,
@@ -99,6 +118,6 @@ export class Table {
   }
 
   #setClock(seconds) {
-    Object.assign(this, { seconds, told: performance.now() });
+    Object.assign(this, { seconds, clockSet: performance.now() });
   }
 }

@@ -9,7 +9,6 @@ export function grade({ followed, hints }) {
 }
 
 export function reviewCard(game, review) {
-  const names = game.colour_names;
   const missed = review.turns.findIndex((turn) => !turn.followed);
   const turns = review.turns.map((turn, index) =>
     h(
@@ -17,9 +16,9 @@ export function reviewCard(game, review) {
       { open: index === (missed < 0 ? review.turns.length - 1 : missed) },
       h("summary", {}, game.askings > 1 && `Asking ${turn.asking}. `, [
         "You: ",
-        chip(names, turn.call, turn),
+        chip(game, turn.call, turn),
         " The plan: ",
-        chip(names, turn.planned),
+        chip(game, turn.planned),
       ]),
       steps(turn.steps),
     ),

@@ -8,8 +8,9 @@ import { rulesList } from "./status.js";
 const NO_CLOCK = 86400;
 const EXAMPLE = 'players = 4\ncolours = ["red", "green", "blue"]\nsight = "ring"';
 
-export function gameFace({ name, description, colour_names: names }) {
-  const hats = names.slice(0, 4).map((_, colour) => hat(names, colour));
+export function gameFace(game) {
+  const { name, description, colour_names: names } = game;
+  const hats = names.slice(0, 4).map((_, colour) => hat(game, colour));
   return [h("span", { class: "hats" }, hats), h("strong", {}, name), h("span", {}, description)];
 }
 
@@ -34,7 +35,7 @@ export function gamePicker(games, secret) {
   text.addEventListener("change", async () => {
     const read = await readPasted().catch((error) => ({ error: error.message }));
     const refusal = () => h("p", { class: "error" }, sentence(read.error));
-    meaning.show(read, () => (read.error ? refusal() : rulesList(read.rules)));
+    meaning.show(read, () => (read.error ? refusal() : rulesList(read, read.rules)));
   });
 
   function choice(game, face) {

@@ -1,7 +1,8 @@
 // The players, drawn in a circle, a line or as the graph of who sees whom.
 
 import { h, svg } from "../lib/dom.js";
-import { callInWords, chip, hat } from "./hat.js";
+import { guessName, hatName, telling, unknownsInWords } from "../lib/wording.js";
+import { callInWords, chip, fitsOnAHat, hat } from "./hat.js";
 
 const LINES = ["ahead", "next", "path"];
 const MOST_IN_A_CIRCLE = 8;
@@ -9,8 +10,9 @@ const MOST_IN_A_GRAPH = 16;
 const MOST_WITH_NAMES = 30;
 
 /**
- * `hats` has a colour or null for each seat, and is null while the hats are off. `calls` lists
- * `{seat, call}` in order. `speaking` are the seats whose moment it is.
+ * `hats` has a hat or null for each seat, and is null while the hats are off. `calls` lists
+ * `{seat, call}` in order. `speaking` are the seats whose moment it is. After the round, `marks`
+ * says who was right.
  */
 export function scene({
   game,
@@ -21,7 +23,7 @@ export function scene({
   hats,
   calls = [],
   speaking = [],
-  revealed,
+  marks,
 }) {
   const shape = shapeOf(game);
   const bySeat = Array.from(names, () => []);
@@ -32,14 +34,16 @@ export function scene({
     const unseen = seat === me ? "own" : "covered";
     const worn = hats ? (hats[seat] ?? unseen) : "none";
     const said = bySeat[seat].at(-1);
-    const guessed = revealed && said && (said.call !== null || said.forfeit);
-    const mark = guessed && (said.call === worn ? "right" : "wrong");
+    const guessed = marks && said && (said.call !== null || said.forfeit);
+    const mark = guessed && (marks[seat] ? "right" : "wrong");
     const asking = game.askings > 1 && said && (said.asking ?? bySeat[seat].length);
     const label = seat === me ? mine : (name ?? "free");
+    const seen = (hats?.[seat] ?? null) !== null && hatName(game, worn);
+    const caption = seen && !(game.numbers && fitsOnAHat(seen)) ? seen : "\u00a0";
     const story = [
       `Seat ${seat}, ${label}`,
-      hats && `hat ${game.colour_names[worn] ?? (worn === "own" ? "unknown" : "out of sight")}`,
-      said && callInWords(game.colour_names, said) + (asking ? ` at asking ${asking}` : ""),
+      hats && game.colours && `hat ${seen || (worn === "own" ? "unknown" : "out of sight")}`,
+      said && callInWords(game, said) + (asking ? ` at asking ${asking}` : ""),
       mark,
       speaking.includes(seat) && "being asked",
     ];
@@ -51,14 +55,15 @@ export function scene({
       h(
         "div",
         { class: "figure", "aria-hidden": "true" },
-        hat(game.colour_names, worn),
+        hat(game, worn),
+        said?.heard_as !== undefined && h("span", { class: "misheard" }, "misheard"),
         mark && h("span", { class: "mark" }, mark === "right" ? "✓" : "✗"),
-        h("bdi", { class: "colour" }, game.colour_names[worn] ?? "\u00a0"),
+        h("bdi", { class: "colour" }, caption),
         h("span", { class: "who" }, h("b", {}, seat), h("bdi", {}, label)),
         h(
           "span",
           { class: "said" },
-          said && chip(game.colour_names, said.call, said),
+          said && chip(game, said.call, said),
           asking && h("small", {}, `#${asking}`),
         ),
       ),
@@ -86,24 +91,58 @@ export function tableScene(table) {
   if (table.own) calls.push({ ...table.own, seat: me });
   // While all speak at once, a ring round everyone would say nothing.
   const speaking = game.order === "together" ? [] : table.step?.seats;
-  return scene({ game, sees, names, me, hats, calls, speaking });
+  return [
+    table.void && voidNotice(table.void),
+    scene({ game, sees, names, me, hats, calls, speaking }),
+  ];
 }
 
-export function resultScene({ game, sees, names, seat: me }, { hats, calls }) {
-  return scene({ game, sees, names, me, hats, calls, revealed: true });
+export function resultScene({ game, sees, names, seat: me, mine }, result) {
+  const { hats, calls, seat_right: marks } = result;
+  const unknowns = unknownsInWords(game, result.unknowns);
+  const misheard = calls.filter((said) => said.heard_as !== undefined);
+  return [
+    unknowns && h("p", { class: "secret" }, h("b", {}, unknowns)),
+    scene({ game, sees, names, me, mine, hats, calls, marks }),
+    misheard.map((said) =>
+      h(
+        "p",
+        { class: "counts" },
+        `Seat ${said.seat} ${callInWords(game, said)}, `,
+        `but was heard as ${guessName(game, said.heard_as)}.`,
+      ),
+    ),
+  ];
 }
 
-/** Count colours in words: "3 red, 1 blue". */
-export function tally(names, colours) {
+function voidNotice({ round, reason }) {
+  const words = `A deal for round ${round} was void, and does not count: ${reason}`;
+  return h("p", { class: "notice", role: "status" }, words);
+}
+
+/** What one seat is told in private. `who` is "you", or names the seat. */
+export function toldCard(game, seat, told, who) {
+  const { subject, value } = telling(game, seat, told);
+  return h(
+    "p",
+    { class: "secret" },
+    h("small", {}, `Told to ${who}, in private`),
+    h("span", {}, `${subject}: `, h("b", {}, value)),
+  );
+}
+
+/** Count hats or guesses in words: "3 red, 1 blue", or "3 × 7, 1 × 9". */
+export function tally(values, name) {
   const counts = new Map();
-  for (const colour of colours.filter((each) => each !== null).sort((a, b) => a - b)) {
-    counts.set(colour, (counts.get(colour) ?? 0) + 1);
+  for (const value of values.filter((each) => each !== null).sort((a, b) => a - b)) {
+    counts.set(name(value), (counts.get(name(value)) ?? 0) + 1);
   }
-  return [...counts].map(([colour, count]) => `${count} ${names[colour]}`).join(", ");
+  const times = (word) => (/^\p{L}/u.test(word) ? "" : "× ");
+  return [...counts].map(([word, count]) => `${count} ${times(word)}${word}`).join(", ");
 }
 
-function shapeOf({ sight, players }) {
-  if (LINES.includes(sight)) return "line";
+function shapeOf({ sight, players, colours }) {
+  if (LINES.includes(sight) || !colours) return "line";
   return players <= (sight === "all" ? MOST_IN_A_CIRCLE : MOST_IN_A_GRAPH) ? "circle" : "line";
 }
 

@@ -1,6 +1,7 @@
 // The tables of a room, side by side. A table shows hats only from a reveal to the next deal.
 
 import { h } from "../lib/dom.js";
+import { unknownsInWords } from "../lib/wording.js";
 import { hat } from "./hat.js";
 import { scoreInWords } from "./status.js";
 
@@ -18,7 +19,7 @@ export function scoreboard({ game, tables, closed }, actions = () => null) {
   const cards = tables.map((table, index) => {
     const { names, score, colour_names: colours } = table;
     const last = closed ? null : table.last; // among final scores, "Lost" would mislead
-    const state = last ? (last.won ? "✓ Won" : "✗ Lost") : STATES[table.state];
+    const state = last ? (last.won ? "✓ Won" : "✗ Lost") : stateInWords(game, table);
     const shown = names.slice(0, MOST_HATS);
     const worn = (seat) => last?.hats[seat] ?? (table.state === "playing" ? "covered" : "none");
     const more = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
@@ -34,8 +35,9 @@ export function scoreboard({ game, tables, closed }, actions = () => null) {
       h(
         "div",
         { class: "hats" },
-        shown.map((_, seat) => hat(colours, worn(seat))),
+        shown.map((_, seat) => hat({ ...game, colour_names: colours }, worn(seat))),
       ),
+      last?.unknowns && h("p", {}, unknownsInWords(game, last.unknowns)),
       h(
         "p",
         { class: "names" },
@@ -48,6 +50,10 @@ export function scoreboard({ game, tables, closed }, actions = () => null) {
     );
   });
   return h("ul", { class: "scoreboard", "aria-label": "Tables" }, cards);
+}
+
+function stateInWords(game, { state }) {
+  return state === "playing" && !game.colours ? "Playing" : STATES[state];
 }
 
 function star() {

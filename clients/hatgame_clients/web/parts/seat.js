@@ -1,11 +1,12 @@
 // The table as one player has it.
 
 import { announce, button, h, slot } from "../lib/dom.js";
+import { gameName, guessName, hatName, questionFor, telling } from "../lib/wording.js";
 import { callButtons, once } from "./calling.js";
 import { chat } from "./chat.js";
 import { reviewCard, steps } from "./coach.js";
 import { callInWords, chip } from "./hat.js";
-import { resultScene, tableScene, tally } from "./scene.js";
+import { resultScene, tableScene, tally, toldCard } from "./scene.js";
 import {
   askingInWords,
   countdown,
@@ -24,6 +25,7 @@ export function seatView({ state, coached, signal, call, send }) {
   const hint = slot();
   const stage = slot();
   const counts = slot("p", { class: "counts" });
+  const [told, aim] = [slot(), slot("p", { class: "counts" })];
   const actions = slot("div", { class: "actions" });
   const hints = slot("div", { class: "hints", "aria-live": "polite" });
   const error = slot("p", { class: "error", role: "alert" });
@@ -37,7 +39,7 @@ export function seatView({ state, coached, signal, call, send }) {
       { class: "stage" },
       h("div", { class: "spread status" }, heading, h("div", { class: "tools" }, clock, hint)),
       stage,
-      h("div", { class: "dock" }, counts, hints, error, actions),
+      h("div", { class: "dock" }, told, counts, aim, hints, error, actions),
     ),
     h("div", { class: "stack" }, review, last, plans, !coached && talk, rules, score),
   );
@@ -49,7 +51,7 @@ export function seatView({ state, coached, signal, call, send }) {
     // In varied practice, each round is the first of a new table.
     const when = coached ? askingInWords(table) : roundInWords(table);
     const about = [
-      game.name,
+      gameName(game),
       !coached && `table ${table.place + 1}`,
       `seat ${table.seat}`,
       when,
@@ -60,10 +62,14 @@ export function seatView({ state, coached, signal, call, send }) {
     ]);
     clock.update();
     const drawn = [table.id, table.names, hats, table.heard, table.own, table.step, result?.round];
-    stage.show(drawn, () => tableScene(table));
+    stage.show([drawn, table.void], () => tableScene(table));
     counts.show(hats && game.players >= TOO_MANY_TO_COUNT && knowledge(table), () =>
       knowledge(table),
     );
+    told.show(hats && game.told && [table.id, table.told], () =>
+      toldCard(game, table.seat, table.told, "you"),
+    );
+    aim.show(turn && game.wording.aim, () => game.wording.aim);
     const advice = turn && state.advice?.id === turn.id && state.advice;
     hints.show(advice, () => steps(advice.steps));
     error.show(state.error, () => state.error);
@@ -79,7 +85,9 @@ export function seatView({ state, coached, signal, call, send }) {
       ),
     );
     talk.show(table);
-    rules.show(table.rules, () => fold("The rules", true, rulesList(table.rules)));
+    rules.show([table.rules, game.story], () =>
+      fold("The rules", true, rulesList(game, table.rules)),
+    );
     score.show([table.id, table.score, !hats], () =>
       h(
         "p",
@@ -102,14 +110,8 @@ export function seatView({ state, coached, signal, call, send }) {
     const hintsLeft = coached && asked && advice?.more !== false;
     hint.show(hintsLeft, () => button("Hint", () => send({ type: "hint" }), { class: "small" }));
     const changed = actions.show([asked, next, waiting], () => [
-      asked && callButtons(game, table.seat, call),
-      waiting &&
-        h(
-          "p",
-          {},
-          turn ? "Sending " : "Your call: ",
-          chip(game.colour_names, waiting.call, waiting),
-        ),
+      asked && callButtons(game, table.seat, turn.heard, call),
+      waiting && h("p", {}, turn ? "Sending " : "Your call: ", chip(game, waiting.call, waiting)),
       next &&
         button(
           "Next round",
@@ -119,11 +121,18 @@ export function seatView({ state, coached, signal, call, send }) {
     ]);
     const typing = document.activeElement.matches("input:enabled");
     if (changed && !typing && !actions.contains(document.activeElement)) {
-      actions.querySelector(".calls, .primary")?.focus({ preventScroll: true });
+      actions.querySelector(".search input, .calls, .primary")?.focus({ preventScroll: true });
     }
     if (!asked || asked === announced) return;
     announced = asked;
-    announce(`Your turn. ${knowledge(table)}`);
+    const secret = telling(game, table.seat, table.told);
+    const words = [
+      "Your turn.",
+      knowledge(table),
+      secret && `You are told, in private, ${secret.subject}: ${secret.value}.`,
+      game.question && questionFor(game, table.seat),
+    ];
+    announce(words.filter(Boolean).join(" "));
     stage.querySelector(".line .me")?.scrollIntoView({ block: "center" });
   }
 
@@ -132,16 +141,17 @@ export function seatView({ state, coached, signal, call, send }) {
 
 /** Say what a seat sees and has heard: in full if that is short, or else as counts. */
 function knowledge({ game, hats, heard }) {
-  const names = game.colour_names;
-  const seen = `You see ${tally(names, hats) || "no hats"}.`;
+  const seen = game.colours
+    ? `You see ${tally(hats, (hat) => hatName(game, hat)) || "no hats"}.`
+    : "";
   if (!heard.length) return seen;
-  const spoken = ([seat, call]) => `Seat ${seat} ${callInWords(names, { call })}.`;
+  const spoken = ([seat, call]) => `Seat ${seat} ${callInWords(game, { call })}.`;
   if (heard.length < 5) return [seen, ...heard.map(spoken)].join(" ");
   const [first, ...rest] = heard;
   const since =
     tally(
-      names,
       rest.map(([, call]) => call),
+      (guess) => guessName(game, guess),
     ) || "only passes";
   return `${seen} ${spoken(first)} Since then: ${since}.`;
 }

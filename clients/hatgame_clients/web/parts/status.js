@@ -1,6 +1,7 @@
 // Where a round stands, in words, and its clock.
 
 import { announce, counted, h } from "../lib/dom.js";
+import { questionFor } from "../lib/wording.js";
 
 export function verdict({ won, right, wrong }) {
   return `${won ? "Won" : "Lost"}: ${right} right, ${wrong} wrong`;
@@ -20,7 +21,7 @@ export function headline(table) {
   }
   if (end) return ["The table has closed"];
   if (table.paused) return ["Paused by the host"];
-  if (table.turn) return ["What is your hat?", "turn"];
+  if (table.turn) return [questionFor(game, table.seat), "turn"];
   if (step) {
     if (table.seat !== undefined && step.seats.includes(table.seat))
       return ["Waiting for the others"];
@@ -28,6 +29,7 @@ export function headline(table) {
     if (step.seats.length > 1) return [`Seats ${step.seats.join(", ")} are deciding`];
     return [`Seat ${step.seats[0]} is deciding: ${table.names[step.seats[0]]}`];
   }
+  if (table.void) return ["That round was void"];
   if (result) return [verdict(result), result.won ? "won" : "lost"];
   if (table.full) return ["The night before: make a plan"];
   return [
@@ -62,10 +64,14 @@ export function countdown(current, signal) {
   return Object.assign(element, { update });
 }
 
-export function rulesList(rules) {
-  return h(
-    "ul",
-    { class: "rules" },
-    rules.map((rule) => h("li", {}, rule)),
-  );
+export function rulesList({ story = "" }, rules) {
+  const paragraphs = story.split("\n\n").filter(Boolean);
+  return [
+    paragraphs.map((paragraph) => h("p", { class: "story" }, paragraph)),
+    h(
+      "ul",
+      { class: "rules" },
+      rules.map((rule) => h("li", {}, rule)),
+    ),
+  ];
 }

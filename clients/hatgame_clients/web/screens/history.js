@@ -4,9 +4,10 @@ import { button, field, h, select, sentence, slot, title } from "../lib/dom.js";
 import { json } from "../lib/http.js";
 import { Link } from "../lib/link.js";
 import { recall } from "../lib/store.js";
+import { gameName, worded } from "../lib/wording.js";
 import { callInWords } from "../parts/hat.js";
-import { scene } from "../parts/scene.js";
-import { scoreInWords, verdict } from "../parts/status.js";
+import { resultScene, scene, toldCard } from "../parts/scene.js";
+import { rulesList, scoreInWords, verdict } from "../parts/status.js";
 
 const PAGE = 50;
 
@@ -14,7 +15,7 @@ export async function show({ root, query, signal }, id) {
   comeBackForTheNextRound(query.get("code"), signal);
   title("Replay");
   const table = await json(`tables/${id}`);
-  const game = table.rules;
+  const game = worded(table.rules, table.scene.wording);
   if (!table.rounds) throw new Error("this table has no finished round yet");
 
   const seats = select(
@@ -60,28 +61,28 @@ export async function show({ root, query, signal }, id) {
 
   function draw() {
     if (!round) return;
-    const [me, at, { hats, steps }] = [round.seat, slider.valueAsNumber, round.as_seen];
-    const base = { game, sees: table.scene.sees, names: round.names, me, mine: round.names[me] };
+    const [me, at, { hats, told, steps }] = [round.seat, slider.valueAsNumber, round.as_seen];
+    const base = { game, sees: table.scene.sees, names: round.names, mine: round.names[me] };
     const revealed = at > steps.length;
     const calls = steps
       .slice(0, at)
       .flatMap((each) => each.calls.map(([seat, call]) => ({ seat, call })));
     const speaking = game.order === "together" ? [] : steps[at]?.seats;
-    stage.show([round.round, me, at], () =>
-      scene({
-        ...base,
-        ...(revealed
-          ? { hats: round.hats, calls: round.calls, revealed }
-          : { hats, calls, speaking }),
-      }),
-    );
+    stage.show([round.round, me, at], () => [
+      revealed
+        ? resultScene({ ...base, seat: me }, round)
+        : scene({ ...base, me, hats, calls, speaking }),
+      game.told && toldCard(game, me, told, `seat ${me}`),
+    ]);
     const words = revealed
       ? verdict(round)
       : at
         ? stepInWords(game, steps[at - 1], me)
-        : "The hats go on";
+        : game.colours
+          ? "The hats go on"
+          : "The round begins";
     heading.show([round.round, me, words], () => [
-      h("p", { class: "quiet" }, `${game.name} · round ${round.round}, as seat ${me} knew it`),
+      h("p", { class: "quiet" }, `${gameName(game)} · round ${round.round}, as seat ${me} knew it`),
       h("h1", { class: revealed && (round.won ? "won" : "lost") }, words),
     ]);
     rounds.show([round.round, page.length], roundButtons);
@@ -129,6 +130,7 @@ export async function show({ root, query, signal }, id) {
         rounds,
         h("a", { href: `tables/${id}/rounds.csv` }, "Download CSV"),
         history.length > 1 && button("Leave the replay", () => history.back()),
+        h("details", {}, h("summary", {}, "The rules"), rulesList(game, table.scene.rules)),
       ),
     ),
   );
@@ -140,7 +142,7 @@ function stepInWords(game, { asking, calls }, me) {
   if (calls.length > 1) return `${when}${calls.length} calls are made`;
   if (!calls.length) return `${when}Seat ${me} hears nothing`;
   const [[seat, call]] = calls;
-  return `${when}Seat ${seat} ${callInWords(game.colour_names, { call })}`;
+  return `${when}Seat ${seat} ${callInWords(game, { call })}`;
 }
 
 /** A player who is looking at a replay must not miss a deal. */

@@ -11,10 +11,10 @@ import {
   sentence,
   title,
 } from "../lib/dom.js";
-import { json } from "../lib/http.js";
 import { Link } from "../lib/link.js";
 import { recall, remember } from "../lib/store.js";
 import { Table } from "../lib/table.js";
+import { gameName, hatName, unknownsInWords } from "../lib/wording.js";
 import { grade } from "../parts/coach.js";
 import { hasClosed, nameInput, takeSeat } from "../parts/joining.js";
 import { seatView } from "../parts/seat.js";
@@ -49,9 +49,9 @@ function play({ root, signal }, code) {
   const view = seatView({ state, coached, signal, call, send: (message) => link.send(message) });
   const redraw = eachFrame(() => state.table && view.draw());
 
-  function call(colour) {
+  function call(guess) {
     if (!state.table.turn || state.chosen) return;
-    state.chosen = { type: "call", id: state.table.turn.id, call: colour };
+    state.chosen = { type: "call", id: state.table.turn.id, call: guess };
     link.send(state.chosen);
     redraw();
   }
@@ -81,7 +81,9 @@ function play({ root, signal }, code) {
         break;
       case "result": {
         const { game, seat } = state.table;
-        announce(`${verdict(message)}. Your hat was ${game.colour_names[message.hats[seat]]}.`);
+        const hat = game.colours && `Your hat was ${hatName(game, message.hats[seat])}`;
+        const words = [verdict(message), hat, unknownsInWords(game, message.unknowns)];
+        announce(`${words.filter(Boolean).join(". ")}.`);
         break;
       }
     }
@@ -93,14 +95,7 @@ function play({ root, signal }, code) {
     const table = new Table(welcome);
     state.table = table;
     if (!root.contains(view.element)) root.replaceChildren(view.element);
-    if (!welcome.score.rounds) return;
-    // A result that came while we were away is not sent again.
-    json(`tables/${table.id}/rounds?from=${welcome.score.rounds}&limit=1`)
-      .then(({ rounds }) => {
-        table.result ??= rounds[0];
-        redraw();
-      })
-      .catch(() => {});
+    table.recallResult().then(redraw, () => {});
   }
 
   function wait({ game, rules, handed_over: handedOver }) {
@@ -115,8 +110,8 @@ function play({ root, signal }, code) {
         handedOver
           ? button("Take my seat back", () => link.reopen(), { class: "primary" })
           : h("p", {}, "The host will seat you soon. Keep this page open."),
-        h("h2", {}, "The rules of ", h("bdi", {}, game.name)),
-        rulesList(rules),
+        h("h2", {}, "The rules of ", h("bdi", {}, gameName(game))),
+        rulesList(game, rules),
       ),
     );
   }

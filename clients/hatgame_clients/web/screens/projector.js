@@ -4,6 +4,7 @@ import { counted, eachFrame, h, problem, slot, title } from "../lib/dom.js";
 import { json } from "../lib/http.js";
 import { Link } from "../lib/link.js";
 import { Table } from "../lib/table.js";
+import { gameName } from "../lib/wording.js";
 import { invite } from "../parts/invite.js";
 import { tableScene } from "../parts/scene.js";
 import { scoreboard } from "../parts/scoreboard.js";
@@ -36,6 +37,7 @@ export async function show({ root, signal }, typed, picked) {
     } else if (message.type === "board") board = message;
     else if (message.type === "watching") table = new Table(message);
     else table?.hear(message);
+    if (["end", "clock"].includes(message.type)) table?.recallResult().then(redraw, () => {});
     if (board) redraw();
   }
 
@@ -50,27 +52,27 @@ export async function show({ root, signal }, typed, picked) {
     const { game, waiting, rules } = board;
     const one = followed();
     if (one) {
-      if (!one.hats) one.result ??= board.tables[index].last;
+      if (!one.hats && !one.void) one.result ??= board.tables[index].last;
       const about = [
-        game.name,
+        gameName(game),
         roundInWords(one),
         one.score.rounds && scoreInWords(game, one.score),
       ];
       drawHeading(about.filter(Boolean).join(" · "), ...headline(one));
-      stage.show([one.id, one.names, one.hats, one.heard, one.step, one.result], () =>
+      stage.show([one.id, one.names, one.hats, one.heard, one.step, one.result, one.void], () =>
         tableScene(one),
       );
     } else if (board.tables.length) {
       drawHeading(
-        game.name,
+        gameName(game),
         board.closed ? "Final scores" : board.paused ? "Paused" : "Scoreboard",
       );
       stage.show(board.tables, () => [h("h2", { class: "unseen" }, "Tables"), scoreboard(board)]);
     } else if (board.closed) {
-      drawHeading(game.name, "This room closed before anyone played");
+      drawHeading(gameName(game), "This room closed before anyone played");
       stage.show(null, () => []);
     } else {
-      drawHeading(game.name, `${counted(waiting.length, "player")} so far`);
+      drawHeading(gameName(game), `${counted(waiting.length, "player")} so far`);
       stage.show(waiting, () =>
         h(
           "ul",
@@ -83,9 +85,14 @@ export async function show({ root, signal }, typed, picked) {
     const open = !board.locked && !board.closed;
     root.classList.toggle("packed", !one && board.tables.length > 8);
     root.classList.toggle("gathering", !board.tables.length);
-    side.show([open, one?.rules ?? rules], () => [
+    side.show([open, game.story, one?.rules ?? rules], () => [
       open && invite(code, setup.join_url),
-      h("section", { class: "card" }, h("h2", {}, "The rules"), rulesList(one?.rules ?? rules)),
+      h(
+        "section",
+        { class: "card" },
+        h("h2", {}, "The rules"),
+        rulesList(game, one?.rules ?? rules),
+      ),
     ]);
   }
 

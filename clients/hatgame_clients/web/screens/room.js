@@ -17,6 +17,8 @@ import {
 import { json, request } from "../lib/http.js";
 import { Link } from "../lib/link.js";
 import { recall, remember } from "../lib/store.js";
+import { gameName } from "../lib/wording.js";
+import { chooseDeal } from "../parts/dealing.js";
 import { clockSelect, gamePicker } from "../parts/games.js";
 import { invite } from "../parts/invite.js";
 import { people } from "../parts/people.js";
@@ -98,12 +100,15 @@ export async function show({ root, signal, query }, typed) {
   }
 
   function tableActions(table, index) {
-    const choose = () => chooseHats(root, table, (hats) => order("deal", { table: index, hats }));
+    const game = { ...board.game, colour_names: table.colour_names };
+    const deal = (hats) => order("deal", { table: index, hats });
+    const choose = () => chooseDeal(root, game, table.names, deal);
+    const label = game.unknowns ? "Choose the deal" : "Choose hats";
     return h(
       "div",
       { class: "row" },
       table.state === "ready" &&
-        button("Choose hats", choose, { class: "small", "data-key": `hats${index}` }),
+        button(label, choose, { class: "small", "data-key": `hats${index}` }),
       h("a", { href: `#projector/${code}/${index}`, target: "_blank" }, "Watch"),
       table.score.rounds > 0 &&
         h("a", { href: `#history/${table.table}`, target: "_blank" }, "Replay"),
@@ -112,7 +117,7 @@ export async function show({ root, signal, query }, typed) {
 
   function draw() {
     const notes = [board.closed && "closed", board.paused && "paused", board.locked && "locked"];
-    const words = [board.game.name, ...notes].filter(Boolean).join(" · ");
+    const words = [gameName(board.game), ...notes].filter(Boolean).join(" · ");
     heading.show(words, () => h("h1", {}, "Hosting ", h("bdi", {}, words)));
     drawControls();
     tables.show(board.tables.length > 0 && board.tables, () => [
@@ -177,36 +182,4 @@ function seatingForm(setup, list, order, token) {
     send.className = board.waiting.length || !board.tables.length ? "primary" : "";
   }
   return { element, show, strategy };
-}
-
-function chooseHats(root, table, deal) {
-  const colours = table.colour_names.map((name, colour) => [colour, `${colour} ${name}`]);
-  const lists = table.names.map(() => select(colours));
-  const dialog = h("dialog", { "aria-label": "Choose the hats", onclose: () => dialog.remove() });
-  function submit() {
-    deal(lists.map((each) => Number(each.value)));
-    dialog.close();
-  }
-  const fields = lists.map((each, seat) => field(`${seat} ${table.names[seat]}`, each));
-  dialog.append(
-    form(
-      { class: "stack" },
-      submit,
-      h("h2", {}, "Be the executioner"),
-      h(
-        "p",
-        { class: "notice" },
-        "Keep this off the projector. The table will be logged as practice.",
-      ),
-      h("div", { class: "columns" }, fields),
-      h(
-        "div",
-        { class: "row" },
-        h("button", { class: "primary" }, "Deal these"),
-        button("Cancel", () => dialog.close()),
-      ),
-    ),
-  );
-  root.append(dialog);
-  dialog.showModal();
 }
