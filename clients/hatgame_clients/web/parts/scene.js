@@ -56,7 +56,6 @@ export function scene({
         "div",
         { class: "figure", "aria-hidden": "true" },
         hat(game, worn),
-        said?.heard_as !== undefined && h("span", { class: "misheard" }, "misheard"),
         mark && h("span", { class: "mark" }, mark === "right" ? "✓" : "✗"),
         h("bdi", { class: "colour" }, caption),
         h("span", { class: "who" }, h("b", {}, seat), h("bdi", {}, label)),
@@ -66,6 +65,7 @@ export function scene({
           said && chip(game, said.call, said),
           asking && h("small", {}, `#${asking}`),
         ),
+        said?.heard_as !== undefined && h("span", { class: "misheard" }, "misheard"),
       ),
     );
   });
@@ -102,7 +102,7 @@ export function resultScene({ game, sees, names, seat: me, mine }, result) {
   const unknowns = unknownsInWords(game, result.unknowns);
   const misheard = calls.filter((said) => said.heard_as !== undefined);
   return [
-    unknowns && h("p", { class: "secret" }, h("b", {}, unknowns)),
+    unknowns && h("p", { class: "secret", tabindex: 0 }, h("b", {}, unknowns)),
     scene({ game, sees, names, me, mine, hats, calls, marks }),
     misheard.map((said) =>
       h(
@@ -125,9 +125,10 @@ export function toldCard(game, seat, told, who) {
   const { subject, value } = telling(game, seat, told);
   return h(
     "p",
-    { class: "secret" },
-    h("small", {}, `Told to ${who}, in private`),
-    h("span", {}, `${subject}: `, h("b", {}, value)),
+    { class: "secret", tabindex: 0 }, // a long one scrolls
+    h("small", {}, `Told to ${who}, in private: `),
+    h("span", {}, `${subject} `),
+    h("b", {}, value),
   );
 }
 

@@ -38,8 +38,9 @@ export function seatView({ state, coached, signal, call, send }) {
       "section",
       { class: "stage" },
       h("div", { class: "spread status" }, heading, h("div", { class: "tools" }, clock, hint)),
+      aim,
       stage,
-      h("div", { class: "dock" }, told, counts, aim, hints, error, actions),
+      h("div", { class: "dock" }, told, counts, hints, error, actions),
     ),
     h("div", { class: "stack" }, review, last, plans, !coached && talk, rules, score),
   );
@@ -69,7 +70,10 @@ export function seatView({ state, coached, signal, call, send }) {
     told.show(hats && game.told && [table.id, table.told], () =>
       toldCard(game, table.seat, table.told, "you"),
     );
-    aim.show(turn && game.wording.aim, () => game.wording.aim);
+    const question = questionFor(game, table.seat);
+    const task =
+      turn && `${words === question || table.paused ? "" : question} ${game.wording.aim}`.trim();
+    aim.show(task, () => task);
     const advice = turn && state.advice?.id === turn.id && state.advice;
     hints.show(advice, () => steps(advice.steps));
     error.show(state.error, () => state.error);

@@ -3,6 +3,8 @@
 import { announce, counted, h } from "../lib/dom.js";
 import { questionFor } from "../lib/wording.js";
 
+const LONGEST_HEADLINE = 80;
+
 export function verdict({ won, right, wrong }) {
   return `${won ? "Won" : "Lost"}: ${right} right, ${wrong} wrong`;
 }
@@ -21,7 +23,10 @@ export function headline(table) {
   }
   if (end) return ["The table has closed"];
   if (table.paused) return ["Paused by the host"];
-  if (table.turn) return [questionFor(game, table.seat), "turn"];
+  if (table.turn) {
+    const question = questionFor(game, table.seat);
+    return [question.length > LONGEST_HEADLINE ? "Your turn" : question, "turn"];
+  }
   if (step) {
     if (table.seat !== undefined && step.seats.includes(table.seat))
       return ["Waiting for the others"];
