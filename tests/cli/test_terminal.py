@@ -32,7 +32,7 @@ def test_a_colour_is_typed_by_name_prefix_or_number(typed, call):
     ("typed", "complaint"),
     [
         ("p", "pass or pink"),
-        ("re", "red or redder"),
+        ("re", "Red or redder"),
         ("", "0 to 3"),
         ("4", "0 to 3"),
         ("²²", "0 to"),

@@ -217,6 +217,7 @@ def test_a_projector_counts_rounds_that_come_in_batches(site):
     wall.reads("Paused")
     score = fetch(site.url, f"/tables/{opened['table']}").json
     wall.sees(f"Won {score['wins']} of {score['rounds']} rounds")
+    expect(wall.page.locator(".mark")).not_to_have_count(0)
     host.send(json.dumps({"type": "close"}))
 
 

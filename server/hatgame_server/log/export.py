@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TextIO
 
+from hatgame.layout import layout_of
 from hatgame.referee import tell
 from hatgame.scoring import Outcome
 from hatgame.text import printable
+from hatgame.view import PASS
 from hatgame.words import call_in_words, hat_in_words, told_in_words
 from hatgame_server.log.reader import LoggedTable
 
@@ -36,22 +38,28 @@ def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
 
 def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
     """Tell a round seat by seat and in words, for a spreadsheet."""
-    game, whole = table.game, round_row(table, number, outcome)
-    last_calls = {said["seat"]: said for said in whole["calls"]}
+    game, names, layout = table.game, table.names_in(number), layout_of(table.game)
+    hats, told = layout.hats_in(outcome.deal), tell(game, outcome.deal)
+    shared: Row = {"table": table.id, "game": game.name, "round": number, "won": outcome.won}
+    shared["practice"] = table.settings.practice
+    if game.unknowns:
+        shared["unknowns"] = layout.unknowns_in(outcome.deal)
+    spoken: Any = outcome.to_json(game)["calls"] if game.noise else ()
+    misheard = {said["seat"]: said["heard_as"] for said in spoken if "heard_as" in said}
 
     def guess(call: Any) -> object:
-        return _word(call, call_in_words(game, call)) if call is not None else "pass"
+        return _word(call, call_in_words(game, call))
 
-    for seat, said in sorted(last_calls.items()):
-        row = whole | {"seat": seat, "name": whole["names"][seat] or "", "asking": said["asking"]}
-        row["call"] = "forfeit" if said.get("forfeit") else guess(said["call"])
-        row["right"] = outcome.marks[seat]
-        if game.colours:
-            row["hat"] = _word(hat := whole["hats"][seat], hat_in_words(game, hat))
+    for seat, code in enumerate(outcome.last_calls):
+        said = guess(game.calls.call(code)) if code >= 0 else "pass" if code == PASS else "forfeit"
+        row = shared | {"seat": seat, "name": names[seat] or "", "call": said}
+        row["asking"], row["right"] = outcome.last_askings[seat], outcome.marks[seat]
+        if hats:
+            row["hat"] = _word(hats[seat], hat_in_words(game, hats[seat]))
         if game.told:
-            row["told"] = _word(told := whole["told"][seat], told_in_words(game, seat, told))
-        if "heard_as" in said:
-            row["heard_as"] = guess(said["heard_as"])
+            row["told"] = _word(told[seat], told_in_words(game, seat, told[seat]))
+        if seat in misheard:
+            row["heard_as"] = guess(misheard[seat])
         yield row
 
 

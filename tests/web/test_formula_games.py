@@ -1,0 +1,90 @@
+"""The page, at games with the newer rules."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from hatgame import Game
+from hatgame_cli.wiring import PAGE
+from tests.support.faces import CHERYL, FRAGILE, NO_REPEATS, NOISY, NUMBERED, PAIRS, THOUSANDS
+from tests.support.wire import PATIENCE
+
+
+def beside(site, me, game, deal, seat=1):
+    """Seat the page among bare sockets. Return the table, and a way for those to call in order."""
+    opened = site.open(game, manual=deal is None, rounds=1, hats=deal and [deal])
+    joining = {"code": opened["code"], "features": Game.known_features()}
+    others = [site.ask("join", seat=s, **joining)[0] for s in range(game["players"]) if s != seat]
+    me.join(opened["code"], "me")
+
+    def call(*guesses):
+        for guess in guesses:
+            others.append(socket := others.pop(0))
+            while (turn := json.loads(socket.recv(PATIENCE)))["type"] != "turn":
+                pass
+            socket.send(json.dumps({"type": "call", "id": turn["id"], "call": guess}))
+
+    return opened, call
+
+
+def test_the_page_lists_every_feature():
+    """Teach the page a new rule before you add it to its list."""
+    listed = re.search(r"FEATURES = \[(.*?)\]", (PAGE / "lib/wording.js").read_text(), re.DOTALL)
+    assert re.findall(r"\w+", listed[1]) == Game.known_features()
+
+
+def test_a_host_chooses_an_unknown_and_a_seat_is_told_only_its_part(site):
+    me, host = site.visitor(), site.visitor()
+    opened, call = beside(site, me, CHERYL, None)
+    host.go(f"room/{opened['code']}?token={opened['host_token']}").press("Choose the deal")
+    host.page.get_by_role("dialog").get_by_role("combobox").select_option("(7, 16)")
+    host.press("Deal these")
+    me.reads("What is d?")
+    expect(me.page.locator(".secret")).to_have_text(re.compile("private: the second part of d 16$"))
+    me.sees("Each is told <b>half</b>.")
+    me.audit()
+    me.press("(5, 16)")
+    call([7, 16])
+    me.sees("d was (7, 16)")
+    me.sees("Seat 1, You, said (5, 16), wrong.")
+    me.sees("said (7, 16), right.")
+    host.go(f"history/{opened['table']}?seat=0").sees("the first part of d 7")
+
+
+def test_each_sort_of_guess(site):
+    me = site.visitor()
+    _, call = beside(site, me, NUMBERED, [40000, -1, 7])
+    me.sees("hat 40000.")
+    me.press("-1")
+    call(7, 7)
+    me.sees("Seat 1, You, hat -1, said -1, right.")
+
+    _, call = beside(site, me, PAIRS, [0, 3])
+    me.sees("You are right if your own hat is among")
+    me.press("(red, yellow)")
+    call([1, 2])
+    me.sees("hat yellow, said (red, yellow), right.")
+
+    _, call = beside(site, me, NO_REPEATS, [0, 1, 2])
+    call(3)
+    expect(me.page.get_by_role("button", name="yellow taken")).to_be_disabled()
+
+    _, call = beside(site, me, NOISY, [0, 1, 1], seat=2)
+    call(0, 1)
+    me.press("blue")
+    me.sees("Seat 0 said red, but was heard as blue.")
+
+    _, call = beside(site, me, THOUSANDS, [1233])
+    me.sees("(yes, 1233000000000001233)")
+    me.page.get_by_label("Your guess").fill("123")
+    me.audit()
+    me.press("1233")
+    call(None)
+    me.reads("Won: 1 right, 0 wrong")
+
+    _, call = beside(site, me, FRAGILE, [0, 0])
+    me.page.get_by_label("Your guess").fill("9999")
+    me.page.keyboard.press("Enter")
+    call(9999)
+    me.sees("was void, and does not count: right_when")
