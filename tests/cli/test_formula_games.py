@@ -74,7 +74,7 @@ def test_void_rounds_are_reported_and_hold_nothing_up(hatgame, write):
     refusal = hatgame.refusal("run", "fragile.json", "-s", "last.py")
     assert "stopped after 0 rounds" in refusal
     assert "divides by zero" in refusal
-    text = words(hatgame("practise", "fragile.json", "-s", "last.py", "-n", 1, typed="9999\n5\n"))
+    text = words(hatgame("practise", "fragile.json", "-s", "last.py", "-n", 1, typed="999\n5\n"))
     assert "Round 1 is void: right_when" in text
     assert "You followed the plan in 0 of 1 round" in text
     assert "1 void deal, not counted" in words(hatgame("replay", "last"))

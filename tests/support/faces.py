@@ -29,9 +29,9 @@ THOUSANDS = {
     "may_pass": True,
 }
 YES_OR_NO = {"players": 2, "question": "hats[0] == hats[1]", "told": "hats[1 - me], me"}
-# Too large for loading to try every call, so it fails only at a table, when all guess 9999.
+# Too large for loading to try every call, so it fails only at a table, when all guess 999.
 FRAGILE = {
     "players": 2,
-    "choices": "0..9999",
-    "right_when": "1 // (19998 - calls[0] - calls[1]) == hats[me]",
+    "choices": "0..999",
+    "right_when": "1 // (1998 - calls[0] - calls[1]) == hats[me]",
 }

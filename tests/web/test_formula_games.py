@@ -41,7 +41,7 @@ def test_a_host_chooses_an_unknown_and_a_seat_is_told_only_its_part(site):
     host.page.get_by_role("dialog").get_by_role("combobox").select_option("(7, 16)")
     host.press("Deal these")
     me.reads("What is d?")
-    expect(me.page.locator(".secret")).to_have_text(re.compile("private: the second part of d 16$"))
+    expect(me.page.locator(".secret")).to_have_text(re.compile("private: 16 the second part of d$"))
     me.sees("Each is told <b>half</b>.")
     me.audit()
     me.press("(5, 16)")
@@ -49,7 +49,7 @@ def test_a_host_chooses_an_unknown_and_a_seat_is_told_only_its_part(site):
     me.sees("d was (7, 16)")
     me.sees("Seat 1, You, said (5, 16), wrong.")
     me.sees("said (7, 16), right.")
-    host.go(f"history/{opened['table']}?seat=0").sees("the first part of d 7")
+    host.go(f"history/{opened['table']}?seat=0").sees("7 the first part of d")
 
 
 def test_each_sort_of_guess(site):
@@ -84,7 +84,7 @@ def test_each_sort_of_guess(site):
     me.reads("Won: 1 right, 0 wrong")
 
     _, call = beside(site, me, FRAGILE, [0, 0])
-    me.page.get_by_label("Your guess").fill("9999")
+    me.page.get_by_label("Your guess").fill("999")
     me.page.keyboard.press("Enter")
-    call(9999)
+    call(999)
     me.sees("was void, and does not count: right_when")

@@ -127,8 +127,8 @@ export function toldCard(game, seat, told, who) {
     "p",
     { class: "secret", tabindex: 0 }, // a long one scrolls
     h("small", {}, `Told to ${who}, in private: `),
-    h("span", {}, `${subject} `),
     h("b", {}, value),
+    h("span", {}, ` ${subject}`),
   );
 }
 
