@@ -12,6 +12,7 @@ from hatgame_clients.person import read_call
 from hatgame_clients.text import UnreadableReplyError, prompt, read_reply
 from tests.support.faces import CHERYL, DATES, NO_REPEATS, NUMBERED, PAIRS, THOUSANDS, YES_OR_NO
 from tests.support.formula_games import deal_odds, playable_formula_keys
+from tests.support.games import playable_keys
 
 ORDERED = {"players": 2, "question": "hats", "choices": [[0, 0], [0, 1], [1, 0], [1, 1]]}
 GAMES = {
@@ -109,8 +110,8 @@ def test_a_prompt_has_what_is_told_and_asked_and_nothing_to_recall_the_puzzle_by
     assert "hat" not in asked.replace("What", "").replace("that", "")
 
 
-@settings(max_examples=25)
-@given(playable_formula_keys(), st.randoms(use_true_random=False))
+@settings(max_examples=45)
+@given(playable_keys() | playable_formula_keys(), st.randoms(use_true_random=False))
 def test_prompts_differ_just_when_views_do_and_every_guess_can_be_written(keys, random):
     game, prompts = load_game(keys), {}
     for deal in random.choices(list(deal_odds(game)), k=8):
@@ -120,6 +121,8 @@ def test_prompts_differ_just_when_views_do_and_every_guess_can_be_written(keys, 
             prompts |= {view: prompt(view) for view in views}
             play.advance({view.seat: random.choice(view.choices or [None]) for view in views})
     assert len(set(prompts.values())) == len(prompts)
+    with pytest.raises(UnreadableReplyError):  # an echo is no answer
+        read_reply(prompts.popitem()[1], game, 0)
     for guess in game.calls.guesses(0):
         name = call_in_words(game, guess)
         assert read_call(game, 0, name) == read_reply(f"Final answer: {name}", game, 0) == guess

@@ -8,15 +8,11 @@ from pathlib import Path
 from time import sleep
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hatgame import HatgameError, StrategyError, load_game, load_strategy, verify
-from hatgame.round import Round
 from hatgame.view import build_view
-from hatgame_clients.text import Endpoint, NoReplyError, UnreadableReplyError, prompt, read_reply
+from hatgame_clients.text import Endpoint, NoReplyError, UnreadableReplyError, prompt
 from hatgame_clients.text.endpoint import MAX_BYTES
-from tests.support.games import odds, playable_keys
 from tests.support.stand_in import StandIn, completion
 
 BOT = Path(__file__).parents[2] / "examples" / "language_model.py"
@@ -65,21 +61,6 @@ def test_a_prompt_says_what_the_seat_knows():
         'Reason first if you like, and end with "Final answer:" followed by your answer alone.',
     ]
     assert not any(word in prompt(view) for word in ("77", "plan", "badge"))
-
-
-@settings(max_examples=20)
-@given(playable_keys(), st.randoms(use_true_random=True))
-def test_prompts_differ_just_when_views_do_and_an_echo_is_no_answer(keys, random):
-    game, prompts = load_game(keys), {}
-    for deal in random.choices(list(odds(game)), k=10):
-        play = Round(game, deal, 0)
-        while not play.over:
-            prompts |= {view: prompt(view) for view in map(play.view, play.asked())}
-            legal = [0, *[None] * game.may_pass]
-            play.advance({seat: random.choice(legal) for seat in play.asked()})
-    assert len(set(prompts.values())) == len(prompts)
-    with pytest.raises(UnreadableReplyError):
-        read_reply(prompts.popitem()[1], game, 0)
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1/", "/v1/chat/completions"])
