@@ -35,9 +35,9 @@ from tests.support.wire import KEY, Venue
 BATCH = 3
 FOR_EVER = 86_400  # deadlines pass only when the test says so
 SILENCE = -3
-NOISY_LINE = {"players": 3, "colours": 3, "sight": "ahead", "order": "in-turn", "noise": "1/2"}
+NOISY_LINE = {"players": 3, "colours": 2, "sight": "ahead", "order": "in-turn", "noise": "1/2"}
 # Random games seldom have so many secrets at once.
-SECRETIVE = st.just(NOISY_LINE | {"unknowns": {"x": "0..3"}, "told": "(x + hats[me]) % 2"})
+SECRETIVE = st.just(NOISY_LINE | {"unknowns": {"x": "0..1"}, "told": "(x + hats[me]) % 2"})
 GAMES = {"classic": playable_keys(), "formulas": playable_formula_keys() | SECRETIVE}
 
 

@@ -144,4 +144,5 @@ def deal_odds(game):
             and python_value(game.where or "True", game, deal)
         ):
             weights[deal] = weight
-    return {deal: weight / sum(weights.values()) for deal, weight in weights.items()}
+    total = sum(weights.values())
+    return {deal: weight / total for deal, weight in weights.items()}

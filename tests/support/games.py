@@ -80,4 +80,5 @@ def odds(game):
             and not (game.neighbours_differ and clash)
         ):
             weights[deal] = weight
-    return {deal: weight / sum(weights.values()) for deal, weight in weights.items()}
+    total = sum(weights.values())
+    return {deal: weight / total for deal, weight in weights.items()}

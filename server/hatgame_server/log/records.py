@@ -188,7 +188,9 @@ def _fields(game: Game) -> list[tuple[str, int | None]]:
     layout = layout_of(game)
     small = "b" if max(game.colours, *layout.sizes, game.calls.top, game.askings) < 128 else "h"
     deal, per_seat = (small, layout.height), (small, game.players)
-    return [deal, ("I", None), per_seat, per_seat, ("h", None), ("h", None), ("?", None)]
+    score = [("h", None), ("h", None), ("?", None)]
+    marks = [] if game.guesses_own_colour else [("?", game.players)]  # else quick to work out
+    return [deal, ("I", None), per_seat, per_seat, *score, *marks]
 
 
 @lru_cache(maxsize=64)
@@ -198,18 +200,21 @@ def _one_round(game: Game) -> struct.Struct:
 
 def pack(game: Game, outcomes: Outcomes | Outcome) -> bytes:
     if isinstance(outcomes, Outcome):  # numpy is slow over one round
-        deal, coin, calls, askings, right, wrong, won, _ = outcomes
-        return _one_round(game).pack(*deal, coin, *calls, *askings, right, wrong, won)
+        deal, coin, calls, askings, right, wrong, won, marks = outcomes
+        marks = () if game.guesses_own_colour else marks
+        return _one_round(game).pack(*deal, coin, *calls, *askings, right, wrong, won, *marks)
     fields = zip(outcomes, _fields(game), strict=False)
     return b"".join(np.asarray(array, f"<{kind}").tobytes() for array, (kind, _) in fields)
 
 
 def unpack(game: Game, rounds: int, packed: bytes) -> Outcomes:
-    """Who was right is not stored, since the rules can say."""
     arrays, offset = [], 0
     for kind, rows in _fields(game):
         array = np.frombuffer(packed, f"<{kind}", (rows or 1) * rounds, offset)
         offset += array.nbytes
-        arrays.append(array.reshape(rows, rounds).astype(np.int16) if rows else array)
-    deal, _, last_calls, *_ = arrays
-    return Outcomes._make([*arrays, Referees(game, deal, strict=False).marks(last_calls)])
+        array = array.reshape(rows, rounds) if rows else array
+        arrays.append(array.astype(np.int16) if kind == "b" else array)
+    if game.guesses_own_colour:
+        deal, _, last_calls, *_ = arrays
+        arrays.append(Referees(game, deal).marks(last_calls))
+    return Outcomes._make(arrays)
