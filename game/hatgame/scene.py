@@ -59,11 +59,6 @@ def subject_told(game: Game, seat: int) -> str:
     return _for_seat(game, compiled(game).told[seat], seat)
 
 
-def size_in_words(game: Game) -> str:
-    hats = f"{game.colours} {'numbers' if game.numbers else 'colours'}"
-    return f"{game.players} players, {hats if game.colours else 'no hats'}"
-
-
 def _for_seat(game: Game, formula: Formula, seat: int) -> str:
     # At a large table, one wording must serve all seats, or each welcome would carry a thousand.
     return _to_you(formula_in_words(game, formula, seat if game.players <= _MOST_DRAWN else None))

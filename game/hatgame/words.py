@@ -78,8 +78,8 @@ def deal_in_words(game: Game, deal: Deal) -> str:
 
 
 def size_in_words(game: Game) -> str:
-    hats = f", {game.colours} {'numbers' if game.numbers else 'colours'}" if game.colours else ""
-    return f"{game.players} players{hats}"
+    hats = f"{game.colours} {'numbers' if game.numbers else 'colours'}"
+    return f"{game.players} players, {hats if game.colours else 'no hats'}"
 
 
 def hat_in_words(game: Game, hat: int) -> str:

@@ -6,8 +6,8 @@ from typer import Option
 
 from hatgame.errors import GameError, InputError
 from hatgame.gamefile import load_game_and_keys
-from hatgame.scene import size_in_words
 from hatgame.text import counted, printable
+from hatgame.words import size_in_words
 from hatgame_cli import options
 
 if TYPE_CHECKING:

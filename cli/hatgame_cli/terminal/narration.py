@@ -6,10 +6,10 @@ from rich.text import Text
 
 from hatgame import Game
 from hatgame.calls import frozen
-from hatgame.scene import aim_of, question_for, size_in_words
+from hatgame.scene import aim_of, question_for
 from hatgame.text import counted, printable
 from hatgame.view import Message, View
-from hatgame.words import hat_in_words
+from hatgame.words import hat_in_words, size_in_words
 from hatgame_cli import drawing
 from hatgame_cli.output import out, share
 from hatgame_clients.player import view_of
