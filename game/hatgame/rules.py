@@ -19,10 +19,10 @@ from hatgame.errors import GameError
 from hatgame.schedule import Schedule
 from hatgame.text import FORMULA_TOKEN, brief, identifier
 
-ABOUT = ("title", "story", "source", "level")
-_NOT_RULES = ("name", "description", "colour_names", "fingerprint", *ABOUT)
+_FOR_PEOPLE = ("title", "story", "source", "level")
+_NOT_RULES = ("name", "description", "colour_names", "fingerprint", *_FOR_PEOPLE)
 _NOT_PLAYED = ("dialogue", "answer")  # they are for `deduce`, so a client need not know them
-_FORMULAS = ("where", "told", "question", "right_when", "win_when", "dialogue", "answer")
+FORMULA_KEYS = ("where", "told", "question", "right_when", "win_when", "dialogue", "answer")
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +95,7 @@ class Game:
 
     def __post_init__(self) -> None:
         rules = {name: value for name, value in self._stated().items() if name not in _NOT_RULES}
-        rules |= {name: self._tokens(rules[name]) for name in _FORMULAS if name in rules}
+        rules |= {name: self._tokens(rules[name]) for name in FORMULA_KEYS if name in rules}
         text = json.dumps(rules, sort_keys=True, separators=(",", ":"), default=str)
         object.__setattr__(self, "fingerprint", hashlib.sha256(text.encode()).hexdigest()[:32])
 

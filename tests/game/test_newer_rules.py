@@ -227,3 +227,11 @@ def test_a_guard_keeps_a_formula_from_failing():
 def test_a_game_with_no_hats_and_no_question_is_only_for_deduce():
     with pytest.raises(GameError, match="cannot be played: it has no hats"):
         verify({"players": 2, "unknowns": {"x": "1..3"}}, "random")
+
+
+def test_a_range_needs_no_quotes_and_a_formula_is_told_that_it_does(write):
+    text = "players = 2\nnumbers = -1..3\nunknowns = { x = 1..9 }\n"
+    game = load_game(write("game.toml", text))
+    assert (game.numbers, game.unknowns) == ((-1, 0, 1, 2, 3), (("x", "1..9"),))
+    with pytest.raises(GameError, match="put each formula in quotes"):
+        load_game(write("game.toml", text + "where = x < hats[0]"))

@@ -12,7 +12,9 @@ _TEXT = r"""(?P<text>
 )"""
 _WRAPPING = re.compile(_TEXT + r"| ^```\w*$ | ^[ \t]*//.*", re.VERBOSE | re.MULTILINE)
 _UNQUOTED = re.compile(
-    _TEXT + r"| (?P<words> (?<![\w.]) [^\W\d][\w-]*+ (?:[ ][\w-]++)*+ ) | [^\S\n] | \ufeff",
+    _TEXT
+    + r"| (?P<words> (?<![\w.]) (?: [^\W\d][\w-]*+ (?:[ ][\w-]++)*+ | -?\d++ \.\. -?\d++ ) )"
+    + r"| [^\S\n] | \ufeff",
     re.VERBOSE,
 )
 
@@ -23,7 +25,7 @@ def unwrapped(text: str) -> str:
 
 
 def requoted(toml: str) -> str:
-    """Put bare words and curly-quoted text in plain quotes, and make odd spaces plain."""
+    """Put bare words, ranges and curly-quoted text in plain quotes, and make odd spaces plain."""
     return _UNQUOTED.sub(_mend, toml)
 
 

@@ -9,8 +9,10 @@ from typing import Any
 
 from hatgame.errors import GameError
 from hatgame.gamefile.slips import requoted, unwrapped
+from hatgame.rules import FORMULA_KEYS
 from hatgame.text import brief, decode
 
+_BARE_FORMULA = re.compile(rf"""\s*({"|".join(FORMULA_KEYS)})\s*=[^"']*$""")
 _LAST_COMMA = re.compile(r",\s*[]}]\Z")
 
 
@@ -64,4 +66,5 @@ def _offending_line(text: str, error: str) -> str:
     lines = text.split("\n")
     where = re.search(r"line (\d+)", error)
     line = lines[min(int(where[1]), len(lines)) - 1] if where else text.rstrip().split("\n")[-1]
-    return f", near {brief(line.strip())}" if line.strip() else ""
+    hint = "; put each formula in quotes" if _BARE_FORMULA.match(line) else ""
+    return f", near {brief(line.strip())}{hint}" if line.strip() else ""
