@@ -14,8 +14,8 @@ from hatgame.dealing.samplers import Filtered
 from hatgame.dealing.space import every_deal
 from hatgame.dealing.stream import Stream
 from hatgame.dealing.tilted import ByCounts, ByTotal
+from hatgame.gamefile.building import build_game
 from hatgame.gamefile.deals import read_deals
-from hatgame.gamefile.keys import build_game
 from tests.support.games import game_keys, odds, playable_keys
 
 

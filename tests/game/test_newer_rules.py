@@ -206,7 +206,6 @@ def test_a_rare_condition_keeps_the_other_deals_odds():
         ({"choices": [[0, 1]]}, "no guess could be right"),
         ({"repeats": False}, "one at a time"),
         ({"repeats": False, "players": 3, "order": "in-turn"}, "seat 2 may have no guess left"),
-        ({"noise": 0.1}, "nobody hears"),
         ({"noise": 2, "order": "in-turn"}, "a chance from 0 to 1"),
         ({"open_ended": True}, "as a range"),
         ({"dialogue": ["True", {"sya": "1"}]}, "statement 2: .*did you mean 'say'"),

@@ -9,14 +9,9 @@ from typing import Any
 from hatgame.compiled import compiled
 from hatgame.errors import GameError, did_you_mean
 from hatgame.gamefile import values
-from hatgame.gamefile.keys import (
-    RIVALS,
-    build_game,
-    read_colours,
-    read_players,
-    require_consistent,
-    standard_keys,
-)
+from hatgame.gamefile.building import build_game, read_players, require_consistent
+from hatgame.gamefile.hats import read_colours
+from hatgame.gamefile.keys import RIVALS, standard_keys
 from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
 from hatgame.text import brief, printable

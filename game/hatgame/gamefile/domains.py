@@ -59,7 +59,7 @@ def read_numbers(written: object, most: int) -> Sequence[int]:
 
 
 def read_unknowns(
-    written: object, taken: Collection[str], *, open_ended: bool
+    written: object, taken: Collection[str], open_ended: bool
 ) -> tuple[tuple[str, str | tuple[Value, ...]], ...]:
     """Only a range has no top when the game is `open_ended`, so then a list stays a list."""
     if not isinstance(written, Mapping) or not 1 <= len(written) <= MAX_UNKNOWNS:
@@ -79,6 +79,10 @@ def read_unknowns(
         ranged = isinstance(listed, range) or (not open_ended and _is_run(listed))
         unknowns.append((name, f"{listed[0]}..{listed[-1]}" if ranged else tuple(listed)))
     return tuple(unknowns)
+
+
+def holds_text(value: object) -> bool:
+    return any(map(holds_text, value)) if isinstance(value, tuple) else isinstance(value, str)
 
 
 def _is_run(listed: Sequence[Any]) -> bool:

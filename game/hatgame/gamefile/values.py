@@ -170,3 +170,16 @@ def colour_reader(names: Sequence[str]) -> Callable[[object], int]:
         return number
 
     return read
+
+
+def counts(value: object, low: int, high: int, length: int = 0, per: str = "") -> tuple[int, ...]:
+    if isinstance(value, str) and not length:  # nothing else says how many numbers are meant
+        value = split_commas(value, largest=high)
+    return tuple(items(value, lambda v: whole(v, low, high), length, per))
+
+
+def set_of_counts(value: object, high: int) -> tuple[int, ...]:
+    numbers = tuple(sorted(set(counts(value, 0, high))))
+    if not numbers:
+        raise GameError(f"the list is empty; give whole numbers from 0 to {high}")
+    return numbers
