@@ -1,7 +1,6 @@
 """The solver's answers, against known optima and against trying every strategy."""
 
 import time
-from contextlib import closing
 from fractions import Fraction
 
 import pytest
@@ -12,15 +11,13 @@ from benchmarks.optima import CASES, PASSING, rows
 from hatgame import load_game, solve
 from hatgame.solver import annealing, cpsat, flow
 from hatgame.solver.bounds import proved_bound
-from hatgame.solver.constructions import constructions, predict_score
-from hatgame.solver.deal_list import DealList, following, scores_of
-from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.deal_list import DealList
+from hatgame.solver.goal import Goal
 from hatgame.solver.sat import GuaranteeSearch
 from hatgame.solver.state import SearchState
-from hatgame.strategy.policy import Policy
 from tests.support.brute_force import TooManyStrategiesError, best_score
 from tests.support.games import odds, playable_keys
-from tests.support.oracles import play_one
+from tests.support.solving import alone, check_constructions
 
 OBJECTIVES = st.sampled_from(["average", "worst"])
 GAMES = st.builds(
@@ -39,18 +36,6 @@ def test_known_optima(case):
 def test_counting_never_undercuts_a_known_optimum():
     for case in CASES:
         assert proved_bound(load_game(case.keys), case.objective, 0).value >= case.value, case.name
-
-
-def alone(goal, method):
-    """Run one method from the poorest start, with no bound from counting to stop it."""
-    state = SearchState(goal, time.monotonic() + 100)
-    state.bound = Bound(Fraction(goal.top), "")
-    state.offer_policy(Policy([]), "")
-    with closing(method(state, state.listed)) as steps:
-        for _ in steps:
-            if state.over:
-                break
-    return state.best.value, state.bound.value
 
 
 @settings(max_examples=40)
@@ -75,16 +60,7 @@ def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective
 @settings(max_examples=40)
 @given(GAMES)
 def test_constructions_score_what_they_promise_on_both_engines(game):
-    goal = Goal(game, "average")
-    listed = DealList(goal)
-    for _, parts in constructions(goal):
-        policy, promised = Policy(parts), predict_score(goal, parts)
-        rounds = listed.play(following(policy))
-        scores = scores_of(game, rounds)
-        assert promised.guarantee <= scores.min()
-        assert promised.mean in (None, listed.figures(scores)[1])
-        for outcome in list(rounds.each())[::7]:
-            assert play_one(game, outcome.deal, policy.guess) == outcome
+    check_constructions(game)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 from hatgame.round import Round
-from tests.support.games import odds
+from tests.support.formula_games import deal_odds
 
 
 class TooManyStrategiesError(Exception):
@@ -17,7 +17,7 @@ def best_score(game, objective, patience=20_000):
 
     The only shortcut is to drop a strategy that could not catch up even by perfect play.
     """
-    deals = [(_tree(Round(game, hats, 0)), share) for hats, share in odds(game).items()]
+    deals = [(_tree(Round(game, deal, 0)), share) for deal, share in deal_odds(game).items()]
     top = game.players if game.score == "right" else 1
     calls, best = {}, Fraction(-1)
 
@@ -29,7 +29,7 @@ def best_score(game, objective, patience=20_000):
             node = node[1][tuple(calls[view] for view in node[0])]
         if not isinstance(node, int):
             view = next(view for view in node[0] if view not in calls)
-            for call in _options(game, view[0]):
+            for call in view[-1]:
                 calls[view] = call
                 if hope > best:
                     explore(number, node, hope)
@@ -45,8 +45,8 @@ def best_score(game, objective, patience=20_000):
     return best
 
 
-def _options(game, seat):
-    return [*range(game.seat_colours[seat]), *[None] * game.may_pass]
+def _options(view):
+    return (*view.choices, *[None] * view.game.may_pass)
 
 
 def _tree(play):
@@ -55,10 +55,10 @@ def _tree(play):
         outcome = play.outcome()
         return outcome.right if play.game.score == "right" else int(outcome.won)
     asked, branches = play.asked(), {}
-    for calls in product(*(_options(play.game, seat) for seat in asked)):
+    views = [play.view(seat) for seat in asked]
+    for calls in product(*map(_options, views)):
         later = copy(play)
         vars(later).update({k: list(v) for k, v in vars(play).items() if isinstance(v, list)})
         later.advance(dict(zip(asked, calls, strict=True)))
         branches[calls] = _tree(later)
-    views = map(play.view, asked)
-    return [(view.seat, view.asking, view.seen, view.heard) for view in views], branches
+    return [(v.seat, v.asking, v.seen, v.told, v.heard, _options(v)) for v in views], branches

@@ -102,7 +102,10 @@ def _show(solution: "Solution") -> None:
         ("worst", "win"): "a win on every deal",
         ("worst", "right"): "the most right on the worst deal",
     }[objective, game.score]
-    say(printable(f"{game.name}: {game.players} players, {game.colours} colours, {aim}"), "bold")
+    hats = (
+        f"{game.colours} {'numbers' if game.numbers else 'colours'}" if game.colours else "no hats"
+    )
+    say(printable(f"{game.name}: {game.players} players, {hats}, {aim}"), "bold")
     value = _figure(game, objective, solution.value)
     if not solution.exact:
         value = (

@@ -13,13 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.rounds import Outcomes
-from hatgame.solver.deal_list import DealList, Floats, Indices, view_rows
+from hatgame.solver.deal_list import DealList, Floats, Indices
 from hatgame.solver.state import SearchState, Steps
+from hatgame.strategy.policy import made_legal
 from hatgame.view import PASS
 from hatgame.views import Small, Views
 
 Worth = Callable[[NDArray[Any], NDArray[Any]], Floats]
-"""What each deal is worth, given its numbers right and wrong."""
+"""What each deal is worth, given its numbers right and wrong.
+
+Where those do not decide the score, a win stands in for them as one right, and a loss as none.
+"""
 
 _METHOD = "local search"
 _FORGETTING = 0.01
@@ -29,9 +33,11 @@ def anneal(state: SearchState, listed: DealList) -> Steps:
     """Start afresh with ever longer runs. Some cool slowly, and some dwell on the lost deals."""
     rng, goal, counts = np.random.default_rng(0), state.goal, range(state.game.players + 1)
     scores = np.array([[goal.score(right, wrong) for wrong in counts] for right in counts])
-    best, first_sweeps = (-1.0, -1.0), 10 if not goal.silent else 300 if goal.worst else 40
+    scores = scores if goal.by_counts else np.array([[0], [1]])
+    alone = goal.silent and goal.simple
+    best, first_sweeps = (-1.0, -1.0), 10 if not alone else 300 if goal.worst else 40
     for run in count():
-        team = _Silent(listed, rng) if goal.silent else _Talking(listed, rng)
+        team = _Alone(listed, rng) if alone else _Entangled(listed, rng)
         sweeps, dwelling = int(first_sweeps * 1.2**run), goal.worst or run % 2
         weights = usual = np.ones(listed.size) if goal.worst else listed.shares * listed.size
         for sweep in range(sweeps):
@@ -70,45 +76,48 @@ def _choose(gains: NDArray[Any], heat: float, rng: np.random.Generator) -> Indic
     return choices
 
 
-class _Silent:
-    """Nobody hears anything, so a changed call changes only that seat's result."""
+class _Alone:
+    """Nobody hears anything and each is judged alone, so a changed call changes only one result."""
 
     def __init__(self, listed: DealList, rng: np.random.Generator) -> None:
         self._listed, self._rng = listed, rng
         game = listed.game
         self._passes = game.may_pass and not listed.goal.more_is_better
+        seats = list(zip(game.calls.counts, listed.sights, listed.hits, strict=True))
         self._calls = np.array(
-            [
-                rng.integers(colours, size=len(sight))[sight.ids]
-                for colours, sight in zip(game.seat_colours, listed.sights, strict=True)
-            ],
+            [rng.integers(guesses, size=len(sight))[sight.ids] for guesses, sight, _ in seats],
             np.int16,
         )
-        self.right = (self._calls == listed.hats).sum(axis=0)
+        self._cells = [
+            sight.ids[hits.deals] * guesses + hits.places for guesses, sight, hits in seats
+        ]
+        self._marks = np.array([self._right(seat) for seat in range(game.players)])
+        self.right = self._marks.sum(axis=0)
         self.wrong = game.players - self.right
 
     def sweep(self, worth: Worth, heat: float) -> Iterator[None]:
         listed = self._listed
         for seat in self._rng.permutation(listed.game.players):
-            hats, sight, colours = (
-                listed.hats[seat],
-                listed.sights[seat],
-                listed.game.seat_colours[seat],
-            )
+            sight, guesses = listed.sights[seat], listed.game.calls.counts[seat]
             self._count(seat, -1)
             if_wrong = worth(self.right, self.wrong + 1)
-            gain = worth(self.right + 1, self.wrong) - if_wrong
-            cells = sight.ids * colours + hats
-            gains = np.bincount(cells, gain, len(sight) * colours).reshape(-1, colours)
+            gain = (worth(self.right + 1, self.wrong) - if_wrong).take(listed.hits[seat].deals)
+            gains = np.bincount(self._cells[seat], gain, len(sight) * guesses).reshape(-1, guesses)
             if self._passes:
                 passing = np.bincount(sight.ids, worth(self.right, self.wrong) - if_wrong)
                 gains = np.column_stack([passing, gains])
             self._calls[seat] = (_choose(gains, heat, self._rng) - self._passes)[sight.ids]
+            self._marks[seat] = self._right(seat)
             self._count(seat, 1)
             yield
 
+    def _right(self, seat: int) -> NDArray[np.bool_]:
+        (deals, places), right = self._listed.hits[seat], np.zeros(self._listed.size, bool)
+        right[deals.compress(self._calls[seat].take(deals) == places)] = True
+        return right
+
     def _count(self, seat: int, sign: int) -> None:
-        right = self._calls[seat] == self._listed.hats[seat]
+        right = self._marks[seat]
         self.right += sign * right
         self.wrong += sign * (~right & (self._calls[seat] != PASS))
 
@@ -116,8 +125,8 @@ class _Silent:
         return self._listed.replay(self._calls)
 
 
-class _Talking:
-    """A changed call changes what others hear, so each choice is played out to the end.
+class _Entangled:
+    """A changed call changes what others hear or how they fare, so each choice is played out.
 
     Views are hashed into tables, since most that could be heard never are. Views that collide
     just share a call.
@@ -131,9 +140,9 @@ class _Talking:
             1 << 64, size=game.players * (game.askings + 1), dtype=np.uint64
         )
         self._tables: dict[tuple[int, int], Small] = {}
-        for seat, colours in enumerate(game.seat_colours):
+        for seat, guesses in enumerate(game.calls.counts):
             for asking in range(1, game.askings + 1):
-                table = rng.integers(colours, size=1 << self._bits, dtype=np.int16)
+                table = listed.codes[rng.integers(guesses, size=1 << self._bits, dtype=np.int16)]
                 table[rng.random(len(table)) < 0.7 * game.may_pass] = PASS
                 self._tables[seat, asking] = table
         self._play()
@@ -141,23 +150,30 @@ class _Talking:
     def _play(self) -> None:
         self._asked: dict[tuple[int, int], tuple[Indices, NDArray[Any]]] = {}
 
-        def answer(views: Views, deals: Indices) -> Small:
-            turn, places = (views.seat, views.asking), self._places(views)
+        def answer(views: Views, deals: Indices) -> Any:
+            turn, places = (views.seat, views.asking), self._places(views, deals)
             self._asked[turn] = deals, places
-            return self._tables[turn].take(places)
+            return made_legal(views, self._tables[turn].take(places))
 
         self._rounds = self._listed.play(answer)
-        self.right, self.wrong = self._rounds.right, self._rounds.wrong
+        self.right, self.wrong = self._counts(self._rounds)
 
-    def _places(self, views: Views) -> Indices:
-        rows = view_rows(views).astype(np.uint64)
+    def _counts(self, rounds: Outcomes) -> tuple[Any, Any]:
+        by_counts = self._listed.goal.by_counts
+        return (rounds.right, rounds.wrong) if by_counts else (rounds.won.view(np.int8), 0)
+
+    def _places(self, views: Views, deals: Indices) -> Indices:
+        sight = self._listed.sights[views.seat].ids[deals]
+        rows = np.array([sight, *(calls for _, calls in views.heard)]).astype(np.uint64)
         hashes = self._factors[: len(rows)] @ rows
         places: Indices = (hashes >> np.uint64(64 - self._bits)).astype(np.intp)
         return places
 
     def _forced(self, turn: tuple[int, int], call: int, views: Views, deals: Indices) -> Any:
         now = views.seat, views.asking
-        return call if now == turn else self._tables[now].take(self._places(views))
+        if now == turn:
+            return made_legal(views, np.full(views.rounds, call, np.int16))
+        return made_legal(views, self._tables[now].take(self._places(views, deals)))
 
     def sweep(self, worth: Worth, heat: float) -> Iterator[None]:
         game = self._listed.game
@@ -166,13 +182,16 @@ class _Talking:
                 continue
             deals, places = self._asked[turn]
             used, ids = np.unique(places, return_inverse=True)
-            gains = []
-            for call in range(-game.may_pass, game.seat_colours[turn[0]]):
+            gains, calls = (
+                [],
+                self._listed.codes[np.arange(-game.may_pass, game.calls.counts[turn[0]])],
+            )
+            for call in calls:
                 rounds = self._listed.play(partial(self._forced, turn, call))
-                gains.append(np.bincount(ids, worth(rounds.right, rounds.wrong)[deals]))
+                gains.append(np.bincount(ids, worth(*self._counts(rounds))[deals]))
                 yield
             choices = _choose(np.column_stack(gains), heat, self._rng)
-            self._tables[turn][used] = choices - game.may_pass
+            self._tables[turn][used] = calls[choices]
             self._play()
             yield
 

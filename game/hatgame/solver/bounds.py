@@ -20,6 +20,7 @@ def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> 
     Counting answers at once for any game. With the solver extra, a search of up to `seconds` may
     prove more.
     """
+    game.require_playable()
     state = SearchState(Goal(game, objective), time.monotonic() + seconds)
     if deal_space(game).size <= _DEALS_IN_A_MOMENT:
         state.count_views()

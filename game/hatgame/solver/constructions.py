@@ -14,6 +14,7 @@ import numpy as np
 from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.scoring import wins
+from hatgame.solver import scope
 from hatgame.solver.goal import Goal, bits
 from hatgame.strategy.policy import Code, Part, Sum, Wait
 
@@ -27,6 +28,8 @@ _MOST_SUMS = 10_000
 def constructions(goal: Goal) -> Iterator[tuple[str, list[Part]]]:
     """Yield each idea's name and parts, the simplest first."""
     game, seats = goal.game, range(goal.game.players)
+    if not scope.CONSTRUCTION.covers(game):
+        return
     needed = max(1, min(goal.winning_counts, default=1)) if game.score == "win" else 1
     fixed: list[Part] = [_fixed(goal, seat) for seat in seats]
     yield "fixed guesses", fixed
@@ -66,7 +69,7 @@ def spread_bets(goal: Goal, seats: Seats) -> list[Part]:
 
 def _fixed(goal: Goal, seat: int) -> Sum:
     colours = goal.game.seat_colours[seat]
-    odds = goal.game.supply[:colours] or goal.weights[colours]
+    odds = goal.game.supply[:colours] or goal.weights[seat]
     return Sum((seat,), (odds.index(max(odds)),), (1,), None)
 
 
@@ -157,7 +160,9 @@ def predict_score(goal: Goal, parts: Sequence[Part]) -> PredictedScore:
 
     Any seat in no part is taken to pass.
     """
-    game, predictor = goal.game, _Predictor(goal)
+    if not scope.PREDICTION.covers(game := goal.game):
+        return PredictedScore(0, None)
+    predictor = _Predictor(goal)
     spreads = [predictor.spread(part) for part in parts]
     guarantee, mean = _right(spreads) if game.score == "right" else _wins(game, spreads)
     return PredictedScore(guarantee, mean if predictor.exact else None)
@@ -201,10 +206,27 @@ class _Predictor:
                 return self._wait(part)
         raise TypeError(part)
 
+    def _misheard(self, part: Sum, if_clear: Spread) -> Spread:
+        """In a line, a seat makes up for all slips but the last, so is right unless that is one."""
+        followers, sights = part.seats[1:], self._goal.sights
+        if any(sights[seat] & bits(followers[:place]) for place, seat in enumerate(followers)):
+            self.exact = False
+            return Counter(
+                {(right, len(part.seats) - right): 1 for right in range(len(followers) + 2)}
+            )
+        count, noise = len(followers), self._game.noise
+        slip, clear = noise.numerator, noise.denominator - noise.numerator
+        spread: Spread = Counter()
+        for slips in range(count + 1):
+            ways = math.comb(count, slips) * slip**slips * clear ** (count - slips)
+            for (right, wrong), odds in if_clear.items():
+                spread[right - slips, wrong + slips] += odds * ways
+        return +spread
+
     def _sum(self, part: Sum) -> Spread:
         size, (modulus, steps) = len(part.seats), part.steps(self._game)
         if size == 1:
-            weights = self._weights(part.seats[0])
+            weights = self._goal.weights[part.seats[0]]
             hit = weights[part.bets[0]]
             return +Counter({(1, 0): hit, (0, 1): sum(weights) - hit})
         rights = np.zeros(modulus, int)
@@ -221,7 +243,8 @@ class _Predictor:
         spread: Spread = Counter()
         for right, odds in zip(rights.tolist(), totals, strict=True):
             spread[right, size - right] += odds
-        return +spread
+        noisy = self._game.noise and part.leader is not None and modulus > 1
+        return self._misheard(part, +spread) if noisy else +spread
 
     def _code(self, part: Code) -> Spread:
         """The code must be perfect, as Hamming's is."""
@@ -234,7 +257,7 @@ class _Predictor:
     def _wait(self, part: Wait) -> Spread:
         if self._game.at_least[part.colour] > self._game.players - len(part.seats):
             return Counter({(1, 0): 1})
-        weights = [self._weights(seat) for seat in part.seats]
+        weights = [self._goal.weights[seat] for seat in part.seats]
         nobody = math.prod(sum(odds) - odds[part.colour] for odds in weights)
         return +Counter({(0, 1): nobody, (1, 0): math.prod(map(sum, weights)) - nobody})
 
@@ -247,9 +270,6 @@ class _Predictor:
         for place, seat in enumerate(seats):
             before, totals = totals, [0] * size
             for total, odds in enumerate(before):
-                for hat, weight in enumerate(self._weights(seat)) if odds else ():
+                for hat, weight in enumerate(self._goal.weights[seat]) if odds else ():
                     totals[add(total, place, hat)] += odds * weight
         return totals
-
-    def _weights(self, seat: int) -> list[int]:
-        return self._goal.weights[self._game.seat_colours[seat]]

@@ -6,14 +6,37 @@ average hold with it too.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
+from hatgame.solver import scope
 from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.noise import fewest_wrong
 from hatgame.text import counted
 
 
 def counting_bound(goal: Goal) -> Bound:
-    return min((_rounded(goal, bound) for bound in _bounds(goal)), key=lambda bound: bound.value)
+    easier = _eased(goal)
+    bounds = [_rounded(easier, bound) for bound in _bounds(easier)]
+    bounds += [_rounded(goal, bound) for bound in _by_noise(goal)]
+    return min(bounds, key=lambda bound: bound.value)
+
+
+def _eased(goal: Goal) -> Goal:
+    """Drop some rules that counting does not know, in ways that can only raise the best score."""
+    game = goal.game
+    if scope.CLASSIC.covers(game) or not scope.GENERAL.covers(game):
+        return goal
+    if goal.worst and 0 < game.noise < 1 and not game.may_pass:
+        # The noise can make every guess sound like the first choice, and then hearing is no use.
+        game = replace(game, hearing="none", hearing_lists=())
+    # Fix the noise at whichever way of falling suits a strategy best. In a game without noise,
+    # hearers could shift each guess by that much themselves, and score the same.
+    game = replace(game, noise=Fraction(0))
+    # A strategy that never repeats a guess plays just the same where it may.
+    game = replace(game, repeats=True)
+    # Where the number right is scored, winning is worth nothing.
+    return replace(goal, game=replace(game, win_when="") if game.score == "right" else game)
 
 
 def from_mean_right(goal: Goal, blind: Fraction, told: int, why: str) -> Iterator[Bound]:
@@ -40,8 +63,8 @@ def _rounded(goal: Goal, bound: Bound) -> Bound:
     value, reason = bound
     if goal.worst and value.denominator > 1:
         return Bound(Fraction(math.floor(value)), f"{reason}; no guarantee exceeds the average")
-    if goal.independent:
-        total = math.prod(sum(goal.weights[count]) for count in goal.game.seat_colours)
+    if goal.independent and scope.CLASSIC.covers(goal.game):
+        total = math.prod(map(sum, goal.weights))
         value = Fraction(math.floor(value * total), total)
     return Bound(value, reason)
 
@@ -50,12 +73,12 @@ def _bounds(goal: Goal) -> Iterator[Bound]:
     game = goal.game
     if game.score == "right":
         yield Bound(Fraction(game.players), "no more than all can be right")
-    elif goal.winning_counts:
+    elif goal.winning_counts or not goal.by_counts:
         yield Bound(Fraction(1), "no strategy does better than always winning")
     else:
         yield Bound(Fraction(0), "no number of right guesses wins under these rules")
         return
-    if not goal.independent:
+    if not (scope.CLASSIC.covers(game) and goal.independent):
         return
     yield from _by_blind_guesses(goal)
     yield from _by_chains(goal)
@@ -66,6 +89,16 @@ def _bounds(goal: Goal) -> Iterator[Bound]:
         yield Bound(Fraction(0), "a seat that few see cannot help, and one by one all drop out")
     elif len(goal.core) < game.players:
         yield from_core(goal, counting_bound(goal.among(goal.core)))
+
+
+def _by_noise(goal: Goal) -> Iterator[Bound]:
+    if wrong := fewest_wrong(goal):
+        wrong += sum(1 - goal.chances[seat] for seat in goal.blind)
+        why = (
+            f"noisy guesses carry so little that at least {_short(wrong)} seats are wrong "
+            "on average (Fano's inequality)"
+        )
+        yield from from_mean_right(goal, goal.game.players - wrong, 0, why)
 
 
 def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
@@ -92,7 +125,7 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
             f"and a lost deal holds at most {blind} wrong guesses",
         )
     if not game.may_pass and (misses := blind - goal.winning_counts[-1]) > 0:
-        odds_by_seat = (goal.weights[game.seat_colours[seat]] for seat in goal.blind)
+        odds_by_seat = (goal.weights[seat] for seat in goal.blind)
         wrong = sum(1 - Fraction(min(each), sum(each)) for each in odds_by_seat)
         why = f"blind guesses average at most {_short(Fraction(wrong))} wrong"
         yield Bound(Fraction(wrong, misses), f"{why}, and a win uses up {misses} of those")

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import distinct
+from hatgame.solver import scope
 from hatgame.solver.deal_list import Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.state import Candidate, SearchState, Steps
@@ -31,7 +32,8 @@ def is_covering(goal: Goal) -> bool:
     game = goal.game
     full_sight = all(sight.bit_count() == game.players - 1 for sight in goal.sights)
     two_colours = game.colours == 2 == min(game.seat_colours)
-    return goal.pass_game and goal.divisible and two_colours and full_sight
+    passing = scope.COVERING.covers(game) and goal.pass_game and goal.divisible
+    return passing and two_colours and full_sight
 
 
 def neighbours(words: Indices, players: int) -> Indices:
@@ -69,7 +71,7 @@ def search_codes(state: SearchState) -> Steps:
     goal, players, rng = state.goal, state.game.players, Random(0)
     symmetries, words = Symmetries(goal, None), np.arange(1 << players)
     hats = (words >> np.arange(players)[:, None] & 1).astype(np.int16)
-    zero, one = goal.weights[2]
+    zero, one = goal.weights[0]
     odds = [zero ** (players - ones) * one**ones for ones in range(players + 1)]
     total = (zero + one) ** players
     costs = np.array([1 + (each << 40) // total for each in odds])[hats.sum(axis=0)]

@@ -17,7 +17,7 @@ from hatgame.solver.covering import as_words, is_covering, neighbours, policy_av
 from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Bound
 from hatgame.solver.hearing_model import Earshot, HearingModel
-from hatgame.solver.model import Model
+from hatgame.solver.model import Model, alike
 from hatgame.solver.silent_model import SilentModel
 from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetries
@@ -29,8 +29,10 @@ _MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
 def fits(listed: DealList) -> bool:
-    heard = 0 if listed.goal.silent else Earshot(listed).size
-    return listed.size * listed.game.players + heard <= _MOST_CLAUSES
+    goal = listed.goal
+    if not (goal.simple or listed.can_try_all_calls):
+        return False
+    return listed.work_to_judge + (0 if goal.silent else Earshot(listed).size) <= _MOST_CLAUSES
 
 
 def optimise(state: SearchState, listed: DealList) -> Steps:
@@ -53,7 +55,7 @@ def optimise(state: SearchState, listed: DealList) -> Steps:
 def impose_symmetry(state: SearchState, listed: DealList) -> Steps:
     """Bet on symmetric strategies, for a little longer each time."""
     symmetries = Symmetries(state.goal, listed)
-    for attempt in count():
+    for attempt in count() if symmetries.usable else ():
         group = symmetries.group(1 + attempt % 3)
         yield
         if group:
@@ -146,6 +148,7 @@ class _Program:
 
 def _general(model: Model, listed: DealList) -> Generator[None, None, _Program]:
     goal, game = model.goal, model.game
+    rights, passes = model.results() if goal.simple else (model.points(),) * 2
     program = _Program(listed, model.variables, model.policy)
     cp, literals = program.cp, program.literals
     for clause in model.clauses:
@@ -154,17 +157,16 @@ def _general(model: Model, listed: DealList) -> Generator[None, None, _Program]:
     for choice in model.choices:
         cp.add_exactly_one(literals(choice))
         yield
-    rights, passes = model.results()
     # Under symmetry, many deals have the same literals.
-    _, deals, twins = np.unique(np.sort(rights, 0), return_index=True, return_inverse=True, axis=1)
+    deals, twins = alike(rights, passes)
     odds = np.zeros(len(deals), np.int64)
-    np.add.at(odds, twins.ravel(), program.odds)
+    np.add.at(odds, twins, program.odds)
     counts, add_up = goal.winning_counts, cp_model.LinearExpr.sum
     scores = []
     for deal in deals:
         yield
         right, passed = literals(rights[:, deal].tolist()), literals(passes[:, deal].tolist())
-        if game.score == "right":
+        if game.score == "right" or not goal.simple:
             scores.append(add_up(right))
             continue
         scores.append(won := cp.new_bool_var(""))
@@ -191,6 +193,6 @@ def _covering(listed: DealList) -> _Program:
     program = _Program(listed, listed.size, read)
     for ball in (neighbours(np.arange(listed.size), players) + 1).tolist():
         program.cp.add_bool_or(program.literals(ball))
-    won = program.literals((-1 - as_words(listed.hats)).tolist())
+    won = program.literals((-1 - as_words(listed.deals)).tolist())
     program.maximise(won, np.arange(listed.size), program.odds.tolist())
     return program

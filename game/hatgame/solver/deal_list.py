@@ -1,5 +1,9 @@
-"""Every legal deal of a game, with its odds: what the searches work on."""
+"""Every legal deal of a game, with what the rules core says of it: what the searches work on.
 
+The searches number a seat's guesses by their places in `game.calls.values`, and a pass is PASS.
+"""
+
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -9,22 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
-from hatgame.dealing.odds import deal_odds
-from hatgame.dealing.space import MAX_LISTED, deal_space, every_deal
+from hatgame.compiled import compiled
+from hatgame.dealing.odds import odds_by_kind
+from hatgame.dealing.space import MAX_LISTED, deal_space, digits, every_deal
+from hatgame.referees import Flags, Referees, deals_at_once
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
-from hatgame.solver.counting import from_mean_right
-from hatgame.solver.goal import Bound, Goal
+from hatgame.solver import scope
+from hatgame.solver.goal import Goal
 from hatgame.strategy.policy import Case, Lookup, Policy
-from hatgame.view import NO_CALL, PASS
+from hatgame.view import PASS, Call
 from hatgame.views import Small, Views
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Answer = Callable[[Views, Indices], Any]
-"""Makes a call for each view. It is also told which deals they come from."""
+"""Gives the code of a call for each view. It is also told which deals they come from."""
 
-_MOST_WORK = 10**8
+MOST_WORK = 10**8
+_MOST_POINTS = 1 << 22
 
 
 class Classes(NamedTuple):
@@ -37,27 +44,42 @@ class Classes(NamedTuple):
         return len(self.firsts)
 
 
-def classify(rows: NDArray[Any], game: Game) -> Classes:
-    """Classify columns of hats or calls, in order of their first row, then their second, ..."""
-    base = game.colours - NO_CALL
+class Guesses(NamedTuple):
+    """Some of one seat's guesses, each in some deal."""
+
+    deals: Indices
+    places: Small
+
+
+def classify(rows: NDArray[Any]) -> Classes:
+    """Classify columns of numbers from 0 up, in order of their first row, then the second, ..."""
+    base = int(rows.max(initial=0)) + 1
     if base ** len(rows) >> 63:
-        return Classes(*distinct(as_keys(rows - NO_CALL, base)))
+        return Classes(*distinct(as_keys(rows, base)))
     keys = np.zeros(rows.shape[1], np.int64)  # numbers sort several times faster than strings
     for row in rows:
-        keys = keys * base + (row - NO_CALL)
+        keys = keys * base + row
     return Classes(*distinct(keys))
 
 
-def view_rows(views: Views, listens: bool = True) -> Small:
-    return np.vstack([views.seen, *(calls for _, calls in views.heard if listens)])
+def classify_pairs(ids: Indices, others: NDArray[Any]) -> Classes:
+    return Classes(*distinct(ids * (int(others.max(initial=0)) + 1) + others))
 
 
-def play(game: Game, hats: Small, answer: Answer) -> Outcomes:
-    rounds = Rounds(game, hats, np.zeros(hats.shape[1], np.uint32))
+def classify_views(views: Views) -> Classes:
+    return classify(views.keys().view(np.uint8).reshape(views.rounds, -1).T)
+
+
+def play(game: Game, deals: Small, answer: Answer) -> Outcomes:
+    rounds = _rounds(game, deals)
     while not rounds.over:
         asked = rounds.asked()
         rounds.advance({s: answer(rounds.views(s), rounds.open_rounds(s)) for s in asked})
     return rounds.outcome()
+
+
+def _rounds(game: Game, deals: Small) -> Rounds:
+    return Rounds(game, deals, np.zeros(deals.shape[1], np.uint32))
 
 
 def following(policy: Policy) -> Answer:
@@ -68,22 +90,38 @@ def scores_of(game: Game, rounds: Outcomes) -> NDArray[Any]:
     return rounds.right if game.score == "right" else rounds.won.view(np.int8)
 
 
+def formula_steps(game: Game) -> int:
+    """Give the most work that formulas add to one round."""
+    return 0 if scope.CLASSIC.covers(game) else compiled(game).steps
+
+
+def work_per_deal(game: Game) -> int:
+    """Estimate the work to play one deal, or to try each guess on it if that is more."""
+    tries = 1 if game.guesses_own_colour else len(game.calls.values)
+    return max((game.players * game.askings) ** 2, tries * formula_steps(game))
+
+
 def listable(game: Game) -> bool:
     size = deal_space(game).size
-    return size <= MAX_LISTED and size * (game.players * game.askings) ** 2 <= _MOST_WORK
+    small = size <= MAX_LISTED and size * work_per_deal(game) <= MOST_WORK
+    return small and scope.GENERAL.covers(game)
 
 
 class DealList:
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: Goal, sample: Small | None = None) -> None:
+        """A `sample` of deals, each as likely as the next, can stand in for the whole list."""
         self.goal, self.game = goal, goal.game
-        self.hats = every_deal(self.game)
-        self.size: int = self.hats.shape[1]
+        self.deals = every_deal(self.game) if sample is None else sample
+        self.size: int = self.deals.shape[1]
+        self.codes = np.array([*self.game.calls.codes, PASS], np.int16)
+        """The code of the call at each place."""
         # Odds can outgrow any array's integers, but only a few different ones occur.
-        firsts, kinds = classify(np.sort(self.hats, axis=0), self.game)
-        odds = deal_odds(self.game, self.hats[:, firsts])
-        self.odds = sorted(set(odds))
-        ranks = {each: rank for rank, each in enumerate(self.odds)}
-        self.ranks: Indices = np.array([ranks[each] for each in odds])[kinds]
+        odds, kinds = np.ones(1, object), np.zeros(self.size, np.intp)
+        if sample is None:
+            odds, kinds = odds_by_kind(self.game, self.deals)
+        different, ranks = np.unique(odds, return_inverse=True)
+        self.odds: list[int] = different.tolist()
+        self.ranks: Indices = ranks[kinds]
         """For each deal, the place of its odds in `odds`."""
         self.total = self.weigh(np.ones(self.size))
         self.shares: Floats = np.array([each / self.total for each in self.odds])[self.ranks]
@@ -99,17 +137,68 @@ class DealList:
         return Fraction(int(scores.min())) if self.goal.worst else mean, mean
 
     def play(self, answer: Answer) -> Outcomes:
-        return play(self.game, self.hats, answer)
+        return play(self.game, self.deals, answer)
 
-    def replay(self, calls: Small) -> Outcomes:
+    def replay(self, places: Small) -> Outcomes:
         """Play a silent game in which each seat makes these calls at its first asking."""
-        return self.play(lambda views, deals: calls[views.seat] if views.asking == 1 else PASS)
+        return _judged(self.game, self.deals, self.codes[places])
 
     @cached_property
     def sights(self) -> list[Classes]:
-        """For each seat, the deals that look the same to it."""
-        sees = map(self.game.schedule.sees, range(self.game.players))
-        return [classify(self.hats[list(seats)], self.game) for seats in sees]
+        """For each seat, the deals that it cannot tell apart before it has heard anything."""
+        rounds = _rounds(self.game, self.deals)
+        return [classify_views(rounds.views(seat)) for seat in range(self.game.players)]
+
+    @cached_property
+    def hits(self) -> list[Guesses]:
+        """For each seat, the guesses that are right, if that turns on no other seat's call."""
+        assert self.goal.separate
+        if self.game.guesses_own_colour:  # one in each deal, so there is no need to try the rest
+            every = np.arange(self.size)
+            return [Guesses(every, hats) for hats in self.deals[: self.game.players]]
+        return self.hits_by_trial()
+
+    def hits_by_trial(self) -> list[Guesses]:
+        counts, marks = np.array(self.game.calls.counts)[:, None], []
+        for deals, tried in self._pairings((int(counts.max()),)):
+            calls = self.codes[np.where(tried < counts, tried, PASS)]
+            marks.append(Referees(self.game, deals).marks(calls))
+        found = (np.nonzero(row.reshape(self.size, -1)) for row in np.hstack(marks))
+        return [Guesses(deals, places.astype(np.int16)) for deals, places in found]
+
+    @property
+    def work_to_judge(self) -> int:
+        """Count the guesses, in all deals, that a model of the game has to tell apart."""
+        if self.goal.simple:
+            return sum(max(self.size, len(hits.deals)) for hits in self.hits)
+        return self.size * sum(self.goal.options)
+
+    @property
+    def can_try_all_calls(self) -> bool:
+        rounds = self.size * math.prod(self.goal.options)
+        work = rounds * (self.game.players + formula_steps(self.game))
+        return rounds * self.goal.top <= _MOST_POINTS and work <= 10 * MOST_WORK
+
+    @cached_property
+    def points(self) -> Flags:
+        """Judge every way for the seats to call, on every deal.
+
+        There is an axis for the points that can be scored, one for the deals, and one for each
+        seat's calls, where a pass comes last.
+        """
+        counts, points = np.array(self.game.calls.counts)[:, None], []
+        for deals, tried in self._pairings(self.goal.options):
+            rounds = _judged(self.game, deals, self.codes[np.where(tried < counts, tried, PASS)])
+            points.append(rounds.marks if self.game.score == "right" else rounds.won[None])
+        return np.hstack(points).reshape(-1, self.size, *self.goal.options)
+
+    def _pairings(self, sizes: tuple[int, ...]) -> Iterator[tuple[Small, Indices]]:
+        """Pair each deal with each way to fill rows of these sizes, some at a time."""
+        numbers = range(self.size * math.prod(sizes))
+        step = deals_at_once(self.game.players + formula_steps(self.game))
+        for start in numbers[::step]:
+            rows = digits(numbers[start : start + step], (self.size, *sizes), np.intp)
+            yield self.deals.take(rows[0], axis=1), rows[1:]
 
     @cached_property
     def rules(self) -> int:
@@ -119,63 +208,29 @@ class DealList:
         return self.size * self.game.players * self.game.askings
 
     def tabulate(self, calls: NDArray[Any], askings: NDArray[Any]) -> Policy:
-        """Find the rules behind each seat's last call in each deal, made at these askings."""
+        """Find the rules behind the code of each seat's last call, made at these askings."""
         game, listens = self.game, not self.goal.silent
-        rules: list[dict[Case, int]] = [{} for _ in range(game.players)]
+        rules: list[dict[Case, Call]] = [{} for _ in range(game.players)]
 
         def answer(views: Views, deals: Indices) -> Any:
-            seat, asking = views.seat, views.asking
-            now = askings[seat, deals] == asking
-            said, rows = np.where(now, calls[seat, deals], PASS), view_rows(views, listens)
-            firsts, seen = classify(rows, game).firsts, len(views.visible)
-            firsts = firsts[said[firsts] != PASS]
-            for row, call in zip(rows[:, firsts].T.tolist(), said[firsts].tolist(), strict=True):
-                heard = tuple(each for each in row[seen:] if each != NO_CALL)
-                rules[seat][Case(asking, tuple(row[:seen]), heard)] = call
+            seat = views.seat
+            said = np.where(askings[seat, deals] == views.asking, calls[seat, deals], PASS)
+            firsts = classify_views(views).firsts
+            if len(firsts := firsts[said[firsts] != PASS]):
+                cases = map(Case.of, views.take(firsts).each())
+                guesses = map(game.calls.call, said[firsts].tolist())
+                rules[seat].update(zip(cases, guesses, strict=True))
             return said
 
         self.play(answer)
         sees = game.schedule.sees
         return Policy(Lookup(s, sees(s), listens, own) for s, own in enumerate(rules) if own)
 
-    def likeliest(self, patient: bool) -> Outcomes:
-        """Let each seat say its likeliest colour. If patient, it passes until it is sure."""
 
-        def answer(views: Views, deals: Indices) -> Any:
-            hats, game = self.hats[views.seat, deals], self.game
-            ids = classify(view_rows(views), game).ids
-            cells = classify_pairs(ids, hats)
-            odds = np.bincount(cells.ids, self.shares[deals])
-            order = cells.firsts[np.argsort(odds, kind="stable")]
-            best = np.zeros(len(deals), np.int16)
-            best[ids[order]] = hats[order]  # the last to be written is the likeliest
-            last_chance = views.asking == game.askings and not self.goal.wrong_matters
-            if not patient or last_chance:
-                return best[ids]
-            return np.where(np.bincount(ids[cells.firsts])[ids] == 1, best[ids], PASS)
-
-        return self.play(answer)
-
-    def bounds(self) -> Iterator[Bound]:
-        """Count as `counting` does, but view by view, which needs no independence."""
-        goal, game, rights = self.goal, self.game, 0
-        # A guarantee holds whatever the odds, and even ones usually give the most away.
-        odds, total = ([1] * len(self.odds), self.size) if goal.worst else (self.odds, self.total)
-        weights = np.array(odds, object if total >> 62 else np.int64)[self.ranks]
-        for seat in goal.blind:
-            known = [other for other in range(game.players) if goal.learns[seat] >> other & 1]
-            ids = classify(self.hats[known], game).ids
-            cells = classify_pairs(ids, self.hats[seat])
-            sums, most = np.zeros((2, len(cells)), weights.dtype)
-            np.add.at(sums, cells.ids, weights)
-            np.maximum.at(most, ids[cells.firsts], sums)
-            rights += int(most.sum())
-        why = "a seat's best guess in each view makes too few right on average to do better"
-        told = game.players - len(goal.blind)
-        for value, reason in from_mean_right(goal, Fraction(rights, total), told, why):
-            step = 1 if goal.worst else total
-            yield Bound(Fraction(int(value * step), step), reason)
-
-
-def classify_pairs(ids: Indices, hats: Small) -> Classes:
-    return Classes(*distinct(ids * (int(hats.max()) + 1) + hats))
+def _judged(game: Game, deals: Small, calls: Small) -> Outcomes:
+    """Have each seat make these calls at its first asking, whatever it sees and hears."""
+    rounds = _rounds(game, deals)
+    while not rounds.over:
+        first, seats = rounds.step.asking == 1, rounds.step.seats
+        rounds.advance({s: calls[s] if first else calls[s, rounds.open_rounds(s)] for s in seats})
+    return rounds.outcome()

@@ -6,6 +6,7 @@ import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow  # type: ignore[import-untyped]
 
 from hatgame.rounds import Flags
+from hatgame.solver import scope
 from hatgame.solver.deal_list import DealList, classify_pairs
 from hatgame.solver.goal import Bound
 from hatgame.solver.state import SearchState, Steps
@@ -17,12 +18,13 @@ _WHY = "each view's guess can be right in only one deal, and a maximum flow shar
 def fits(listed: DealList) -> bool:
     goal = listed.goal
     return (
-        goal.silent
+        scope.CLASSIC.covers(goal.game)
+        and goal.silent
         and (goal.more_is_better if goal.worst else goal.one_is_enough)
         and listed.size * listed.game.players <= _MOST_ARCS
         and all(
             len(classify_pairs(sight.ids, hats)) == listed.size
-            for sight, hats in zip(listed.sights, listed.hats, strict=True)
+            for sight, hats in zip(listed.sights, listed.deals, strict=True)
         )
     )
 
@@ -33,10 +35,10 @@ def share_out(state: SearchState, listed: DealList) -> Steps:
         target = state.target if goal.worst else 1
         needed = target if state.game.score == "right" else goal.winning_counts[0]
         right = _assign(listed, needed)
-        calls = np.zeros_like(listed.hats)
+        calls = np.zeros_like(listed.deals)
         for seat, sight in enumerate(listed.sights):
             table = np.zeros(len(sight), np.int16)
-            table[sight.ids[right[seat]]] = listed.hats[seat, right[seat]]
+            table[sight.ids[right[seat]]] = listed.deals[seat, right[seat]]
             calls[seat] = table[sight.ids]
         state.offer_rounds(listed.replay(calls), "a maximum flow")
         if not goal.worst:
@@ -66,4 +68,4 @@ def _assign(listed: DealList, needed: int) -> Flags:
     flow.set_node_supply(sink, -needed * listed.size)
     status = flow.solve_max_flow_with_min_cost()
     assert status == flow.OPTIMAL
-    return np.asarray(flow.flows(arcs), bool).reshape(listed.hats.shape)
+    return np.asarray(flow.flows(arcs), bool).reshape(listed.deals.shape)

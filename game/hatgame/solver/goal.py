@@ -1,4 +1,7 @@
-"""What the team is after, and the features of a game on which the arguments turn."""
+"""What the team is after, and the features of a game on which the arguments turn.
+
+A feature is false, or empty, in a game whose rules are outside the `scope` in which it has meaning.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,11 +9,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from hatgame.compiled import compiled
 from hatgame.errors import InputError
-from hatgame.layout import whole_numbers
+from hatgame.formulas.tree import Apply, Choice, Comprehension, Logic, Name, Node
+from hatgame.layout import layout_of
 from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.scoring import wins
+from hatgame.solver import scope
 from hatgame.text import brief
 
 
@@ -39,6 +45,28 @@ class Goal:
         """The most that one round can score."""
         return self.game.players if self.game.score == "right" else 1
 
+    @property
+    def options(self) -> tuple[int, ...]:
+        """How many different calls each seat has."""
+        return tuple(count + self.game.may_pass for count in self.game.calls.counts)
+
+    @cached_property
+    def separate(self) -> bool:
+        """Whether a seat's being right turns only on the deal and its own call."""
+        formula = self.game.right_when and compiled(self.game).right_when
+        return scope.GENERAL.covers(self.game) and not (formula and _reads_others(formula.root))
+
+    @cached_property
+    def by_counts(self) -> bool:
+        """Whether the numbers right and wrong decide the score, as `score` takes them to."""
+        game = self.game
+        return scope.GENERAL.covers(game) and (game.score == "right" or not game.win_when)
+
+    @property
+    def simple(self) -> bool:
+        """Whether each seat is judged alone, and the team by counting."""
+        return self.separate and self.by_counts
+
     def score(self, right: int, wrong: int) -> int:
         return right if self.game.score == "right" else int(wins(self.game, right, wrong, 0))
 
@@ -60,7 +88,7 @@ class Goal:
         """Whether a right guess never hurts, and a wrong one is as good as a pass."""
         counts, players = self.winning_counts, self.game.players
         upwards = bool(counts) and len(counts) == players + 1 - counts[0]
-        return self.game.score == "right" or (upwards and not self.wrong_matters)
+        return self.simple and (self.game.score == "right" or (upwards and not self.wrong_matters))
 
     @property
     def one_is_enough(self) -> bool:
@@ -71,17 +99,20 @@ class Goal:
         """Whether the team wins just when someone is right and nobody is wrong."""
         game = self.game
         any_number = self.winning_counts == list(range(1, game.players + 1))
-        return game.score == "win" and game.may_pass and not game.max_wrong and any_number
+        strict = game.score == "win" and game.may_pass and not game.max_wrong
+        return self.simple and strict and any_number
 
     @property
     def independent(self) -> bool:
         """Whether no hat says anything about another."""
-        return not (self.game.conditioned or self.game.supply)
+        game = self.game
+        linked = game.conditioned or game.supply
+        return scope.GENERAL.covers(game) and bool(game.colours) and not linked
 
     @property
     def even(self) -> bool:
         """Whether the hats are independent, and each seat's colours equally likely."""
-        return self.independent and len(set(self.game.weights)) == 1
+        return self.independent and len(set(self.game.weights)) == 1 and not self.game.seat_weights
 
     @cached_property
     def silent(self) -> bool:
@@ -100,8 +131,16 @@ class Goal:
 
     @cached_property
     def learns(self) -> list[int]:
-        """For each seat, a bit for each hat that it sees or might be told about."""
-        schedule, known = self.game.schedule, list(self.sights)
+        """For each seat, a bit for each hat that it sees or might hear about."""
+        return self._passed_on(self.sights)
+
+    @cached_property
+    def informants(self) -> list[int]:
+        """For each seat, a bit for each seat whose view can affect its call."""
+        return self._passed_on([1 << seat for seat in range(self.game.players)])
+
+    def _passed_on(self, own: list[int]) -> list[int]:
+        schedule, known = self.game.schedule, list(own)
         told: dict[int, int] = {}
         for _ in range(0 if self.silent else self.game.askings):
             before = dict(told)
@@ -117,13 +156,15 @@ class Goal:
     @cached_property
     def blind(self) -> list[int]:
         """The seats that nothing can tell about their own hats."""
+        if not scope.NOISY.covers(self.game):
+            return []
         return [seat for seat, known in enumerate(self.learns) if not known >> seat & 1]
 
     @cached_property
-    def weights(self) -> dict[int, list[int]]:
-        """For each number of colours that some seat has, their odds as whole numbers."""
-        weights = list(whole_numbers(self.game.weights))
-        return {count: weights[:count] for count in set(self.game.seat_colours)}
+    def weights(self) -> list[tuple[int, ...]]:
+        """For each seat, the odds of its colours as whole numbers."""
+        layout = layout_of(self.game)
+        return [row.odds or (1,) * len(row.values) for row in layout.rows[: layout.hats]]
 
     @property
     def totals(self) -> tuple[int, ...]:
@@ -136,22 +177,27 @@ class Goal:
     @cached_property
     def chances(self) -> list[Fraction]:
         """For each seat, the odds of its likeliest colour, if hats are independent."""
-        best = {count: Fraction(max(odds), sum(odds)) for count, odds in self.weights.items()}
-        return [best[count] for count in self.game.seat_colours]
+        return [Fraction(max(odds), sum(odds)) for odds in self.weights]
 
     @property
     def divisible(self) -> bool:
         """Whether any few seats that win among themselves win for the whole team."""
-        return self.silent and self.independent and (self.one_is_enough or self.pass_game)
+        return self.apart and (self.one_is_enough or self.pass_game)
+
+    @property
+    def apart(self) -> bool:
+        """Whether some seats can be taken out, to play a game of their own."""
+        return scope.CLASSIC.covers(self.game) and self.silent and self.independent
 
     def among(self, seats: Seats, needed: int = 1) -> Self:
-        """Make a game for only these seats of a silent one with independent hats."""
+        """Make a game for only these seats, of one whose seats are `apart`."""
         game, places = self.game, {seat: place for place, seat in enumerate(seats)}
         sight = [[places[s] for s in game.schedule.sees(seat) if s in places] for seat in seats]
         smaller = replace(
             game,
             players=len(seats),
             seat_colours=tuple(game.seat_colours[seat] for seat in seats),
+            seat_weights=tuple(game.seat_weights[seat] for seat in seats if game.seat_weights),
             sight="listed",
             sight_lists=tuple(map(tuple, sight)),
             order="together",
@@ -222,6 +268,21 @@ class Goal:
                     watchers[other] -= 1
                     doubtful.append(other)
         return tuple(sorted(kept))
+
+
+def _reads_others(node: Node) -> bool:
+    """Whether a formula may read any call but `calls[me]`."""
+    match node:
+        case Apply("index", [Name("calls"), Name("me")]):
+            return False
+        case Apply(_, parts) | Logic(_, parts):
+            return any(map(_reads_others, parts))
+        case Choice(condition, then, otherwise):
+            return any(map(_reads_others, (condition, then, otherwise)))
+        case Comprehension(item, loops) if not any("me" in loop.target for loop in loops):
+            read = [each for loop in loops for each in (loop.source, loop.condition) if each]
+            return any(map(_reads_others, (item, *read)))
+    return "calls" in node.needs
 
 
 def bits(seats: Iterable[int]) -> int:

@@ -6,8 +6,10 @@ from itertools import product
 
 import numpy as np
 
+from hatgame.layout import layout_of
 from hatgame.rounds import Flags
-from hatgame.solver.deal_list import DealList
+from hatgame.solver import scope
+from hatgame.solver.deal_list import DealList, Guesses, Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
 from hatgame.strategy.policy import Policy
@@ -30,7 +32,7 @@ class Earshot:
                 self.heard[seat, asking] = [t for t in spoken if t[0] in schedule.hears(seat)]
 
     def options(self, seat: int) -> int:
-        return self._game.seat_colours[seat] + self._game.may_pass
+        return self._listed.goal.options[seat]
 
     def by_history(self, turn: Turn) -> int:
         """Count the clauses if there is a rule for everything that might be heard."""
@@ -61,11 +63,16 @@ class HearingModel(Model):
         super().__init__(goal, listed)
         game, earshot = self.game, Earshot(listed)
         self._stands: dict[Turn, Literals] = {}
-        """For each deal, the seat's guess so far: a column per colour, and a last one for none."""
+        """For each deal, the seat's guess so far: a column per guess, and a last one for none."""
+        self._sounds: dict[Turn, Literals] = {}
+        """The same, as others hear it."""
         for turn, heard in earshot.heard.items():
             seat, asking = turn
             stands = self._stands[turn] = self.new(listed.size, earshot.options(seat))
             self.choices += stands.tolist()
+            self._sounds[turn] = np.take_along_axis(stands, self._heard_for(seat), axis=1)
+            if not game.repeats and asking == game.askings:
+                self._keep_legal(turn, heard)
             if asking > 1:
                 self.require(-self._stands[seat, asking - 1][:, :-1], stands[:, :-1])
             if earshot.by_history(turn) <= earshot.by_pairs(turn):
@@ -74,14 +81,40 @@ class HearingModel(Model):
                 self._tie_by_pairs(turn, heard)
         self._last = [self._stands[seat, game.askings] for seat in range(game.players)]
         self.cells = []
-        for seat, stands in enumerate(self._last):
+        for seat in range(game.players if scope.CLASSIC.covers(game) else 0):
             seats = (*(other for other in range(game.players) if other != seat), seat)
-            right = stands[np.arange(listed.size), listed.hats[seat]]
-            self.cells.append(Cells(seats, listed.hats[list(seats)], right))
+            right = self.makes(seat, listed.hits[seat])
+            self.cells.append(Cells(seats, listed.deals[list(seats)], right))
+
+    def _heard_for(self, seat: int) -> Indices:
+        """For each deal and each call that others might hear, give the call that the seat made."""
+        layout, calls = layout_of(self.game), self.game.calls
+        if (row := layout.noise.get(seat)) is None:
+            return np.arange(self.goal.options[seat])[None]
+        codes = [*calls.codes[: calls.counts[seat]], *[PASS] * self.game.may_pass]
+        places = {calls.call(code): place for place, code in enumerate(codes)}
+        heard = [
+            [places[calls.sound_of(seat, code, shift, ())] for code in codes]
+            for shift in layout.rows[row].values
+        ]
+        return np.argsort(heard, axis=1).take(self.listed.deals[row], axis=0)
+
+    def _keep_legal(self, turn: Turn, heard: list[Turn]) -> None:
+        """Rule out each guess that a heard one forbids."""
+        seat, calls = turn[0], self.game.calls
+        for speaker, asking in heard:
+            for said, guess in zip(
+                self._sounds[speaker, asking].T, calls.guesses(speaker), strict=False
+            ):
+                legal = set(calls.guesses(seat, [(speaker, guess)]))
+                barred = [
+                    place for place, own in enumerate(calls.guesses(seat)) if own not in legal
+                ]
+                self.require(-said[:, None], -self._stands[turn][:, barred])
 
     def _tie_by_history(self, turn: Turn, heard: list[Turn]) -> None:
         stands, sight = self._stands[turn], self.listed.sights[turn[0]]
-        for history in product(*(self._stands[each].T for each in heard)):
+        for history in product(*(self._sounds[each].T for each in heard)):
             rules = self.new(len(sight), stands.shape[1])
             self.choices += rules.tolist()
             self.require(*(-said[:, None] for said in history), -rules[sight.ids], stands)
@@ -95,19 +128,20 @@ class HearingModel(Model):
             one, other = order[gap:][alike], order[:-gap][alike]
             apart = self.new(len(heard), len(one), 1)
             for differs, each in zip(apart, heard, strict=True):
-                self.require(-differs, -self._stands[each][one], -self._stands[each][other])
+                self.require(-differs, -self._sounds[each][one], -self._sounds[each][other])
             self.require(*apart, -self._stands[turn][one], self._stands[turn][other])
 
-    def results(self) -> tuple[Literals, Literals]:
-        right = np.array([cells.right for cells in self.cells])
-        passes = np.array([stands[:, -1] for stands in self._last])
-        return right, passes if self.game.may_pass else np.full_like(right, -TRUE)
+    def makes(self, seat: int, guesses: Guesses) -> Literals:
+        return self._last[seat][guesses.deals, guesses.places]
+
+    def passes(self, seat: int) -> Literals:
+        return self._last[seat][:, -1] if self.game.may_pass else np.full(self.listed.size, -TRUE)
 
     def policy(self, values: Flags) -> Policy:
-        calls = np.full(self.listed.hats.shape, PASS)
-        askings = np.ones_like(calls)
+        places = np.full((self.game.players, self.listed.size), PASS)
+        askings = np.ones_like(places)
         for (seat, asking), stands in reversed(self._stands.items()):
             stand = values[stands].argmax(axis=1)
-            guessed = stand < self.game.seat_colours[seat]
-            calls[seat, guessed], askings[seat, guessed] = stand[guessed], asking
-        return self.listed.tabulate(calls, askings)
+            guessed = stand < self.game.calls.counts[seat]
+            places[seat, guessed], askings[seat, guessed] = stand[guessed], asking
+        return self.listed.tabulate(self.listed.codes[places], askings)

@@ -13,7 +13,7 @@ from pysat.solvers import Cadical195
 from hatgame.schedule import Seats
 from hatgame.solver.goal import Bound, Goal
 from hatgame.solver.hearing_model import Earshot, HearingModel
-from hatgame.solver.model import TRUE, Literals, Model
+from hatgame.solver.model import TRUE, Literals, Model, alike
 from hatgame.solver.silent_model import SilentModel
 from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry
@@ -32,9 +32,9 @@ class GuaranteeSearch:
             self._order = plan_elimination(goal, _MOST_CLAUSES)
         listed = self._listed = state.listed if self._order is None else None
         self.fits = self._order is not None
-        if listed:
+        if listed and (goal.simple or listed.can_try_all_calls):
             counters = 1 if goal.one_is_enough else goal.game.players
-            size = listed.size * goal.game.players * counters
+            size = listed.work_to_judge * counters
             self.fits = size + (0 if goal.silent else Earshot(listed).size) <= 2 * _MOST_CLAUSES
 
     def prove(self) -> Steps:
@@ -128,8 +128,11 @@ def _clauses(model: Model) -> list[list[int]]:
 def require_score(model: Model, target: int) -> None:
     """Require at least this score on each of the listed deals."""
     goal, players = model.goal, model.game.players
+    if not goal.simple:
+        _at_least(model, model.points(), target)
+        return
     right, passes = model.results()
-    _, deals = np.unique(np.sort(right, axis=0), axis=1, return_index=True)  # symmetry makes twins
+    deals = alike(right, passes).firsts  # symmetry makes twins
     right, passes = right[:, deals], passes[:, deals]
     counts = goal.winning_counts if model.game.score == "win" else range(target, players + 1)
     _at_least(model, right, counts[0])

@@ -8,15 +8,23 @@ from fractions import Fraction
 from functools import partial
 
 from hatgame.dealing import Dealer, deal_secret
-from hatgame.solver import annealing, covering, cpsat, flow, reductions
+from hatgame.solver import annealing, covering, cpsat, flow, greedy, reductions, scope
 from hatgame.solver.constructions import constructions, predict_score
-from hatgame.solver.deal_list import DealList, following, play, scores_of
+from hatgame.solver.deal_list import (
+    MOST_WORK,
+    DealList,
+    following,
+    formula_steps,
+    play,
+    scores_of,
+    work_per_deal,
+)
 from hatgame.solver.sat import GuaranteeSearch
 from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
 from hatgame.strategy.policy import Policy
 
 _TURN_SECONDS = 0.02
-_SAMPLED_WORK = 10**8
+_FEWEST_SAMPLES, _MOST_SAMPLES = 16, 20_000
 
 
 def run(state: SearchState, watch: Callable[[], None] = lambda: None) -> None:
@@ -67,11 +75,9 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
         yield reductions.on_the_core(state, search), 1
         return
     state.count_views()
-    listed = state.listed
-    if listed and listed.rules > MOST_RULES:
-        listed = None
-    if listed:
-        yield _likeliest(state, listed), 1
+    if listed := _searchable(state):
+        if goal.separate:
+            yield _likeliest(state, listed), 1
         if flow.fits(listed):
             yield flow.share_out(state, listed), 1
             return
@@ -86,14 +92,14 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
     if goal.worst:
         if (guarantees := GuaranteeSearch(state)).fits:
             yield guarantees.prove(), 4
-            if goal.silent:
+            if goal.silent and scope.CLASSIC.covers(state.game):
                 yield guarantees.impose_symmetry(), 1
     elif state.bound.value == goal.top:
         yield reductions.for_a_sure_win(state, search), 1
     if goal.merged:
         yield reductions.on_merged_seats(state, search), 0.5
     many_right = goal.more_is_better and not goal.one_is_enough and state.game.score == "win"
-    if many_right and goal.silent and goal.independent:
+    if many_right and goal.apart:
         yield reductions.beside_steady_bets(state, search), 1
     hopeless = codes and players > 9  # it would only take a core from the search for codes
     if listed and cpsat.fits(listed) and not hopeless and not (goal.worst and goal.divisible):
@@ -109,6 +115,10 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
         yield reductions.in_small_teams(state, search), 0.3 if listed else 1
 
 
+def _searchable(state: SearchState) -> DealList | None:
+    return state.listed if state.listed and state.listed.rules <= MOST_RULES else None
+
+
 def _construct(state: SearchState) -> None:
     """Try every construction, whatever the time limit, so that there is always a strategy."""
     goal, game, unsure = state.goal, state.game, []
@@ -122,24 +132,37 @@ def _construct(state: SearchState) -> None:
             return
         if mean is None:
             unsure.append((method, policy, sure))
+    if not scope.CLASSIC.covers(game):
+        unsure += [(method, policy, Fraction(0)) for method, policy in _for_any_rules(state)]
     if not unsure:
         return
     if state.listed:
         for method, policy, _ in unsure:
             state.offer_policy(policy, method)
         return
-    samples = max(16, min(20_000, _SAMPLED_WORK // (game.players * game.askings) ** 2))
-    hats = Dealer(game, deal_secret("constructions")).deal(range(samples)).rows
+    work = (game.players * game.askings) ** 2 + formula_steps(game)
+    samples = max(_FEWEST_SAMPLES, min(_MOST_SAMPLES, MOST_WORK // work))
+    deals = Dealer(game, deal_secret("constructions")).deal(range(samples)).rows
     for method, policy, sure in unsure:
-        rounds = play(game, hats, following(policy))
+        rounds = play(game, deals, following(policy))
         estimate = Fraction(int(scores_of(game, rounds).sum()), samples)
         state.offer(Candidate(sure, estimate, method, partial(Policy, policy.parts), 0, True))
         if state.over:
             return
 
 
+def _for_any_rules(state: SearchState) -> Iterator[tuple[str, Policy]]:
+    goal, game = state.goal, state.game
+    yield "passing" if game.may_pass else "fixed guesses", Policy([])
+    samples = min(_MOST_SAMPLES, MOST_WORK // work_per_deal(game), MOST_RULES // game.players)
+    if goal.separate and samples >= _FEWEST_SAMPLES and not _searchable(state):
+        sample = Dealer(game, deal_secret("likeliest")).deal(range(samples)).rows
+        yield "the likeliest guesses in a sample of deals", greedy.from_a_sample(goal, sample)
+
+
 def _likeliest(state: SearchState, listed: DealList) -> Steps:
-    state.offer_rounds(listed.likeliest(patient=False), "guessing the likeliest colour")
+    noun = "colour" if state.game.guesses_own_colour else "answer"
+    state.offer_rounds(greedy.likeliest(listed, patient=False), f"guessing the likeliest {noun}")
     yield
     if state.game.may_pass:
-        state.offer_rounds(listed.likeliest(patient=True), "guessing when sure")
+        state.offer_rounds(greedy.likeliest(listed, patient=True), "guessing when sure")

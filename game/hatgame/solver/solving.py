@@ -16,13 +16,14 @@ from hatgame.extras import needs_extra
 from hatgame.gamefile import Source, load_game
 from hatgame.rounds import Outcomes
 from hatgame.rules import Game
-from hatgame.solver.deal_list import following
+from hatgame.solver import scope
+from hatgame.solver.deal_list import following, formula_steps
 from hatgame.solver.goal import Goal
 from hatgame.solver.state import SearchState
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.policy import Policy
 from hatgame.strategy.solved import policy_strategy, write_text
-from hatgame.text import brief, counted
+from hatgame.text import brief, counted, listing
 from hatgame.verifier import jobs
 from hatgame.verifier.determinism import cross_check
 from hatgame.verifier.verdict import Verdict, spell
@@ -32,6 +33,7 @@ _SEED = "0"
 # A round's turns each read about as many values as there are turns. These rates leave room.
 _VALUES_PER_SECOND = 2 * 10**8
 _ARRAYS_PER_SECOND = 400_000
+_VALUES_PER_STEP = 4
 _FEW_RULES = 32
 
 
@@ -125,6 +127,9 @@ def solve(
     started = time.monotonic()
     game = game if isinstance(game, Game) else load_game(game)
     goal = Goal(game, objective)
+    game.require_playable()
+    if unknown := sorted(game.features - scope.GENERAL.rules):
+        raise GameError(f"{game.name} cannot be solved: no method handles {listing(unknown)}")
     if not isinstance(time_limit, int | float) or not time_limit > 0:
         raise InputError(f"the time limit must be some seconds above 0, not {brief(time_limit)}")
     check = _Verification(game, time_limit)
@@ -177,7 +182,8 @@ class _Verification:
                 f"{counted(game.askings, 'asking')} make {turns:,} turns a round, "
                 f"and the limit is {MAX_TURNS:,}"
             )
-        per_second, deals = _VALUES_PER_SECOND / (turns * (turns + 30)), deal_space(game).size
+        values = turns * (turns + 30) + _VALUES_PER_STEP * formula_steps(game)
+        per_second, deals = _VALUES_PER_SECOND / values, deal_space(game).size
         self._samples = None
         if deals > per_second * min(5, max(2, time_limit / 10)):
             deals = self._samples = 10 ** max(2, min(5, int(math.log10(per_second))))

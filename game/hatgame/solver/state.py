@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from hatgame.rounds import Outcomes
+from hatgame.solver import greedy, scope
 from hatgame.solver.counting import counting_bound
 from hatgame.solver.deal_list import DealList, following, listable, scores_of
 from hatgame.solver.goal import Bound, Goal
@@ -71,9 +72,10 @@ class SearchState:
                 self.bound = bound
 
     def count_views(self) -> None:
-        """Where hats depend on each other, only a list of the deals gives a counting bound."""
-        if not self.goal.independent and self.listed:
-            for bound in self.listed.bounds():
+        """Where hats are linked or the rules are newer, a list of the deals may give a bound."""
+        counted_already = scope.CLASSIC.covers(self.game) and self.goal.independent
+        if not counted_already and self.listed:
+            for bound in greedy.bounds(self.listed):
                 self.prove(bound)
 
     def offer(self, found: Candidate) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.solver import scope
 from hatgame.solver.deal_list import DealList, Indices, classify
 from hatgame.solver.goal import Goal
 from hatgame.views import Small
@@ -49,9 +50,9 @@ def power(symmetry: Symmetry, times: int) -> Symmetry:
     return result
 
 
-def find_columns(known: Small, wanted: Small, goal: Goal) -> Indices | None:
+def find_columns(known: Small, wanted: Small) -> Indices | None:
     """Say where each wanted column is among the known ones, if all are there."""
-    firsts, ids = classify(np.hstack([known, wanted]), goal.game)
+    firsts, ids = classify(np.hstack([known, wanted]))
     return firsts[ids[known.shape[1] :]] if len(firsts) == known.shape[1] else None
 
 
@@ -61,6 +62,8 @@ class Symmetries:
         self._colours = goal.game.colours
         self._size = goal.game.players * self._colours
         self._rng = Random(0)
+        self.usable = scope.CLASSIC.covers(goal.game) and self._size <= _MOST_HATS
+        """If not, none are found."""
         # Then each seat's colours can be shuffled on their own.
         self._free = goal.even or (goal.independent and goal.worst)
 
@@ -80,7 +83,7 @@ class Symmetries:
 
     def simple(self) -> Iterator[Symmetry]:
         """Yield swaps of two colours, and a few ways to move the seats."""
-        if self._size > _MOST_HATS:
+        if not self.usable:
             return
         game, seats = self._game, range(self._game.players)
         for group in [[seat] for seat in seats] if self._free else [list(seats)]:
@@ -108,7 +111,7 @@ class Symmetries:
         Two symmetries drawn at random generate nearly everything. So the new one must turn each of
         the others into a power of itself, which keeps the group small.
         """
-        if self._size > _MOST_HATS:
+        if not self.usable:
             return None
         pairs = []
         for each in group:
@@ -199,13 +202,13 @@ class Symmetries:
         if self._free:
             return True
         if goal.independent:
-            weights = self._game.weights
+            by_seat = self._game.seat_weights or [self._game.weights] * self._game.players
+            weights = [weight for own in by_seat for weight in own]
             return all(
-                weights[hat % self._colours] == weights[image % self._colours]
-                for hat, image in enumerate(symmetry.tolist())
+                weights[hat] == weights[image] for hat, image in enumerate(symmetry.tolist())
             )
         assert listed
-        places = find_columns(listed.hats, self.move_deals(symmetry, listed.hats), goal)
+        places = find_columns(listed.deals, self.move_deals(symmetry, listed.deals))
         return places is not None and (
             goal.worst or bool((listed.ranks[places] == listed.ranks).all())
         )

@@ -1,20 +1,21 @@
 """The solver's strategies, as data: parts that each tell a few seats what to call.
 
 A part's arithmetic works on numbers and on arrays alike, so that a table and the verifier run the
-same code. Only the standard library is needed for numbers.
+same code. Only the standard library is needed for numbers. It counts hats and guesses by their
+places among the game's, while a lookup holds the values that players see.
 """
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import compress
 from operator import xor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hatgame.rules import Game
 from hatgame.schedule import Seats
-from hatgame.view import NO_CALL, PASS, Call, View
+from hatgame.view import PASS, Call, View
 
 if TYPE_CHECKING:
     from hatgame.views import Views
@@ -24,7 +25,7 @@ _MOST_NAMED = 12
 
 
 class Known(NamedTuple):
-    """A view, with a number or an array for each hat and call. A pass is PASS."""
+    """A view, with a place or an array of them for each hat and call. A pass is PASS."""
 
     game: Game
     seat: int
@@ -35,40 +36,50 @@ class Known(NamedTuple):
 
 class Case(NamedTuple):
     asking: int
-    seen: tuple[int, ...]
-    heard: tuple[int, ...]
+    seen: tuple[Any, ...]
+    heard: tuple[Call, ...]
+    told: Any = None
+
+    @classmethod
+    def of(cls, view: View) -> "Case":
+        return cls(view.asking, view.seen, tuple([call for _, call in view.heard]), view.told)
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """One seat's call for each case. In any other case it passes, or else says colour 0."""
+    """One seat's guess for each case. In any other case it is idle."""
 
     seat: int
     sees: Seats
     listens: bool
-    rules: Mapping[Case, int]
+    rules: Mapping[Case, Call]
 
     @property
     def seats(self) -> Seats:
         return (self.seat,)
 
-    def call(self, known: Known) -> Any:
-        def look_up(values: Sequence[int]) -> int:
-            seen, heard = values[: len(self.sees)], values[len(self.sees) :]
-            case = Case(known.asking, tuple(seen), tuple(c for c in heard if c != NO_CALL))
-            return self.rules.get(case, _idle(known.game))
+    def guess(self, view: View) -> Call:
+        case = self._case_of(view)
+        return self.rules[case] if case in self.rules else _idle(view.game)
 
-        values = [known.hats[seat] for seat in self.sees]
-        values += [call for _, call in known.heard if self.listens]
-        if not values or isinstance(values[0], int):
-            return look_up(values)
+    def guess_many(self, views: "Views") -> Any:
         import numpy as np
 
-        from hatgame.columns import as_keys, distinct
+        from hatgame.columns import distinct
+        from hatgame.views import Views
 
-        rows = np.array(values)
-        firsts, ranks = distinct(as_keys(rows - NO_CALL, known.game.colours - NO_CALL))
-        return np.array([look_up(column) for column in rows[:, firsts].T.tolist()])[ranks]
+        # Leaving out what the rules ignore leaves fewer different views to look up.
+        hats = tuple(row if seat in self.sees else None for seat, row in enumerate(views.hats))
+        heard, coin = views.heard if self.listens else (), np.zeros(views.rounds, np.uint32)
+        views = Views(views.game, views.seat, hats, heard, views.asking, coin, views.told)
+        firsts, ranks = distinct(views.keys())
+        calls = map(self.guess, views.take(firsts).each())
+        return np.fromiter(map(views.game.calls.code, calls), np.int16)[ranks]
+
+    def _case_of(self, view: View) -> Case:
+        seen = tuple(map(view.hats.__getitem__, self.sees))
+        heard = tuple([call for _, call in view.heard]) if self.listens else ()
+        return Case(view.asking, seen, heard, view.told)
 
     def plan(self, game: Game) -> Iterator[str]:
         speakers = [seat for group in game.schedule.groups for seat in group]
@@ -76,21 +87,25 @@ class Lookup:
         heard = earshot[: max((len(case.heard) for case in self.rules), default=0)]
         sources = ("looking at", self.sees), ("hearing", heard)
         yield f"Seat {self.seat}{''.join(f', {verb} {_seats(s)}' for verb, s in sources if s)}:"
-        for case, call in sorted(self.rules.items()):
-            yield f"  {self._case(game, case)}: {_says(game, call)}"
+        for case in sorted(self.rules, key=_rank):
+            yield f"  {self._in_words(game, case)}: {_says(game, self.rules[case])}"
         if game.may_pass:
             yield f"  {'otherwise' if self.rules else 'always'}: passes"
 
-    def explain(self, known: Known) -> str:
-        seen = tuple(known.hats[seat] for seat in self.sees)
-        case = Case(known.asking, seen, tuple(call for _, call in known.heard if self.listens))
-        rule = f"{self._case(known.game, case)}: {_says(known.game, self.call(known))}"
-        return f'My rule is "{rule}".'
+    def explain(self, view: View) -> str:
+        case = self._in_words(view.game, self._case_of(view))
+        return f'My rule is "{case}: {_says(view.game, self.guess(view))}".'
 
-    def _case(self, game: Game, case: Case) -> str:
+    def _in_words(self, game: Game, case: Case) -> str:
+        from hatgame.words import hat_in_words, told_in_words
+
         words = [f"asking {case.asking}"] * (game.askings > 1)
-        for verb, calls in ("sees", case.seen), ("hears", case.heard):
-            words += [f"{verb} {', '.join(_name(game, call) for call in calls)}"] * bool(calls)
+        if case.seen:
+            words.append(f"sees {', '.join(hat_in_words(game, hat) for hat in case.seen)}")
+        if game.told:
+            words.append(f"is told {told_in_words(game, self.seat, case.told)}")
+        if case.heard:
+            words.append(f"hears {', '.join(_name(game, call) for call in case.heard)}")
         return "; ".join(words) or "always"
 
 
@@ -133,11 +148,14 @@ class Sum:
     def plan(self, game: Game) -> Iterator[str]:
         modulus, steps = self.steps(game)
         if len(self.seats) == 1:
-            yield f"Seat {self.seats[0]} {_says(game, self.bets[0] % modulus)}."
+            yield f"Seat {self.seats[0]} {_says(game, game.calls.values[self.bets[0] % modulus])}."
             return
         scaled = f", times {_numbers(steps)} in turn" * (max(steps) > 1)
-        yield f"For {_seats(self.seats)}, add up the colours' numbers{scaled}, modulo {modulus}."
-        yield "  Each says the colour that would make the sum its bet."
+        worth = (
+            "the hats' places among the numbers, from 0" if game.numbers else "the colours' numbers"
+        )
+        yield f"For {_seats(self.seats)}, add up {worth}{scaled}, modulo {modulus}."
+        yield f"  Each says the {_sort(game)} that would make the sum its bet."
         if len(set(self.bets)) == 1:
             yield f"  All bet on {self.bets[0]}."
         else:
@@ -195,7 +213,8 @@ class Code:
         yield f"Label {_seats(self.seats)} with {_numbers(self.labels)}."
         yield f"  XOR the labels of those in {game.colour_names[1]}."
         yield f"  Bet that the result is not among these: {_numbers(self.avoid)}."
-        yield "  If just one colour on your head would lose that bet, say the other. Else pass."
+        own = f"{_sort(game)} on your head"
+        yield f"  If just one {own} would lose that bet, say the other. Else pass."
 
     def explain(self, known: Known) -> str:
         return "\n".join(
@@ -247,7 +266,10 @@ Part = Lookup | Sum | Code | Wait
 
 
 class Policy:
-    """A whole team's strategy. A seat that is in no part passes, or else says colour 0."""
+    """A whole team's strategy. A seat is idle if it is in no part, or its guess is a repeat.
+
+    An idle seat passes, or else makes the first guess that it may.
+    """
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self.parts = tuple(parts)
@@ -259,15 +281,23 @@ class Policy:
         return sum(len(part.rules) if isinstance(part, Lookup) else 1 for part in self.parts)
 
     def guess(self, view: View) -> Call:
-        call = self._call(_known(view))
-        return None if call == PASS else call
+        part, calls = self._parts.get(view.seat), view.game.calls
+        if isinstance(part, Lookup):
+            call = part.guess(view)
+        elif part:
+            call = None if (place := part.call(_known(view))) == PASS else calls.values[place]
+        else:
+            call = _idle(view.game)
+        if calls.repeats or calls.allows(view.seat, call, view.heard):
+            return call
+        return None if calls.may_pass else view.choices[0]
 
     def guess_many(self, views: "Views") -> Any:
-        return self._call(Known(views.game, views.seat, views.asking, views.hats, views.heard))
-
-    def _call(self, known: Known) -> Any:
-        part = self._parts.get(known.seat)
-        return part.call(known) if part else _idle(known.game)
+        part = self._parts.get(views.seat)
+        if part is None:
+            return idle_calls(views)
+        ask = part.guess_many if isinstance(part, Lookup) else partial(_call_many, part)
+        return made_legal(views, ask(views))
 
     def plan(self, game: Game) -> str:
         if self.rules > 120:
@@ -275,21 +305,77 @@ class Policy:
         lines = [line for part in self.parts for line in part.plan(game)]
         if len(self._parts) < game.players:
             lines.append(f"Every {'other ' * bool(lines)}seat {_says(game, _idle(game))}.")
+        if not game.repeats:
+            instead = "passes" if game.may_pass else "makes the first guess that is left"
+            lines.append(f"A seat whose guess has already been made {instead}.")
         return "\n".join(lines)
 
     def explain(self, view: View) -> str:
         part, call = self._parts.get(view.seat), self.guess(view)
-        reason = part.explain(_known(view)) if part else "The plan has no use for my call."
+        if isinstance(part, Lookup):
+            reason = part.explain(view)
+        else:
+            reason = part.explain(_known(view)) if part else "The plan has no use for my call."
         return f"{reason}\nSo I {'pass' if call is None else f'say {_name(view.game, call)}'}."
 
 
+def idle_calls(views: "Views") -> Any:
+    """Give the code of an idle seat's call in each view."""
+    import numpy as np
+
+    from hatgame.rounds import illegal
+
+    legal = views.game.calls
+    calls = np.full(views.rounds, legal.code(_idle(views.game)), np.int16)
+    for code in () if legal.repeats else legal.codes[1 : len(views.heard) + 1]:
+        if not (barred := illegal(views, calls)).any():
+            break
+        calls[barred] = code
+    return calls
+
+
+def made_legal(views: "Views", calls: Any) -> Any:
+    """Put an idle seat's call in place of each repeat that the game forbids."""
+    if views.game.repeats:
+        return calls
+    import numpy as np
+
+    from hatgame.rounds import illegal
+
+    calls = np.broadcast_to(calls, views.rounds)
+    barred = illegal(views, calls)
+    return np.where(barred, idle_calls(views), calls) if barred.any() else calls
+
+
+def _idle(game: Game) -> Call:
+    return None if game.may_pass else game.calls.values[0]
+
+
 def _known(view: View) -> Known:
-    heard = [(seat, PASS if call is None else call) for seat, call in view.heard]
-    return Known(view.game, view.seat, view.asking, view.hats, heard)
+    hats, heard = view.hats, view.heard
+    if numbers := view.game.numbers:
+        places: dict[Any, Any] = {
+            None: None,
+            **{number: place for place, number in enumerate(numbers)},
+        }
+        hats, heard = tuple(map(places.get, hats)), tuple((s, places[call]) for s, call in heard)
+    said = [(seat, PASS if call is None else call) for seat, call in heard]
+    return Known(view.game, view.seat, view.asking, hats, said)
 
 
-def _idle(game: Game) -> int:
-    return PASS if game.may_pass else 0
+def _call_many(part: Sum | Code | Wait, views: "Views") -> Any:
+    game = views.game
+    if not game.numbers:
+        return part.call(Known(game, views.seat, views.asking, views.hats, views.heard))
+    import numpy as np
+
+    from hatgame.referees import places_of
+
+    order = np.argsort(numbers := np.array(game.numbers))
+    hats = [row if row is None else order[numbers[order].searchsorted(row)] for row in views.hats]
+    heard = [(seat, places_of(game, calls)) for seat, calls in views.heard]
+    places = part.call(Known(game, views.seat, views.asking, hats, heard))
+    return np.array([*game.calls.codes, PASS])[places]
 
 
 @lru_cache(maxsize=1024)
@@ -316,12 +402,25 @@ def _xor(hats: Sequence[Any], labels: Sequence[int]) -> Any:
     return np.bitwise_xor.reduce(np.array(labels)[:, None] * hats)
 
 
-def _name(game: Game, call: int) -> str:
-    return "pass" if call == PASS else game.colour_names[call]
+def _rank(value: Any) -> tuple[Any, ...]:
+    """Sort values of mixed kinds, with a pass first."""
+    if isinstance(value, tuple):
+        return 3, *map(_rank, value)
+    return (0,) if value is None else (1 + isinstance(value, str), value)
 
 
-def _says(game: Game, call: int) -> str:
-    return "passes" if call == PASS else f"says {_name(game, call)}"
+def _name(game: Game, call: Call) -> str:
+    from hatgame.words import call_in_words  # most bots never explain themselves
+
+    return "pass" if call is None else call_in_words(game, call)
+
+
+def _says(game: Game, call: Call) -> str:
+    return "passes" if call is None else f"says {_name(game, call)}"
+
+
+def _sort(game: Game) -> str:
+    return "number" if game.numbers else "colour"
 
 
 def _numbers(numbers: Sequence[int]) -> str:

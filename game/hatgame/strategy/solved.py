@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,22 +13,31 @@ from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.policy import MAX_MODULUS, Case, Code, Lookup, Part, Policy, Sum, Wait
 from hatgame.text import brief
-from hatgame.view import PASS
+from hatgame.view import Call
 
 T = TypeVar("T")
 
 FORMAT = "hatgame-strategy"
-VERSION = 1
+VERSIONS = (1, 2)
+"""Version 2 is for games with newer rules. Its lookups hold any values, and what a seat is told."""
 MAX_BYTES = 1 << 26
+_DEEPEST = 100
 
 _KINDS: Mapping[type[Part], str] = {Lookup: "lookup", Sum: "sum", Code: "code", Wait: "wait"}
 
 
 def write_text(game: Game, policy: Policy, notes: Mapping[str, object]) -> str:
     """Spell out a strategy file, a part to a line. `notes` are for people, and never read back."""
-    head = {"format": FORMAT, "version": VERSION, "game": _about(game), **notes}
+    head = {
+        "format": FORMAT,
+        "version": VERSIONS[bool(game.features)],
+        "game": _about(game),
+        **notes,
+    }
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    parts = [f"  {json.dumps(_to_json(part), separators=(',', ':'))}" for part in policy.parts]
+    parts = [
+        f"  {json.dumps(_to_json(part, game), separators=(',', ':'))}" for part in policy.parts
+    ]
     return "\n".join(["{", *lines, ' "parts": [', ",\n".join(parts), " ]", "}", ""])
 
 
@@ -77,12 +86,12 @@ def _strategy(about: Mapping[str, Any], policy: Policy, name: str, spec: str) ->
     )
 
 
-def _to_json(part: Part) -> dict[str, object]:
+def _to_json(part: Part, game: Game) -> dict[str, object]:
     fields = {name: getattr(part, name) for name in part.__dataclass_fields__}
     if isinstance(part, Lookup):
         fields["rules"] = [
-            [asking, seen, [None if said == PASS else said for said in heard], call]
-            for (asking, seen, heard), call in part.rules.items()
+            [asking, seen, heard, call, *[told] * bool(game.told)]
+            for (asking, seen, heard, told), call in part.rules.items()
         ]
     return {"kind": _KINDS[type(part)], **fields}
 
@@ -96,12 +105,14 @@ def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Policy]:
     if fields.get("format") != FORMAT:
         what = "a game file" if "players" in fields else "no strategy file"
         raise StrategyError(f"it is {what}; a strategy file comes from hatgame solve GAME --out")
-    if (version := fields.get("version")) != VERSION:
+    if (version := fields.get("version")) not in VERSIONS:
         raise StrategyError(
-            f"its version is {brief(version)}, and this hatgame reads version {VERSION}"
+            f"its version is {brief(version)}, and this hatgame reads versions 1 and 2"
         )
     about = _field(fields, "game", _game)
-    parts = _field(fields, "parts", _list_of(_part))
+    parts = _field(
+        fields, "parts", _list_of(partial(_part, rule=_rule if version == 1 else _newer_rule))
+    )
     for seat, times in Counter(seat for part in parts for seat in part.seats).items():
         if times > 1:
             raise StrategyError(f"parts: seat {seat} is named {times} times")
@@ -113,7 +124,7 @@ def _game(fields: Any) -> dict[str, Any]:
     return about | {key: _field(fields, key, _of_type(str)) for key in ("name", "fingerprint")}
 
 
-def _part(fields: Any) -> Part:
+def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
     def get(key: str, read: Callable[[Any], T]) -> T:
         return _field(fields, key, read)
 
@@ -121,7 +132,7 @@ def _part(fields: Any) -> Part:
     if kind not in _KINDS.values():
         raise StrategyError(f"{brief(kind)} is no kind of part")
     if kind == "lookup":
-        rules = dict(get("rules", _list_of(_rule)))
+        rules = dict(get("rules", _list_of(rule)))
         return Lookup(get("seat", _whole), get("sees", _wholes), get("listens", _flag), rules)
     seats = get("seats", _wholes)
 
@@ -138,11 +149,26 @@ def _part(fields: Any) -> Part:
     return Wait(seats, get("askings", per_seat), get("colour", _whole))
 
 
-def _rule(row: Any) -> tuple[Case, int]:
+def _rule(row: Any) -> tuple[Case, Call]:
     if type(row) is not list or len(row) != 4:
         raise StrategyError(f"{brief(row)} is not [asking, hats seen, calls heard, colour]")
-    heard = tuple(PASS if call is None else _whole(call) for call in _list(row[2]))
+    heard = tuple(None if call is None else _whole(call) for call in _list(row[2]))
     return Case(_whole(row[0]), _wholes(row[1]), heard), _whole(row[3])
+
+
+def _newer_rule(row: Any) -> tuple[Case, Call]:
+    if type(row) is not list or len(row) not in (4, 5):
+        raise StrategyError(f"{brief(row)} is not [asking, hats seen, calls heard, guess, told]")
+    seen, heard = _value(_list(row[1])), _value(_list(row[2]))
+    return Case(_whole(row[0]), seen, heard, *map(_value, row[4:])), _value(row[3])
+
+
+def _value(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, list) and depth < _DEEPEST:
+        return tuple(_value(item, depth + 1) for item in value)
+    if not (value is None or isinstance(value, int | str)):
+        raise StrategyError(f"{brief(value)} is no value that a game can have")
+    return value
 
 
 def _field(fields: Any, key: str, read: Callable[[Any], T]) -> T:
@@ -182,15 +208,17 @@ def _fits(part: Part, game: Game) -> bool:
     """Whether a part makes only legal calls, from hats that its seats can see."""
     if max(part.seats) >= game.players:
         return False
+    if not isinstance(part, Lookup) and (game.choices or not game.colours):
+        return False  # the other kinds name hats
     sees, fewest = game.schedule.sees, min(game.seat_colours[seat] for seat in part.seats)
     match part:
         case Lookup():
-            named = (max(seen + heard, default=0) for _, seen, heard in part.rules)
+            hats, calls = set(game.numbers or range(game.colours)), {None, *game.calls.values}
             return (
                 set(part.sees) <= set(sees(part.seat))
                 and all(len(case.seen) == len(part.sees) for case in part.rules)
-                and max(part.rules.values(), default=0) < fewest
-                and max(named, default=0) < game.colours
+                and all(game.allows(part.seat, call) for call in set(part.rules.values()))
+                and all(hats.issuperset(c.seen) and calls.issuperset(c.heard) for c in part.rules)
             )
         case Sum():
             return max(part.askings) <= game.askings and part.steps(game)[0] <= MAX_MODULUS

@@ -1,0 +1,80 @@
+"""The guess that is likeliest to be right in each view: a quick strategy, and a bound on any."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from hatgame.rounds import Outcomes, illegal
+from hatgame.solver.counting import from_mean_right
+from hatgame.solver.deal_list import DealList, Indices, classify, classify_pairs, classify_views
+from hatgame.solver.goal import Bound, Goal
+from hatgame.strategy.policy import Policy, idle_calls
+from hatgame.view import PASS
+from hatgame.views import Small, Views
+
+
+def likeliest(listed: DealList, patient: bool) -> Outcomes:
+    """Let each seat make its likeliest legal guess. If patient, it passes until it is sure."""
+
+    def answer(views: Views, asked: Indices) -> Any:
+        ids, (deals, places) = classify_views(views).ids, listed.hits[views.seat]
+        still_open = np.isin(deals, asked, kind="table")
+        rounds, places = asked.searchsorted(deals[still_open]), places[still_open]
+        legal = ~illegal(views.take(rounds), listed.codes[places])
+        rounds, places = rounds[legal], places[legal]
+        cells = classify_pairs(ids[rounds], places)
+        order = np.argsort(np.bincount(cells.ids, listed.shares[asked[rounds]]), kind="stable")
+        last_chance = views.asking == listed.game.askings and not listed.goal.wrong_matters
+        if patient and not last_chance:
+            sure = np.bincount(cells.ids) == np.bincount(ids)[ids[rounds[cells.firsts]]]
+            order = order[sure[order]]
+        best, firsts = np.full(len(asked), PASS), cells.firsts[order]
+        best[ids[rounds[firsts]]] = places[firsts]  # the last to be written is the likeliest
+        return np.where(best[ids] == PASS, idle_calls(views), listed.codes[best[ids]])
+
+    return listed.play(answer)
+
+
+def from_a_sample(goal: Goal, sample: Small) -> Policy:
+    """Let each seat go by what it is told alone, since other views are too many to recur."""
+    alone = replace(
+        goal.game, sight="none", sight_lists=(), hearing="none", hearing_lists=(), repeats=True
+    )
+    listed = DealList(replace(goal, game=alone), sample)
+    rounds = likeliest(listed, patient=False)
+    return listed.tabulate(rounds.last_calls, rounds.last_askings)
+
+
+def bounds(listed: DealList) -> Iterator[Bound]:
+    """Count as `counting` does, but view by view, which needs no independence.
+
+    No seat does better than if it had the view of every seat whose calls can reach it, with no
+    guess forbidden. The noise would tell it nothing more, since that falls by itself.
+    """
+    goal, players = listed.goal, listed.game.players
+    if not (goal.separate and goal.by_counts):
+        return
+    # A guarantee holds whatever the odds, and even ones usually give the most away.
+    odds, total = (
+        ([1] * len(listed.odds), listed.size) if goal.worst else (listed.odds, listed.total)
+    )
+    weights = np.array(odds, object if total >> 62 else np.int64)[listed.ranks]
+    rights = []
+    for sources, (deals, places) in zip(goal.informants, listed.hits, strict=True):
+        known = [listed.sights[seat].ids for seat in range(players) if sources >> seat & 1]
+        ids = (classify(np.array(known)).ids if known[1:] else known[0])[deals]
+        cells = classify_pairs(ids, places)
+        sums, most = np.zeros(len(cells), weights.dtype), np.zeros(listed.size, weights.dtype)
+        np.add.at(sums, cells.ids, weights[deals])
+        np.maximum.at(most, ids[cells.firsts], sums)
+        rights.append(int(most.sum()))
+    why = "a seat's best guess in each view makes too few right on average to do better"
+    step = 1 if goal.worst else total
+    for worst_placed, right in enumerate(accumulate(sorted(rights)), 1):
+        others = players - worst_placed
+        for value, reason in from_mean_right(goal, Fraction(right, total), others, why):
+            yield Bound(Fraction(int(value * step), step), reason)
