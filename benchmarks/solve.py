@@ -1,4 +1,4 @@
-"""The solver on games with known optima, beside the plain CP-SAT model, and then past proof.
+"""The solver on known optima beside the plain CP-SAT model, on newer rules, and past proof.
 
 The plain model runs out of time on many games, so it is stopped once it has taken ENOUGH times as
 long as the solver took for all of them. `--full` lets it finish.
@@ -10,6 +10,7 @@ from collections import defaultdict
 from fractions import Fraction
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from optima import CASES
@@ -23,6 +24,19 @@ LIMIT = 60
 ENOUGH = 10
 RECORDS = {9: "225/256", 10: "113/128", 11: "29/32", 12: "929/1024"}
 RECORD_LIMIT = 600
+PUZZLES = Path(__file__).parents[1] / "tests/puzzles"
+NOISY_LINE = {"sight": "ahead", "order": "in-turn", "score": "right", "noise": "1/10"}
+NEWER = {
+    "Levine, 3 hats each": (PUZZLES / "levine-2.toml", {"colours": 8, "choices": "0..2"}),
+    "Levine, 4 hats each": (PUZZLES / "levine-2.toml", {"colours": 16, "choices": "0..3"}),
+    "rooms, 4 players and 3 colours": (PUZZLES / "rooms-3x2.toml", {"players": 4, "colours": 3}),
+    "no repeats, 4 players": (
+        PUZZLES / "no-repeats-3.toml",
+        {"players": 4, "colours": 5, "supply": [1] * 5},
+    ),
+    "a noisy line of 4, at 2 to 1": (NOISY_LINE, {"players": 4, "weights": [2, 1]}),
+    "a noisy line of 24": (NOISY_LINE, {"players": 24}),
+}
 
 
 def plain_model(game, objective):
@@ -109,6 +123,13 @@ def known_optima():
     print(f"The solver takes {at_least}{clock:.1f} times less time ({cpu:.1f} by CPU); target 5.\n")
 
 
+def newer_rules():
+    for name, (source, changes) in NEWER.items():
+        found, times = timed(solve, load_game(source, **changes), time_limit=LIMIT)
+        print(f"{name}: {found.status} {found.value} in {times[0]:.1f} s ({times[1]:.1f} s of CPU)")
+    print(flush=True)
+
+
 def stop_at(record, progress):
     if progress.value == record:
         raise KeyboardInterrupt
@@ -127,4 +148,5 @@ def records():
 
 if __name__ == "__main__":
     known_optima()
+    newer_rules()
     records()

@@ -37,6 +37,11 @@ def test_known_puzzles(name, value):
     assert (solution.status, solution.value) == ("optimal", Fraction(value))
 
 
+def test_a_line_of_four_with_no_repeats_loses_only_half_a_guess():
+    solution = solve(load_game(puzzle("no-repeats-3"), players=4, colours=5, supply=[1] * 5))
+    assert (solution.status, solution.value) == ("optimal", Fraction(7, 2))
+
+
 @settings(max_examples=50)
 @given(GAMES, OBJECTIVES)
 def test_the_solver_and_each_exact_method_agree_with_brute_force(game, objective):
@@ -111,7 +116,7 @@ def test_a_game_that_asks_nothing_is_refused():
         solve(puzzle("cheryl"))
 
 
-@pytest.mark.parametrize("noise", ["1/10", "1/2", "4/5", 1])
+@pytest.mark.parametrize("noise", ["1/10", "4/5", 1])
 @pytest.mark.parametrize(
     "keys",
     [

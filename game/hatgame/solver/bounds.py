@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from hatgame.dealing.space import deal_space
+from hatgame.errors import FormulaError
 from hatgame.extras import MissingExtraError, needs_extra
 from hatgame.rules import Game
 from hatgame.solver.goal import Bound, Goal
@@ -22,10 +23,10 @@ def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> 
     """
     game.require_playable()
     state = SearchState(Goal(game, objective), time.monotonic() + seconds)
-    if deal_space(game).size <= _DEALS_IN_A_MOMENT:
-        state.count_views()
-    if seconds > 0 and state.listed:  # with no list, a search would all but never lower the bound
-        with suppress(MissingExtraError):
+    with suppress(MissingExtraError, FormulaError):  # what was proved until then still holds
+        if deal_space(game).size <= _DEALS_IN_A_MOMENT:
+            state.count_views()
+        if seconds > 0 and state.listed:  # with no list, a search would hardly ever lower the bound
             with needs_extra("solver", "searching"):
                 from hatgame.solver.search import run
             run(state)

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatgame.rounds import Outcomes, illegal
 from hatgame.solver.counting import from_mean_right
-from hatgame.solver.deal_list import DealList, Indices, classify, classify_pairs, classify_views
+from hatgame.solver.deal_list import (
+    DealList,
+    Guesses,
+    Indices,
+    classify,
+    classify_pairs,
+    classify_views,
+)
 from hatgame.solver.goal import Bound, Goal
 from hatgame.strategy.policy import Policy, idle_calls
 from hatgame.view import PASS
@@ -49,6 +57,42 @@ def from_a_sample(goal: Goal, sample: Small) -> Policy:
     return listed.tabulate(rounds.last_calls, rounds.last_askings)
 
 
+class _Chances(NamedTuple):
+    """What a seat could do with the view of every seat whose calls can reach it."""
+
+    known: Indices
+    """For each deal, a number for all that those seats know."""
+    guesses: Guesses
+    """Each guess that can be right with some such knowledge, with one deal in which it is."""
+    odds: NDArray[Any]
+    """Of each of those guesses being right with that knowledge."""
+    best: NDArray[Any]
+    """For each number in `known`, the best of those odds."""
+
+    @classmethod
+    def of(cls, listed: DealList, seat: int) -> "_Chances":
+        sources, (deals, places) = listed.goal.informants[seat], listed.hits[seat]
+        sights = [sight.ids for other, sight in enumerate(listed.sights) if sources >> other & 1]
+        known = classify(np.array(sights)).ids if sights[1:] else sights[0]
+        # A guarantee holds whatever the odds, and even ones usually give the most away.
+        by_rank = [1] * len(listed.odds) if listed.goal.worst else listed.odds
+        weights = np.array(by_rank, object if listed.total >> 62 else np.int64)
+        firsts, cells = classify_pairs(known[deals], places)
+        odds, best = np.zeros(len(firsts), weights.dtype), np.zeros(listed.size, weights.dtype)
+        np.add.at(odds, cells, weights[listed.ranks[deals]])
+        np.maximum.at(best, known[deals[firsts]], odds)
+        return cls(known, Guesses(deals[firsts], places[firsts]), odds, best)
+
+
+def best_informed(listed: DealList, seat: int) -> Guesses:
+    """List, deal by deal, the guesses that would be likeliest if a seat knew all that it might."""
+    known, (deals, places), odds, best = _Chances.of(listed, seat)
+    tied = np.zeros((known.max() + 1, listed.game.calls.counts[seat]), bool)
+    tied[known[deals], places] = odds == best[known[deals]]
+    deals, guesses = np.nonzero(tied[known])
+    return Guesses(deals, guesses.astype(np.int16))
+
+
 def bounds(listed: DealList) -> Iterator[Bound]:
     """Count as `counting` does, but view by view, which needs no independence.
 
@@ -58,20 +102,8 @@ def bounds(listed: DealList) -> Iterator[Bound]:
     goal, players = listed.goal, listed.game.players
     if not (goal.separate and goal.by_counts):
         return
-    # A guarantee holds whatever the odds, and even ones usually give the most away.
-    odds, total = (
-        ([1] * len(listed.odds), listed.size) if goal.worst else (listed.odds, listed.total)
-    )
-    weights = np.array(odds, object if total >> 62 else np.int64)[listed.ranks]
-    rights = []
-    for sources, (deals, places) in zip(goal.informants, listed.hits, strict=True):
-        known = [listed.sights[seat].ids for seat in range(players) if sources >> seat & 1]
-        ids = (classify(np.array(known)).ids if known[1:] else known[0])[deals]
-        cells = classify_pairs(ids, places)
-        sums, most = np.zeros(len(cells), weights.dtype), np.zeros(listed.size, weights.dtype)
-        np.add.at(sums, cells.ids, weights[deals])
-        np.maximum.at(most, ids[cells.firsts], sums)
-        rights.append(int(most.sum()))
+    total = listed.size if goal.worst else listed.total
+    rights = [int(_Chances.of(listed, seat).best.sum()) for seat in range(players)]
     why = "a seat's best guess in each view makes too few right on average to do better"
     step = 1 if goal.worst else total
     for worst_placed, right in enumerate(accumulate(sorted(rights)), 1):

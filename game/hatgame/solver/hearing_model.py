@@ -9,7 +9,7 @@ import numpy as np
 from hatgame.layout import layout_of
 from hatgame.rounds import Flags
 from hatgame.solver import scope
-from hatgame.solver.deal_list import DealList, Guesses, Indices
+from hatgame.solver.deal_list import DealList, Guesses, Indices, classify, classify_pairs
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Model
 from hatgame.strategy.policy import Policy
@@ -66,19 +66,27 @@ class HearingModel(Model):
         """For each deal, the seat's guess so far: a column per guess, and a last one for none."""
         self._sounds: dict[Turn, Literals] = {}
         """The same, as others hear it."""
+        noise, audible = layout_of(game).noise, dict[Turn, Indices]()
         for turn, heard in earshot.heard.items():
             seat, asking = turn
-            stands = self._stands[turn] = self.new(listed.size, earshot.options(seat))
-            self.choices += stands.tolist()
-            self._sounds[turn] = np.take_along_axis(stands, self._heard_for(seat), axis=1)
+            # Deals that agree in all that could have reached this turn share its variables.
+            sources = [listed.sights[seat].ids, *(audible[each] for each in heard)]
+            deals, ids = classify(np.array(sources))
+            audible[turn] = (
+                classify_pairs(ids, listed.deals[noise[seat]]).ids if seat in noise else ids
+            )
+            own = self.new(len(deals), earshot.options(seat))
+            self.choices += own.tolist()
+            self._stands[turn] = own[ids]
+            self._sounds[turn] = np.take_along_axis(own[ids], self._spoken_as(seat), axis=1)
             if not game.repeats and asking == game.askings:
-                self._keep_legal(turn, heard)
+                self._keep_legal(turn, heard, deals)
             if asking > 1:
-                self.require(-self._stands[seat, asking - 1][:, :-1], stands[:, :-1])
-            if earshot.by_history(turn) <= earshot.by_pairs(turn):
-                self._tie_by_history(turn, heard)
-            else:
-                self._tie_by_pairs(turn, heard)
+                self.require(-self._stands[seat, asking - 1][deals, :-1], own[:, :-1])
+            if heard and earshot.by_history(turn) <= earshot.by_pairs(turn):
+                self._tie_by_history(turn, heard, deals)
+            elif heard:
+                self._tie_by_pairs(turn, heard, deals)
         self._last = [self._stands[seat, game.askings] for seat in range(game.players)]
         self.cells = []
         for seat in range(game.players if scope.CLASSIC.covers(game) else 0):
@@ -86,7 +94,7 @@ class HearingModel(Model):
             right = self.makes(seat, listed.hits[seat])
             self.cells.append(Cells(seats, listed.deals[list(seats)], right))
 
-    def _heard_for(self, seat: int) -> Indices:
+    def _spoken_as(self, seat: int) -> Indices:
         """For each deal and each call that others might hear, give the call that the seat made."""
         layout, calls = layout_of(self.game), self.game.calls
         if (row := layout.noise.get(seat)) is None:
@@ -97,33 +105,31 @@ class HearingModel(Model):
             [places[calls.sound_of(seat, code, shift, ())] for code in codes]
             for shift in layout.rows[row].values
         ]
-        return np.argsort(heard, axis=1).take(self.listed.deals[row], axis=0)
+        spoken: Indices = np.argsort(heard, axis=1)[self.listed.deals[row]]
+        return spoken
 
-    def _keep_legal(self, turn: Turn, heard: list[Turn]) -> None:
+    def _keep_legal(self, turn: Turn, heard: list[Turn], deals: Indices) -> None:
         """Rule out each guess that a heard one forbids."""
-        seat, calls = turn[0], self.game.calls
+        guesses, stands = self.game.calls.guesses, self._stands[turn][deals]
         for speaker, asking in heard:
-            for said, guess in zip(
-                self._sounds[speaker, asking].T, calls.guesses(speaker), strict=False
-            ):
-                legal = set(calls.guesses(seat, [(speaker, guess)]))
-                barred = [
-                    place for place, own in enumerate(calls.guesses(seat)) if own not in legal
-                ]
-                self.require(-said[:, None], -self._stands[turn][:, barred])
+            sounds = self._sounds[speaker, asking][deals]
+            for said, guess in enumerate(guesses(speaker)):
+                legal = set(guesses(turn[0], [(speaker, guess)]))
+                barred = [place for place, own in enumerate(guesses(turn[0])) if own not in legal]
+                self.require(-sounds[:, [said]], -stands[:, barred])
 
-    def _tie_by_history(self, turn: Turn, heard: list[Turn]) -> None:
-        stands, sight = self._stands[turn], self.listed.sights[turn[0]]
-        for history in product(*(self._sounds[each].T for each in heard)):
+    def _tie_by_history(self, turn: Turn, heard: list[Turn], deals: Indices) -> None:
+        stands, sight = self._stands[turn][deals], self.listed.sights[turn[0]]
+        for history in product(*(self._sounds[each][deals].T for each in heard)):
             rules = self.new(len(sight), stands.shape[1])
             self.choices += rules.tolist()
-            self.require(*(-said[:, None] for said in history), -rules[sight.ids], stands)
+            self.require(*(-said[:, None] for said in history), -rules[sight.ids[deals]], stands)
 
-    def _tie_by_pairs(self, turn: Turn, heard: list[Turn]) -> None:
+    def _tie_by_pairs(self, turn: Turn, heard: list[Turn], deals: Indices) -> None:
         """Two deals that look alike get the same call, unless something heard tells them apart."""
         ids = self.listed.sights[turn[0]].ids
-        order = np.argsort(ids, kind="stable")
-        for gap in range(1, np.bincount(ids).max()):
+        order = deals[np.argsort(ids[deals], kind="stable")]
+        for gap in range(1, np.bincount(ids[deals]).max()):
             alike = ids[order[gap:]] == ids[order[:-gap]]
             one, other = order[gap:][alike], order[:-gap][alike]
             apart = self.new(len(heard), len(one), 1)

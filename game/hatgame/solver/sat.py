@@ -2,16 +2,19 @@
 
 import math
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from fractions import Fraction
 from itertools import combinations, count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pysat.solvers import Cadical195
 
+from hatgame.rounds import Flags
 from hatgame.schedule import Seats
+from hatgame.solver.deal_list import DealList
 from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.greedy import best_informed
 from hatgame.solver.hearing_model import Earshot, HearingModel
 from hatgame.solver.model import TRUE, Literals, Model, alike
 from hatgame.solver.silent_model import SilentModel
@@ -45,7 +48,7 @@ class GuaranteeSearch:
             model = self._model(target, symmetries, ())
             yield
             yield from model.break_symmetry(symmetries)
-            if (yield from self._solve(model, target, "a SAT solver", None)) is False:
+            if (yield from self._solve(model, target, "a SAT solver", math.inf)) is False:
                 aim = "a win" if state.game.score == "win" else f"{target} right"
                 why = f"a SAT solver showed that no strategy gets {aim} on every deal"
                 state.prove(Bound(Fraction(target - 1), why))
@@ -78,32 +81,15 @@ class GuaranteeSearch:
         return model
 
     def _solve(
-        self, model: Model, target: int, method: str, conflicts: int | None
+        self, model: Model, target: int, method: str, conflicts: float
     ) -> Generator[None, None, bool | None]:
         """Return whether there is such a strategy, or None if the effort or the need runs out."""
-        state, clauses = self._state, _clauses(model)
-        with Cadical195() as solver:
-            if conflicts is None:
-                solver.configure({"stabilize": 0, "walk": 0})  # these help only to find strategies
-            for start in range(0, len(clauses), _BATCH):
-                solver.append_formula(clauses[start : start + _BATCH])
-                yield
-            # CaDiCaL cannot be interrupted from Python, so it is given a few conflicts at a time.
-            budget, spent, answer = 200, 0, None
-            while answer is None:
-                if state.target != target or (conflicts and spent >= conflicts):
-                    return None
-                solver.conf_budget(budget)
-                started, spent = time.monotonic(), spent + budget
-                answer = solver.solve_limited()
-                if answer is None:
-                    budget *= 1 + (time.monotonic() - started < _SLICE_SECONDS)
-                    yield
-            if not answer:
-                return False
-            literals = np.array(solver.get_model())
-        values = np.zeros(model.variables + 1, bool)
-        values[literals[literals > 0]] = True
+        state = self._state
+        values = yield from _satisfy(
+            model, lambda spent: state.target != target or spent >= conflicts, conflicts == math.inf
+        )
+        if values is None or values is False:
+            return values
         policy, sure = model.policy(values), Fraction(target)
         if self._listed:
             state.offer_policy(policy, method)
@@ -111,6 +97,58 @@ class GuaranteeSearch:
             state.offer(Candidate(sure, sure, method, lambda: policy, policy.rules))
         yield
         return True
+
+
+def meet_the_count(state: SearchState, listed: DealList) -> Steps:
+    """Look for calls that tell each seat enough to guess as if it had all its informants' views.
+
+    Just such strategies meet the bound from counting by view, on the mean number right.
+    """
+    if listed.work_to_judge + Earshot(listed).size > 2 * _MOST_CLAUSES:
+        return
+    model = HearingModel(state.goal, listed)
+    for seat in range(state.game.players):
+        yield
+        best = best_informed(listed, seat)
+        made = model.makes(seat, best)
+        parts = np.split(made, np.flatnonzero(np.diff(best.deals)) + 1) if len(made) else []
+        model.clauses += [part.tolist() for part in parts]
+    values = yield from _satisfy(model, lambda spent: False, proving=False)
+    if isinstance(values, np.ndarray):
+        state.offer_policy(model.policy(values), "a SAT solver")
+
+
+def _satisfy(
+    model: Model, give_up: Callable[[int], bool], proving: bool
+) -> Generator[None, None, Flags | Literal[False] | None]:
+    """Return the variables' values, or False if there are none, or None on giving up.
+
+    `give_up` is told how many conflicts have been spent.
+    """
+    clauses = _clauses(model)
+    with Cadical195() as solver:
+        if proving:
+            solver.configure({"stabilize": 0, "walk": 0})  # these help only to find strategies
+        for start in range(0, len(clauses), _BATCH):
+            solver.append_formula(clauses[start : start + _BATCH])
+            yield
+        # CaDiCaL cannot be interrupted from Python, so it is given a few conflicts at a time.
+        budget, spent, answer = 200, 0, None
+        while answer is None:
+            if give_up(spent):
+                return None
+            solver.conf_budget(budget)
+            started, spent = time.monotonic(), spent + budget
+            answer = solver.solve_limited()
+            if answer is None:
+                budget *= 1 + (time.monotonic() - started < _SLICE_SECONDS)
+                yield
+        if not answer:
+            return False
+        literals = np.array(solver.get_model())
+    values = np.zeros(model.variables + 1, bool)
+    values[literals[literals > 0]] = True
+    return values
 
 
 def _clauses(model: Model) -> list[list[int]]:

@@ -19,7 +19,7 @@ from hatgame.solver.deal_list import (
     scores_of,
     work_per_deal,
 )
-from hatgame.solver.sat import GuaranteeSearch
+from hatgame.solver.sat import GuaranteeSearch, meet_the_count
 from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
 from hatgame.strategy.policy import Policy
 
@@ -96,6 +96,8 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
                 yield guarantees.impose_symmetry(), 1
     elif state.bound.value == goal.top:
         yield reductions.for_a_sure_win(state, search), 1
+    elif listed and goal.separate and state.game.score == "right" and not goal.silent:
+        yield meet_the_count(state, listed), 1
     if goal.merged:
         yield reductions.on_merged_seats(state, search), 0.5
     many_right = goal.more_is_better and not goal.one_is_enough and state.game.score == "win"

@@ -64,7 +64,7 @@ class SearchState:
     @property
     def target(self) -> int:
         """The next guarantee to try for."""
-        return int(self.best.value) + 1
+        return min(int(self.best.value) + 1, self.goal.top)
 
     def prove(self, bound: Bound) -> None:
         with self._lock:

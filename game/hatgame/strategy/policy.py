@@ -321,17 +321,17 @@ class Policy:
 
 def idle_calls(views: "Views") -> Any:
     """Give the code of an idle seat's call in each view."""
+    legal = views.game.calls
+    if legal.repeats or legal.may_pass:
+        return legal.code(_idle(views.game))
     import numpy as np
 
-    from hatgame.rounds import illegal
+    from hatgame.referees import places_of
 
-    legal = views.game.calls
-    calls = np.full(views.rounds, legal.code(_idle(views.game)), np.int16)
-    for code in () if legal.repeats else legal.codes[1 : len(views.heard) + 1]:
-        if not (barred := illegal(views, calls)).any():
-            break
-        calls[barred] = code
-    return calls
+    made, rounds = np.zeros((views.rounds, len(legal.values)), bool), np.arange(views.rounds)
+    for _, calls in views.heard:
+        made[rounds, places_of(views.game, calls)] = True
+    return np.take(legal.codes, made.argmin(axis=1))
 
 
 def made_legal(views: "Views", calls: Any) -> Any:
