@@ -64,8 +64,7 @@ def _rounded(goal: Goal, bound: Bound) -> Bound:
     if goal.worst and value.denominator > 1:
         return Bound(Fraction(math.floor(value)), f"{reason}; no guarantee exceeds the average")
     if goal.independent and scope.CLASSIC.covers(goal.game):
-        total = math.prod(map(sum, goal.weights))
-        value = Fraction(math.floor(value * total), total)
+        value = Fraction(math.floor(value * goal.all_odds), goal.all_odds)
     return Bound(value, reason)
 
 

@@ -58,7 +58,8 @@ def classify(rows: NDArray[Any]) -> Classes:
         return Classes(*distinct(as_keys(rows, base)))
     keys = np.zeros(rows.shape[1], np.int64)  # numbers sort several times faster than strings
     for row in rows:
-        keys = keys * base + row
+        keys *= base
+        keys += row
     return Classes(*distinct(keys))
 
 
@@ -67,7 +68,7 @@ def classify_pairs(ids: Indices, others: NDArray[Any]) -> Classes:
 
 
 def classify_views(views: Views) -> Classes:
-    return classify(views.keys().view(np.uint8).reshape(views.rounds, -1).T)
+    return classify(views.keys().view(np.uint8).reshape(views.rounds, -1).T.copy())
 
 
 def play(game: Game, deals: Small, answer: Answer) -> Outcomes:

@@ -3,6 +3,7 @@
 A feature is false, or empty, in a game whose rules are outside the `scope` in which it has meaning.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -165,6 +166,11 @@ class Goal:
         """For each seat, the odds of its colours as whole numbers."""
         layout = layout_of(self.game)
         return [row.odds or (1,) * len(row.values) for row in layout.rows[: layout.hats]]
+
+    @cached_property
+    def all_odds(self) -> int:
+        """The sum of the odds of every way that independent hats can fall."""
+        return math.prod(map(sum, self.weights))
 
     @property
     def totals(self) -> tuple[int, ...]:

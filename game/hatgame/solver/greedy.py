@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.rounds import Outcomes, illegal
+from hatgame.solver import scope
 from hatgame.solver.counting import from_mean_right
 from hatgame.solver.deal_list import (
     DealList,
@@ -103,7 +104,9 @@ def bounds(listed: DealList) -> Iterator[Bound]:
     if not (goal.separate and goal.by_counts):
         return
     total = listed.size if goal.worst else listed.total
-    rights = [int(_Chances.of(listed, seat).best.sum()) for seat in range(players)]
+    # In a classic game, a seat that is not blind would know its hat, so there is nothing to count.
+    unsure = goal.blind if scope.CLASSIC.covers(goal.game) else range(players)
+    rights = [int(_Chances.of(listed, seat).best.sum()) for seat in unsure]
     why = "a seat's best guess in each view makes too few right on average to do better"
     step = 1 if goal.worst else total
     for worst_placed, right in enumerate(accumulate(sorted(rights)), 1):
