@@ -17,6 +17,7 @@ SECRET = bytes(range(32))
 EXAMPLES = Path(__file__).parents[2] / "examples" / "broken_line"
 GOLDEN = {
     "broken-line": "94c73c9f7f7a4450",
+    "noisy-line": "fb1ab047690663a8",
     "one-right": "a4e83b06a9245798",
     "pass-or-guess": "914682ff6d5743ca",
     "patchy-hearing": "d6d28c1e765eca00",
