@@ -197,7 +197,8 @@ class Evaluator:
             unsettled = truths if node.operation == "and" else truths ^ True
             if unsettled is False:
                 break
-            later = self.column(operand, names, reached & unsettled if operand.may_fail else True)
+            choosy = operand.may_fail or tree.KNOWLEDGE in operand.needs
+            later = self.column(operand, names, reached & unsettled if choosy else True)
             if node.kind.is_truth and isinstance(unsettled, np.ndarray):
                 self.budget.spend(self.deals)
                 join = np.logical_and if node.operation == "and" else np.logical_or

@@ -10,41 +10,47 @@ from numpy.typing import NDArray
 
 from hatgame.errors import GameError
 from hatgame.gamefile import values
-from hatgame.knowledge.dialogue import NEVER, dialogue_for
+from hatgame.gamefile.deals import spell
+from hatgame.knowledge.logicians import NEVER, logicians_of
+from hatgame.layout import layout_of
 from hatgame.rounds import Flags
 from hatgame.rules import Game
-from hatgame.text import brief, counted
+from hatgame.text import brief, counted, fold
+from hatgame.words import call_in_words
 
 
 class Clue(NamedTuple):
-    """What is known of a seat: it guesses between two askings, and perhaps which colour.
+    """What is known of a seat: it guesses between two askings, and perhaps what.
 
     The hats that fit two clues are either nested or disjoint, which makes them easy to count.
     """
 
     earliest: int = 1
     latest: int = NEVER
-    colour: int | None = None
+    guess: int | None = None
+    """Its place among the game's guesses."""
 
     def within(self, other: "Clue") -> bool:
         in_time = other.earliest <= self.earliest and self.latest <= other.latest
-        return in_time and other.colour in (None, self.colour)
+        return in_time and other.guess in (None, self.guess)
 
 
 class Deduction:
-    """The deals still possible to someone who hears every call and sees no hat."""
+    """The deals still possible to someone who sees no hat, and hears each call as others do."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._dialogue = dialogue_for(game)
+        self._logicians = logicians_of(game)
         self._clues = [Clue()] * game.players
-        self._worlds = np.arange(self._dialogue.worlds.hats.shape[1])
-        self._ways = [self._count(seats) for seats in self._dialogue.twins]
+        self._layout = layout_of(game)
+        tops = np.array(self._layout.sizes)[:, None]
+        self._worlds = np.flatnonzero((self._logicians.deals < tops).all(axis=0))
+        self._ways = [self._count(seats) for seats in self._logicians.twins]
         self._counts: NDArray[Any] = math.prod(self._ways, start=np.ones(len(self._worlds), object))
 
     @property
     def remaining(self) -> int:
-        return int(self._counts.sum())
+        return int(self._counts[self._one_of_each()].sum())
 
     def hear(self, calls: Sequence[object]) -> Iterator[tuple[int, int, str]]:
         """Take calls in the schedule's order, and yield each with its seat and asking in turn."""
@@ -55,39 +61,40 @@ class Deduction:
                 raise GameError(f"the round is over after {counted(number - 1, 'call')}")
             seat, asking = turn
             self._clues[seat], call = self._read(written, asking, number)
-            self._narrow(self._dialogue.set_of[seat])
+            self._narrow(self._logicians.set_of[seat])
             yield seat, asking, call
 
     def deals(self) -> Iterator[tuple[int, ...]]:
         """Yield each deal that remains, by sharing out each world's hats among its twins."""
-        dialogue, clues = self._dialogue, self._clues
+        logicians, clues = self._logicians, self._clues
         # The fussiest seats choose first, so that no choice leads to a dead end.
         order = sorted(
             range(len(clues)),
             key=lambda seat: (
                 clues[seat].latest - clues[seat].earliest,
-                clues[seat].colour is None,
+                clues[seat].guess is None,
             ),
         )
-        for world in self._worlds.tolist():
-            hats, _, askings = (rows[:, world].tolist() for rows in dialogue.worlds)
+        for world in self._worlds[self._one_of_each()].tolist():
+            hats, guesses, askings, _ = (rows[:, world].tolist() for rows in logicians.worlds)
+            unknowns = logicians.deals[self._layout.hats : self._layout.facts, world].tolist()
             stack: list[dict[int, int]] = [{}]  # seats, and whose hats they have taken
             while stack:
                 taken = stack.pop()
                 if len(taken) == len(order):
-                    yield tuple(hats[taken[seat]] for seat in range(len(order)))
+                    yield (*(hats[taken[seat]] for seat in range(self._layout.hats)), *unknowns)
                     continue
                 seat = order[len(taken)]
-                free = set(dialogue.twins[dialogue.set_of[seat]]).difference(taken.values())
-                for hat, twin in sorted({hats[twin]: twin for twin in free}.items(), reverse=True):
-                    if Clue(askings[twin], askings[twin], hat).within(clues[seat]):
+                free = set(logicians.twins[logicians.set_of[seat]]).difference(taken.values())
+                for _, twin in sorted({hats[twin]: twin for twin in free}.items(), reverse=True):
+                    if Clue(askings[twin], askings[twin], guesses[twin]).within(clues[seat]):
                         stack.append(taken | {seat: twin})
 
     def certain(self) -> list[int | None]:
-        """Give each seat's colour if every remaining deal agrees on it, without listing them."""
+        """Give each seat's hat if every remaining deal agrees on it, without listing them."""
         certain: list[int | None] = [None] * self._game.players
-        for seats in self._dialogue.twins:
-            hats, clues = self._dialogue.worlds.hats[seats][:, self._worlds], self._clues_of(seats)
+        for seats in self._logicians.twins:
+            hats, clues = self._logicians.worlds.hats[seats][:, self._worlds], self._clues_of(seats)
             fitting = self._fitting(seats)
             # A hat is out of reach if seats with a narrower clue need all the hats that fit it.
             needed = {
@@ -103,27 +110,33 @@ class Deduction:
             for seat in seats:
                 if len(possible := colours[self._clues[seat]]) == 1:
                     certain[seat] = possible[0]
-        return certain
+        worn = self._game.numbers or range(self._game.colours)
+        return [None if hat is None else worn[hat] for hat in certain[: self._layout.hats]]
+
+    def _one_of_each(self) -> Flags:
+        """Mark one world of each deal, whatever the noise."""
+        return np.diff(self._worlds // self._logicians.ways_to_mishear, prepend=-1) > 0
 
     def _turns(self) -> Iterator[tuple[int, int]]:
         for asking, seats in map(self._game.schedule.step, range(self._game.schedule.length)):
             yield from ((seat, asking) for seat in seats if self._clues[seat].latest == NEVER)
 
     def _read(self, written: object, asking: int, number: int) -> tuple[Clue, str]:
-        names = self._game.colour_names
+        game = self._game
         if values.word(written) == "pass":
             return Clue(earliest=asking + 1), "pass"
         try:
-            colour = values.colour_reader(names)(written)
+            place = _place_of(game, written)
         except GameError as error:
             if values.word(written) == "guess":
                 return Clue(asking, asking), "guess"
-            problem = f"call {number}, {brief(written)}, is not pass, guess or a colour"
+            noun = "a colour" if game.calls.colours else "one of the guesses"
+            problem = f"call {number}, {brief(written)}, is not pass, guess or {noun}"
             raise GameError(f"{problem}: {error}") from None
-        return Clue(asking, asking, colour), names[colour]
+        return Clue(asking, asking, place), call_in_words(game, game.calls.values[place])
 
     def _narrow(self, twins: int) -> None:
-        ways = self._count(self._dialogue.twins[twins])
+        ways = self._count(self._logicians.twins[twins])
         self._counts = self._counts // self._ways[twins] * ways
         self._ways[twins] = ways
         if not (alive := ways > 0).all():
@@ -132,11 +145,12 @@ class Deduction:
 
     def _fitting(self, seats: list[int]) -> dict[Clue, Flags]:
         """For each of these twins' clues, mark the hats of theirs that fit it, in each world."""
-        hats, _, askings = (rows[seats][:, self._worlds] for rows in self._dialogue.worlds)
+        worlds = self._logicians.worlds
+        guesses, askings = (each[seats][:, self._worlds] for each in (worlds.guesses, worlds.askings))
 
         def fitting(clue: Clue) -> Flags:
             in_time: Flags = (clue.earliest <= askings) & (askings <= clue.latest)
-            return in_time if clue.colour is None else in_time & (hats == clue.colour)
+            return in_time if clue.guess is None else in_time & (guesses == clue.guess)
 
         return {clue: fitting(clue) for clue in self._clues_of(seats)}
 
@@ -153,11 +167,25 @@ class Deduction:
         for clue, wearers in clues.items():
             left = np.maximum(fitting[clue].sum(axis=0) - _demand(clue, clues) + wearers, 0)
             ways *= np.frompyfunc(math.perm, 2, 1)(left, wearers)
-        hats = self._dialogue.worlds.hats[seats][:, self._worlds]
+        hats = self._logicians.worlds.hats[seats][:, self._worlds]
         for repeated in hats[1:] == hats[:-1]:
             run = np.where(repeated, run + 1, 1)
             swaps *= run
         return np.asarray(ways // swaps)
+
+
+def _place_of(game: Game, written: object) -> int:
+    """Read a guess as a chosen deal spells a value, or as it is shown."""
+    if game.calls.colours:
+        return values.colour_reader(game.colour_names)(written)
+    guesses, text = game.calls.values, spell(written)
+    places = {fold(call_in_words(game, guess)): place for place, guess in enumerate(guesses)}
+    places |= {fold(spell(guess)): place for place, guess in enumerate(guesses)}
+    places |= {spell(guess): place for place, guess in enumerate(guesses)}
+    if (place := places.get(text, places.get(fold(text)))) is None:
+        some = ", ".join(map(spell, guesses[:10])) + ", ..." * (len(guesses) > 10)
+        raise GameError(f"those are {some}")
+    return place
 
 
 def _demand(clue: Clue, clues: Counter[Clue]) -> int:

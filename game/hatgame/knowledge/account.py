@@ -1,0 +1,152 @@
+"""A dialogue from start to answer, as plain data that a terminal or a page can show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from hatgame.compiled import Statement
+from hatgame.formulas.english import is_quoted
+from hatgame.formulas.tree import KNOWLEDGE, Formula
+from hatgame.knowledge.deals import DealSet
+from hatgame.knowledge.dialogue import MAX_WORK, Dialogue, play
+from hatgame.knowledge.explanations import Explainer
+from hatgame.knowledge.stages import RULED_OUT
+from hatgame.knowledge.tops import warning_about
+from hatgame.rules import Game
+from hatgame.text import listing
+from hatgame.words import claim_in_words, formula_in_words
+
+Values = tuple[Any, ...]
+"""A deal: its hats, and then its unknowns."""
+
+FEW = 8
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    deal: Values
+    why: str
+
+
+@dataclass(frozen=True)
+class Step:
+    manner: str
+    """`true`, `always` or `say`."""
+    formula: str
+    words: str
+    remaining: int
+    deals: list[Values] | None
+    """Those that remain, if they are few."""
+    ruled_out: int
+    examples: list[Example]
+    """Of the deals that it ruled out: all of them, if they are few."""
+    kept: list[Example]
+    """Why the last statement is true of the deals that are left, if they are few."""
+
+
+@dataclass(frozen=True)
+class Account:
+    start: int
+    steps: list[Step]
+    remaining: int
+    deals: list[Values]
+    certain: list[int | None]
+    """Each seat's hat, where all the deals that remain agree."""
+    answers: list[Any]
+    notes: list[str]
+    warning: str | None
+
+
+def account_of(game: Game, most_deals: int) -> Account:
+    """Play the game's dialogue and explain it. Raise GameError if it is past the limits."""
+    dialogue = play(game)
+    dialogue.budget.left = MAX_WORK  # an answer must not be lost for want of its explanation
+    start, left = dialogue.left[0], dialogue.left[-1]
+    steps = [_step(dialogue, number) for number in range(len(dialogue.statements))]
+    hats = left.names["hats"]
+    return Account(
+        start=len(start),
+        steps=steps,
+        remaining=len(left),
+        deals=left.take(range(min(len(left), most_deals))).values(),
+        certain=[int(row[0]) if len(left) and (row == row[0]).all() else None for row in hats],
+        answers=dialogue.answers,
+        notes=[*_notes(dialogue, steps)],
+        warning=warning_about(dialogue),
+    )
+
+
+def _step(dialogue: Dialogue, number: int) -> Step:
+    manner, formula = statement = dialogue.statements[number]
+    before, after = dialogue.left[number : number + 2]
+    fallen = before.take(dialogue.stages[number + 1].history(before) == RULED_OUT)
+    some = fallen if len(fallen) <= FEW else fallen.take(_spread(len(fallen)))
+    explainer = Explainer(dialogue.stages[number], dialogue.stages[: number + 1])
+    examples = _each(explainer, formula, some) if manner == "true" else []
+    if manner == "always" and some:
+        examples = _by_round(dialogue, number, some)
+    last = number + 1 == len(dialogue.statements) and KNOWLEDGE in formula.root.needs
+    explained = last and manner == "true" and len(after) <= _EXAMPLES
+    return Step(
+        manner=manner,
+        formula=formula.text,
+        words=_in_words(dialogue.game, statement),
+        remaining=len(after),
+        deals=after.values() if len(after) <= FEW else None,
+        ruled_out=len(fallen),
+        examples=examples,
+        kept=_each(explainer, formula, after) if explained else [],
+    )
+
+
+def _spread(count: int) -> list[int]:
+    return [place * (count - 1) // (_EXAMPLES - 1) for place in range(_EXAMPLES)]
+
+
+def _each(explainer: Explainer, formula: Formula, deals: DealSet) -> list[Example]:
+    each = enumerate(deals.values())
+    return [Example(deal, explainer.why(formula, deals.take([place]))) for place, deal in each]
+
+
+def _by_round(dialogue: Dialogue, number: int, deals: DealSet) -> list[Example]:
+    """Explain each deal at the round of an `always` in which it fell."""
+    formula, examples = dialogue.statements[number].formula, []
+    stage, deals = dialogue.stages[number].listed(deals, formula)
+    earlier = dialogue.stages[: number + 1] if stage is dialogue.stages[number] else []
+    for count, later in enumerate(stage.rounds(formula), 1):
+        falls = later.history(deals) == RULED_OUT
+        for each in _each(Explainer(stage, earlier), formula, deals.take(falls)):
+            examples.append(Example(each.deal, f"Round {count}: {each.why}"))
+        stage, deals = later, deals.take(~falls)
+        if not deals:
+            break
+    return examples
+
+
+def _in_words(game: Game, statement: Statement) -> str:
+    if statement.manner == "say":
+        words = formula_in_words(game, statement.formula)
+        subject = f"the value of {words}" if is_quoted(words) else words
+        return f"The players all hear {subject}. You do not."
+    words = claim_in_words(game, statement.formula)
+    if statement.manner == "always":
+        return f"Round after round, {words}."
+    is_a_name = words.split()[0] in dict(game.unknowns)
+    return f"{words[0] if is_a_name else words[0].upper()}{words[1:]}."
+
+
+def _notes(dialogue: Dialogue, steps: list[Step]) -> Iterator[str]:
+    game = dialogue.game
+    if dialogue.focus:
+        claims = [claim_in_words(game, fact) for fact in dialogue.focus]
+        facts = "that the statements' plain facts allow"
+        if not any(map(is_quoted, claims)):
+            facts = f"in which {listing(claims)}"
+        yield f"To save work, the counts are only of the deals {facts}. The answer is the same."
+    if fatal := next((n for n, step in enumerate(steps, 1) if not step.remaining), None):
+        yield f"No deal is left: statement {fatal} is false in every deal that reached it."
+    if game.open_ended and fatal:
+        yield "Only deals within the tops are listed, so raising a top may find one."
+    elif game.open_ended:
+        yield "The players know of no top, but only deals within the tops are listed."

@@ -1,0 +1,254 @@
+"""Play out every world at once, to find when each logician would know what to guess.
+
+A logician guesses when some legal guess is right in every world where it would have the same
+view. What it says then becomes part of others' views, so the steps are taken in order. Nothing
+more is needed for "I know that you know that ...": each view is matched against all the worlds,
+including those that nobody at the table believes in.
+"""
+
+import math
+import threading
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatgame.calls import PASS
+from hatgame.columns import as_keys, distinct
+from hatgame.compiled import compiled
+from hatgame.errors import GameError
+from hatgame.formulas.columns import Index, classes, values_at
+from hatgame.knowledge.guessing import Guessing
+from hatgame.knowledge.worlds import list_worlds
+from hatgame.layout import layout_of
+from hatgame.referees import Flags, Referees, places_of
+from hatgame.rounds import illegal
+from hatgame.rules import Game
+from hatgame.view import View
+from hatgame.views import Small, Views
+
+NEVER = np.iinfo(np.int16).max
+_MOST_WORK = 400_000_000
+"""Values in views, summed over every step."""
+
+Keys = NDArray[np.bytes_]
+
+
+class Scenes(NamedTuple):
+    """What can be known of each seat, with a row per seat and a column per case."""
+
+    hats: NDArray[Any]
+    guesses: Small
+    """As others hear them, by their places among the game's guesses."""
+    askings: Small
+    """When each seat guesses, or NEVER."""
+    told: NDArray[Any]
+    """A number for each different thing that a seat is told."""
+
+
+def _occurrences(speakers: Iterable[int]) -> list[int]:
+    """A seat is heard at every asking until it guesses, so its nth call is at asking n."""
+    counts: dict[int, int] = {}
+    numbers = []
+    for speaker in speakers:
+        counts[speaker] = counts.get(speaker, 0) + 1
+        numbers.append(counts[speaker])
+    return numbers
+
+
+class Agents(NamedTuple):
+    """Seats in worlds, all from one set of twins."""
+
+    seats: Index
+    worlds: Index
+
+
+class Logicians:
+    def __init__(self, game: Game) -> None:
+        if not game.may_pass:
+            raise GameError("a logician must be allowed to pass; set may_pass = true")
+        self.game = game
+        listed = list_worlds(game)
+        self.twins, self.deals, self.imagined = listed
+        self.ways_to_mishear = math.prod(layout_of(game).sizes[layout_of(game).facts :])
+        """Each deal has so many worlds in a row, one for each way in which noise can fall."""
+        self.guessing = Guessing(listed)
+        blank = np.zeros((game.players, self.deals.shape[1]), np.int16)
+        self._told: list[dict[Any, int]] = []
+        told = self._tell() if game.told else blank
+        hats = listed.hats if game.colours else blank
+        self.worlds = Scenes(hats, blank.copy(), blank + NEVER, told)
+        self._kinds = max(game.colours, int(hats.max()) + 1), len(self.imagined.calls.values)
+        """How many different hats there are, and guesses."""
+        self._largest = max((game.askings + 1) * math.prod(self._kinds), int(told.max()))
+        self.set_of = {seat: index for index, seats in enumerate(self.twins) for seat in seats}
+        groups = game.schedule.groups
+        self.group_of = {seat: index for index, seats in enumerate(groups) for seat in seats}
+        self._known: dict[tuple[int, int], tuple[Keys, Small]] = {}
+        """For a step and a set of twins: the views that settle a guess, sorted, and the guesses."""
+        self._work = 0
+
+        last_news = -1
+        for step in range(game.schedule.length):
+            if step > last_news + len(groups):
+                break  # all passed in every world, which tells nobody anything
+            for twins in {self.set_of[seat] for seat in game.schedule.step(step).seats}:
+                if self._ask(twins, step):
+                    last_news = step
+
+    def calls(self, view: View | Views) -> Small:
+        """Give the code of a logician's call from each view: PASS if unsure, or if no deal fits."""
+        scenes, step = self.scenes(view), self.step_of(view.seat, view.asking)
+        rounds = scenes.hats.shape[1]
+        known = self._known.get((step, self.set_of[view.seat]))
+        if known is None:
+            return np.full(rounds, PASS, np.int16)
+        keys = self.keys(scenes, Agents(np.full(rounds, view.seat), np.arange(rounds)), step)
+        places = known[0].searchsorted(keys).clip(max=len(known[0]) - 1)
+        guesses = np.where(known[0][places] == keys, known[1][places], PASS)
+        return _codes(self.game).take(guesses)
+
+    def scenes(self, view: View | Views) -> Scenes:
+        """Lay out what is known. What the seat does not see or hear is never read."""
+        game, rounds = view.game, view.rounds if isinstance(view, Views) else 1
+        hats, guesses, askings = np.zeros((3, game.players, rounds), np.int16)
+        seen = np.reshape(view.seen, (-1, rounds))
+        if game.numbers:
+            order = np.argsort(game.numbers)
+            seen = order[np.searchsorted(game.numbers, seen, sorter=order)]
+        hats[list(game.schedule.sees(view.seat))] = seen
+        askings[:] = NEVER
+        if view.heard:
+            speakers, said = zip(*view.heard, strict=True)
+            codes = said if isinstance(view, Views) else [*map(game.calls.code, said)]
+            calls = places_of(game, np.reshape(codes, (-1, rounds)))
+            turns, columns = np.nonzero(calls >= 0)
+            seats = np.array(speakers)[turns]
+            guesses[seats, columns] = calls[turns, columns]
+            askings[seats, columns] = np.array(_occurrences(speakers))[turns]
+        told = np.zeros(hats.shape, np.int32)
+        if game.told:
+            values = np.asarray(view.told).tolist() if isinstance(view, Views) else [view.told]
+            told[view.seat] = [self._told[view.seat].get(value, 0) for value in values]
+        return Scenes(hats, guesses, askings, told)
+
+    def step_of(self, seat: int, asking: int) -> int:
+        return (asking - 1) * len(self.game.schedule.groups) + self.group_of[seat]
+
+    def askings_before(self, seat: int, step: int) -> int:
+        """Count the times that the schedule has come to this seat before a step."""
+        return -((self.group_of[seat] - step) // len(self.game.schedule.groups))
+
+    def agents(self, twins: int, step: int) -> Agents:
+        """List those yet to guess. Twins in the same colour think alike, so one stands for all."""
+        seats = self.twins[twins]
+        first = np.diff(self.worlds.hats[seats], axis=0, prepend=-1) > 0
+        waiting = self.worlds.askings[seats] > self.askings_before(seats[0], step)
+        places, worlds = np.nonzero(first & waiting)
+        return Agents(np.array(seats)[places], worlds)
+
+    def codes(self, scenes: Scenes, agents: Agents, twins: int, step: int) -> NDArray[Any]:
+        """Give each seat of a set a number for all that each agent knows of it. Its own is 0."""
+        game, seats, observer = self.game, self.twins[twins], int(agents.seats[0])
+        typical = seats[-1] if seats[0] == observer else seats[0]
+        cells = np.array(seats)[:, None], agents.worlds
+        (hats, guesses), width = self._kinds, np.int64 if self._largest >> 31 else np.int32
+        codes = np.ones((len(seats), len(agents.worlds)), width)
+        if typical in game.schedule.sees(observer):
+            codes += scenes.hats[cells]
+        if typical in game.schedule.hears(observer):
+            askings = scenes.askings[cells].astype(width)
+            guessed = askings <= self.askings_before(typical, step)
+            codes += np.where(guessed, askings * guesses + scenes.guesses[cells], 0) * hats
+        codes[cells[0] == agents.seats] = 0
+        return codes
+
+    def keys(self, scenes: Scenes, agents: Agents, step: int) -> Keys:
+        """Give equal keys to views that are the same but for a swap of twins."""
+        game, observer = self.game, int(agents.seats[0])
+        known = {*game.schedule.sees(observer), *game.schedule.hears(observer)}
+        rows = [scenes.told[agents][None] if game.told else np.zeros((0, len(agents.worlds)), "i")]
+        for twins in sorted({self.set_of[seat] for seat in known}):
+            codes = self.codes(scenes, agents, twins, step)
+            rows.append(np.sort(codes, axis=0) if len(codes) > 1 else codes)
+        return as_keys(np.vstack(rows), self._largest)
+
+    def _tell(self) -> NDArray[np.int32]:
+        """Number what each seat is told from 1, which leaves 0 for what it cannot be told."""
+        referees, formulas = Referees(self.imagined, self.deals), compiled(self.imagined).told
+        told = [referees.listed(formula, seat) for seat, formula in enumerate(formulas)]
+        self._told = [{value: n for n, value in enumerate(each.values, 1)} for each in told]
+        return np.array([each.places + 1 for each in told], np.int32)
+
+    def _ask(self, twins: int, step: int) -> bool:
+        """Have all who are sure guess. Return whether anyone does, in any world."""
+        agents = self.agents(twins, step)
+        if not len(agents.worlds):
+            return False
+        self._work += len(agents.worlds) * self.game.players
+        if self._work > _MOST_WORK:
+            raise GameError("there are too many deals and askings to reason about; use fewer")
+        keys = self.keys(self.worlds, agents, step)
+        firsts, views = distinct(keys)
+        guesses = np.full(len(firsts), PASS, np.int16)
+        for sure in self.guessing.sure(*agents, firsts, views):
+            new = np.flatnonzero((guesses == PASS) & (sure != PASS))
+            new = new[self._may_say(agents.seats[0], agents.worlds[firsts[new]], sure[new], step)]
+            guesses[new] = sure[new]
+        if not (settled := guesses != PASS).any():
+            return False
+        self._known[step, twins] = keys[firsts[settled]], guesses[settled]
+
+        hats, heard, askings, _ = self.worlds
+        knows = settled[views]
+        sure_ones = Agents(agents.seats[knows], agents.worlds[knows])
+        askings[sure_ones] = self.game.schedule.step(step).asking
+        heard[sure_ones] = self._as_heard(sure_ones, guesses[views[knows]])
+        for before, seat in pairwise(self.twins[twins]):  # twins in one colour speak together
+            alike = hats[seat] == hats[before]
+            np.copyto(askings[seat], askings[before], where=alike)
+            np.copyto(heard[seat], heard[before], where=alike)
+        return True
+
+    def _may_say(self, seat: int, worlds: Index, guesses: Index, step: int) -> Flags:
+        game, codes, heard = self.imagined, _codes(self.imagined), []
+        # Only a game with no repeats makes that depend on what has been said.
+        for speaker in () if game.repeats else game.hears(seat):
+            spoken = self.worlds.askings[speaker, worlds] <= self.askings_before(speaker, step)
+            said = np.where(spoken, self.worlds.guesses[speaker, worlds], PASS)
+            heard.append((speaker, codes.take(said)))
+        asking, coins = game.schedule.step(step).asking, np.zeros(len(worlds), np.uint32)
+        return ~illegal(Views(game, seat, (), tuple(heard), asking, coins), codes.take(guesses))
+
+    def _as_heard(self, agents: Agents, guesses: Small) -> Small:
+        calls, layout, seat = self.game.calls, layout_of(self.game), int(agents.seats[0])
+        if (row := layout.noise.get(seat)) is None:
+            return guesses
+        cases = guesses, self.deals[row, agents.worlds]
+        samples, kinds = classes(cases, len(guesses))
+        sounds = (
+            calls.sound_of(seat, calls.codes[guess], layout.rows[row].values[noise], ())
+            for guess, noise in values_at(cases, samples)
+        )
+        return places_of(self.game, np.array([*map(calls.code, sounds)])).take(kinds)
+
+
+@lru_cache(maxsize=8)
+def _codes(game: Game) -> Small:
+    """Give the code of each guess, by its place. PASS counts from the end, and finds itself."""
+    return np.array([*game.calls.codes, PASS], np.int16)
+
+
+_lock = threading.Lock()
+
+
+def logicians_of(game: Game) -> Logicians:
+    """Work a game out once, however many seats' threads ask. Raise GameError if it is too big."""
+    with _lock:
+        return _logicians_of(game)
+
+
+_logicians_of = lru_cache(maxsize=4)(Logicians)
