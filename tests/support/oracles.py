@@ -3,7 +3,10 @@
 import random
 from collections import defaultdict
 
+from hatgame.calls import PASS
+from hatgame.referee import judge
 from hatgame.round import Round
+from tests.support.formula_games import deal_odds
 from tests.support.games import odds
 
 
@@ -27,14 +30,22 @@ def arbitrary_strategy(seed):
 
 
 def logicians(game):
-    """Map each legal deal to its outcome, when seats guess just when all like views agree."""
-    plays = {deal: Round(game, deal, 0) for deal in odds(game)}
+    """Map each legal deal to its outcome, when seats make the first guess that must be right."""
+
+    def is_right(deal, seat, guess):
+        calls = [game.calls.code(guess) if each == seat else PASS for each in range(game.players)]
+        return judge(game, deal, calls)[0][seat]
+
+    plays = {deal: Round(game, deal, 0) for deal in (deal_odds if game.features else odds)(game)}
     while going := {deal: play for deal, play in plays.items() if not play.over}:
-        colours = defaultdict(set)
+        alike = defaultdict(list)
         for deal, play in going.items():
             for seat in play.asked():
-                colours[play.view(seat)].add(deal[seat])
-        for deal, play in going.items():
-            knows = {seat: len(colours[play.view(seat)]) == 1 for seat in play.asked()}
-            play.advance({seat: deal[seat] if sure else None for seat, sure in knows.items()})
+                alike[play.view(seat)].append(deal)
+        calls = {}
+        for view, deals in alike.items():
+            sure = (g for g in view.choices if all(is_right(d, view.seat, g) for d in deals))
+            calls[view] = next(sure, None)
+        for play in going.values():
+            play.advance({seat: calls[play.view(seat)] for seat in play.asked()})
     return {deal: play.outcome() for deal, play in plays.items()}

@@ -1,17 +1,22 @@
-"""A dialogue from start to answer, as plain data that a terminal or a page can show."""
+"""A deduction from start to answer, as plain data that a terminal or a page can show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from typing import Any
 
-from hatgame.compiled import Statement
+from hatgame.compiled import Statement, compiled
+from hatgame.dealing.legal import as_columns
+from hatgame.formulas.arrays import Budget
 from hatgame.formulas.english import is_quoted
 from hatgame.formulas.tree import KNOWLEDGE, Formula
 from hatgame.knowledge.deals import DealSet
-from hatgame.knowledge.dialogue import MAX_WORK, Dialogue, play
+from hatgame.knowledge.deduction import Deduction
+from hatgame.knowledge.dialogue import MAX_WORK, Dialogue, answers_in, play
 from hatgame.knowledge.explanations import Explainer
-from hatgame.knowledge.stages import RULED_OUT
-from hatgame.knowledge.tops import warning_about
+from hatgame.knowledge.stages import RULED_OUT, ListedStage
+from hatgame.knowledge.tops import warning_about, warning_about_calls
+from hatgame.layout import layout_of
 from hatgame.rules import Game
 from hatgame.text import listing
 from hatgame.words import claim_in_words, formula_in_words
@@ -21,6 +26,8 @@ Values = tuple[Any, ...]
 
 FEW = 8
 _EXAMPLES = 3
+_MOST_ANSWERED = 10_000
+_MOST_SUGGESTED = 12
 
 
 @dataclass(frozen=True)
@@ -46,14 +53,26 @@ class Step:
 
 
 @dataclass(frozen=True)
+class CallStep:
+    seat: int
+    asking: int
+    call: str
+    remaining: int
+    deals: list[Values] | None
+
+
+@dataclass(frozen=True)
 class Account:
     start: int
-    steps: list[Step]
+    focused: bool
+    """Whether the counts leave out deals that could not be answers, to save work."""
+    steps: Sequence[Step | CallStep]
     remaining: int
     deals: list[Values]
     certain: list[int | None]
     """Each seat's hat, where all the deals that remain agree."""
-    answers: list[Any]
+    answers: list[Any] | None
+    """None only for calls, if too many deals remain or the answer is about knowledge."""
     notes: list[str]
     warning: str | None
 
@@ -67,6 +86,7 @@ def account_of(game: Game, most_deals: int) -> Account:
     hats = left.names["hats"]
     return Account(
         start=len(start),
+        focused=bool(dialogue.focus),
         steps=steps,
         remaining=len(left),
         deals=left.take(range(min(len(left), most_deals))).values(),
@@ -74,6 +94,38 @@ def account_of(game: Game, most_deals: int) -> Account:
         answers=dialogue.answers,
         notes=[*_notes(dialogue, steps)],
         warning=warning_about(dialogue),
+    )
+
+
+def account_of_calls(game: Game, calls: Sequence[object], most_deals: int) -> Account:
+    """Work back from what logicians called when they played the game."""
+    deduction, layout = Deduction(game), layout_of(game)
+
+    def listed(most: int) -> list[Values]:
+        return [*map(layout.values_in, sorted(islice(deduction.deals(), most)))]
+
+    start, steps = deduction.remaining, []
+    for seat, asking, call in deduction.hear(calls):
+        left = deduction.remaining
+        steps.append(CallStep(seat, asking, call, left, listed(FEW) if left <= FEW else None))
+    answers, notes = None, [*_notes_on_calls(game, steps)]
+    knowing = KNOWLEDGE in compiled(game).answer.root.needs
+    if deduction.remaining <= _MOST_ANSWERED and not knowing:
+        deals = DealSet(game, as_columns(game, [*deduction.deals()]))
+        answers = answers_in(ListedStage(deals, Budget(MAX_WORK)), deals)
+    elif game.answer:
+        why = "it asks what seats know" if knowing else f"over {_MOST_ANSWERED:,} deals are left"
+        notes.append(f"The file's answer is not worked out from calls, since {why}.")
+    return Account(
+        start=start,
+        focused=False,
+        steps=steps,
+        remaining=deduction.remaining,
+        deals=listed(most_deals),
+        certain=deduction.certain(),
+        answers=answers,
+        notes=notes,
+        warning=warning_about_calls(game),
     )
 
 
@@ -144,9 +196,42 @@ def _notes(dialogue: Dialogue, steps: list[Step]) -> Iterator[str]:
         if not any(map(is_quoted, claims)):
             facts = f"in which {listing(claims)}"
         yield f"To save work, the counts are only of the deals {facts}. The answer is the same."
-    if fatal := next((n for n, step in enumerate(steps, 1) if not step.remaining), None):
-        yield f"No deal is left: statement {fatal} is false in every deal that reached it."
-    if game.open_ended and fatal:
-        yield "Only deals within the tops are listed, so raising a top may find one."
-    elif game.open_ended:
-        yield "The players know of no top, but only deals within the tops are listed."
+    if not steps:
+        yield "This game has no dialogue, so every legal deal fits. Add one, or give --calls."
+    if fatal := _fatal(steps):
+        yield f"Statement {fatal} ruled out the last of them."
+    yield from _notes_on_tops(game, fatal)
+
+
+def _fatal(steps: Sequence[Step | CallStep]) -> int | None:
+    return next((number for number, step in enumerate(steps, 1) if not step.remaining), None)
+
+
+def _notes_on_tops(game: Game, fatal: int | None) -> Iterator[str]:
+    if game.open_ended:
+        hope = ", so raising a top may find one" if fatal else ""
+        yield f"The players know of no top, but only deals within the tops are listed{hope}."
+
+
+def _notes_on_calls(game: Game, steps: list[CallStep]) -> Iterator[str]:
+    if game.dialogue:
+        yield "These calls take the place of the file's dialogue. Leave out --calls to play that."
+    if fatal := _fatal(steps):
+        yield f"Call {fatal}, from seat {steps[fatal - 1].seat}, ruled out the last of them."
+        if any(step.call == "guess" for step in steps):
+            yield "`guess` hides a guess only from you: the other players hear what it was."
+        yield (
+            'If people say just "I know" or "I don\'t", the puzzle is a dialogue. Put this in the '
+            f"game file, and leave out --calls:\n  dialogue = [{_as_statements(game, steps)}]"
+        )
+    yield from _notes_on_tops(game, fatal)
+
+
+def _as_statements(game: Game, steps: list[CallStep]) -> str:
+    """Write calls as a dialogue, in which those who speak at one moment share a statement."""
+    groups = {seat: group for group in game.schedule.groups for seat in group}
+    statements = (
+        " and ".join(f"{'not ' * (step.call == 'pass')}knows({step.seat})" for step in together)
+        for _, together in groupby(steps[:_MOST_SUGGESTED], lambda s: (s.asking, groups[s.seat]))
+    )
+    return ", ".join(f'"{each}"' for each in statements) + ", ..." * (len(steps) > _MOST_SUGGESTED)

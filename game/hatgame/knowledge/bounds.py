@@ -70,7 +70,7 @@ class Arithmetic:
         """Give a known number or, with a variable, that much more than it."""
         known = np.array([values], object) if isinstance(values, int) else values
         size = max(int(known.max()), -int(known.min()))
-        terms = {} if variable is None else {(variable,): self._zero + 1}
+        terms: dict[Powers, Array] = {} if variable is None else {(variable,): self._zero + 1}
         size += 0 if variable is None else self._sizes[variable]
         known = known.astype(self._dtype if size <= self._largest else object)
         return self._checked(known, known, size, terms)

@@ -146,7 +146,9 @@ class Deduction:
     def _fitting(self, seats: list[int]) -> dict[Clue, Flags]:
         """For each of these twins' clues, mark the hats of theirs that fit it, in each world."""
         worlds = self._logicians.worlds
-        guesses, askings = (each[seats][:, self._worlds] for each in (worlds.guesses, worlds.askings))
+        guesses, askings = (
+            each[seats][:, self._worlds] for each in (worlds.guesses, worlds.askings)
+        )
 
         def fitting(clue: Clue) -> Flags:
             in_time: Flags = (clue.earliest <= askings) & (askings <= clue.latest)

@@ -1,7 +1,9 @@
 """Say why a statement of a dialogue is false in a deal, or true."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -9,9 +11,10 @@ import numpy as np
 
 from hatgame.compiled import compiled
 from hatgame.formulas import tree
+from hatgame.formulas.arrays import TooMuchWorkError
 from hatgame.formulas.english import is_quoted
 from hatgame.formulas.reading import apply
-from hatgame.knowledge.deals import DealSet, Query
+from hatgame.knowledge.deals import DealSet, NoTopError, Query
 from hatgame.knowledge.nodes import parts_of, targets_of
 from hatgame.knowledge.stages import RULED_OUT, Stage, subject_of
 from hatgame.rules import Game
@@ -27,6 +30,7 @@ from hatgame.words import (
 _MOST_REASONS = 3
 _MOST_VALUES = 6
 _DEEPEST = 3
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in")
 
 
 def answers_in_words(game: Game, answers: Sequence[Any], most: int = _MOST_VALUES) -> str:
@@ -48,20 +52,26 @@ class Explainer:
     def why(self, formula: tree.Formula, deal: DealSet) -> str:
         """Explain the formula's truth in a set of one deal."""
         query = Query.of(formula)
-        reasons = [*islice(self._reasons(query, deal, 0), _MOST_REASONS)]
-        plainly = f"this is {'true' if self._value(query, deal) else 'false'}"
-        return f"With {deal.in_words()}, {'. And '.join(reasons) or plainly}."
+        reasons = []
+        # With no top, a reason may need more deals than the answer did.
+        with suppress(TooMuchWorkError, NoTopError):
+            reasons = [*islice(self._reasons(query, deal, 0), _MOST_REASONS + 1)]
+        reasons[_MOST_REASONS:] = ["so on"] * (len(reasons) > _MOST_REASONS)
+        return f"With {deal.in_words()}, {'. And '.join(reasons) or self._plainly(query, deal)}."
+
+    def _plainly(self, query: Query, deal: DealSet) -> str:
+        named = [f"{name} = {value}" for name, value in query.bound.items()]
+        truth = "true" if self._value(query, deal) else "false"
+        return f"it is {truth}{' for ' * bool(named)}{listing(named)}"
 
     def _value(self, query: Query, deal: DealSet) -> Any:
         self._stage.values(query, deal, found := dict[Any, int]())
         return next(iter(found))
 
     def _reasons(self, query: Query, deal: DealSet, depth: int) -> Iterator[str]:
-        node = query.node
-        if tree.KNOWLEDGE not in node.needs:
-            yield from self._fact(query, deal)
-            return
-        match node:
+        match node := query.node:
+            case tree.Apply("not", [opposite]):
+                deciding = [query._replace(node=opposite)]
             case tree.Knowledge():
                 yield self._knowledge(query, node, deal, depth)
                 return
@@ -69,8 +79,11 @@ class Explainer:
                 parts = (query._replace(node=each) for each in operands)
                 deciding = self._deciding(parts, word == "or", deal)
             case tree.Apply("any" | "all" as word, [tree.Comprehension(item, loops)]):
-                parts = self._items(query, item, loops, deal)
-                deciding = self._deciding(parts, word == "any", deal)
+                items = self._items(query, item, loops, deal)
+                deciding = self._deciding(items, word == "any", deal)
+            case _ if tree.KNOWLEDGE not in node.needs:
+                yield self._fact(query, deal)
+                return
             case tree.Comprehension(item, loops):
                 deciding = [*islice(self._items(query, item, loops, deal), _MOST_REASONS)]
             case tree.Choice(condition, then, otherwise):
@@ -103,22 +116,36 @@ class Explainer:
             if not loop.condition or self._value(inner._replace(node=loop.condition), deal):
                 yield from self._items(inner, item, loops[1:], deal)
 
-    def _fact(self, query: Query, deal: DealSet) -> Iterator[str]:
-        """Say what is so, where that needs nobody's knowledge, if there are words for it."""
-        node = query.node if self._value(query, deal) else apply("not", query.node)
-        words = claim_in_words(deal.game, replace(query.formula, root=node))
-        if not (is_quoted(words) or node.needs & query.bound.keys()):
-            yield words
+    def _fact(self, query: Query, deal: DealSet) -> str:
+        """Say what is so, where that needs nobody's knowledge: if possible, with the numbers."""
+        game, node = deal.game, query.node
+        if node.needs & query.bound.keys():
+            return self._plainly(query, deal)
+        if isinstance(node, tree.Apply) and node.operation in _COMPARISONS:
+            sides = [side for side in node.arguments if side.needs]
+            names = [formula_in_words(game, replace(query.formula, root=side)) for side in sides]
+            if sides and all(side.kind.is_number for side in sides):
+                values = (self._value(query._replace(node=side), deal) for side in sides)
+                said = map(partial(value_in_words, game), values, (side.kind for side in sides))
+                if not any(map(is_quoted, names)):
+                    return listing([f"{a} is {b}" for a, b in zip(names, said, strict=True)])
+            return self._plainly(query, deal)
+        node = node if self._value(query, deal) else apply("not", node)
+        words = claim_in_words(game, replace(query.formula, root=node))
+        return self._plainly(query, deal) if is_quoted(words) else words
 
     def _knowledge(self, query: Query, node: tree.Knowledge, deal: DealSet, depth: int) -> str:
         seat = int(self._value(query._replace(node=node.seat), deal))
-        subject, fitting = subject_of(query, node, seat, query.bound), _alike(self._stage, seat, deal)
+        subject, fitting = (
+            subject_of(query, node, seat, query.bound),
+            _alike(self._stage, seat, deal),
+        )
         view, would = self._view(seat, deal), f"so seat {seat} would"
         if node.verb == "could":
             values = self._value(query, deal)
             named = [value_in_words(deal.game, v, subject.node.kind) for v in values[:_MOST_VALUES]]
             could = f"{'could' if values[1:] else 'must'} be {_one_of(named, len(values))}"
-            return f"{view}, so to them {self._name(subject, deal.game, seat)} {could}"
+            return f"{view}, and finds that {self._name(subject, deal.game, seat)} {could}"
         if self._value(query, deal):
             if len(fitting) == 1:
                 return f"{view}, which fits only this deal{self._fallen(seat, deal)}, {would} know"
@@ -133,7 +160,7 @@ class Explainer:
         others = np.flatnonzero((doubts.rows != deal.rows).any(axis=0))
         doubt = doubts.take(others[:1] if len(others) == len(doubts) else [])
         inner = self._reasons(subject, doubt or deal, depth + 1) if depth < _DEEPEST else iter(())
-        there = next(inner, "that is false")
+        there = next(inner, "it is false")
         if not doubt:
             return f"seat {seat} cannot be sure, because {there}"
         return f"{view} and cannot rule out {doubt.in_words()}. There, {there}"
@@ -165,6 +192,7 @@ class Explainer:
     def _name(self, subject: Query, game: Game, seat: int) -> str:
         words = formula_in_words(game, replace(subject.formula, root=subject.node), seat)
         vague = is_quoted(words) or subject.node.needs & (subject.bound.keys() - {"me"})
+        words = words.replace(f"seat {seat}'s hat", "their own hat")
         return "it" if vague or subject.node.kind.is_truth else words
 
 

@@ -53,7 +53,10 @@ class Guessing:
                 yield np.where(np.bincount(views, ~marks[seats, worlds]) == 0, guess, PASS)
             return
         answers = self.true_answers(seats, worlds)
-        settled, guesses = np.bincount(views, answers != answers[firsts][views]) == 0, answers[firsts]
+        settled, guesses = (
+            np.bincount(views, answers != answers[firsts][views]) == 0,
+            answers[firsts],
+        )
         if not self._game.guesses_own_colour:
             values = self.answers[seats[0]].values
             guesses = np.take([self._places.get(value, PASS) for value in values], guesses)

@@ -127,15 +127,14 @@ class Narrower:
 
     def _arithmetic(self, operation: str, *numbers: Bounded) -> Bounded | None:
         maths = self._maths
-        match operation, *numbers:
-            case "negative", one:
-                return maths.negative(one)
-            case "abs", one:
-                size = maths.larger(one, maths.negative(one))
-                return maths.larger(size, self._number(0))
-            case "<=" | "<" | ">=" | ">", one, other:
-                low, high = (one, other) if "<" in operation else (other, one)
-                return maths.at_most(maths.add(low, self._number("=" not in operation)), high)
+        first, last = numbers[0], numbers[-1]
+        if operation == "negative":
+            return maths.negative(first)
+        if operation == "abs":
+            return maths.larger(maths.larger(first, maths.negative(first)), self._number(0))
+        if operation in ("<", "<=", ">", ">="):
+            low, high = (first, last) if "<" in operation else (last, first)
+            return maths.at_most(maths.add(low, self._number("=" not in operation)), high)
         binary = {"+": maths.add, "-": maths.subtract, "*": maths.multiply, "**": maths.power}
         binary |= {"//": maths.divide, "%": maths.remainder}
         return binary[operation](*numbers) if operation in binary else None

@@ -36,7 +36,9 @@ class _Reasoner:
         if not (possible := self._possible(agents)):
             yield "No deal that the rules allow fits what I see, so I pass."
             return
-        sources = ["the hats that I see"] * bool(game.colours) + ["what I am told"] * bool(game.told)
+        sources = ["the hats that I see"] * bool(game.colours) + ["what I am told"] * bool(
+            game.told
+        )
         known = " and ".join([", ".join(["the rules", *sources[:-1]]), *sources[-1:]])
         yield f"From {known}, {self._subject} is {self._any_of(possible)}."
         for step in range(logicians.step_of(view.seat, view.asking)):
@@ -113,7 +115,9 @@ class _Reasoner:
         if game.right_when:
             return f"The deal is not {answer}, however the noise fell. For one, {clash}."
         deal = self._deal(int(case.worlds[0]), world.hats[:, 0].tolist())
-        return f"No deal in which {subject} is {answer} fits the calls. With {deal}, for one, {clash}."
+        return (
+            f"No deal in which {subject} is {answer} fits the calls. With {deal}, for one, {clash}."
+        )
 
     def _deal(self, world: int, hats: list[int] | None = None) -> str:
         game, deal = self._logicians.imagined, self._logicians.deals[:, world].tolist()

@@ -103,14 +103,17 @@ class Search:
         while stack:
             boxes, narrowed = stack.pop()
             if len(boxes.views) > _AT_ONCE:
-                parts = np.array_split(np.arange(len(boxes.views)), -(-len(boxes.views) // _AT_ONCE))
+                parts = np.array_split(
+                    np.arange(len(boxes.views)), -(-len(boxes.views) // _AT_ONCE)
+                )
                 stack += ((boxes.take(part), narrowed) for part in parts)
                 continue
             boxes = boxes.take(self.wanted[boxes.views])
             if not narrowed and len((boxes := self._keep_single(boxes)).views):
                 boxes = self._keep_single(self._narrow(boxes))
             due = (boxes.span < 0) | ((boxes.span > 0) & (boxes.low < reach))
-            later.append(boxes.take(~(chosen := due.any(axis=0))))
+            chosen = np.asarray(due.any(axis=0))
+            later.append(boxes.take(~chosen))
             if chosen.any():
                 stack.append((self._split(boxes.take(chosen), due[:, chosen], reach), False))
             if sum(len(views) for _, views in self._found) > _BATCH:
@@ -155,7 +158,7 @@ class Search:
             row: maths.number(boxes.low[row] + low, row if row in spans else None)
             for row, low in self._open.items()
         }
-        names = {name: values[row] for name, row in layout.unknowns.items() if row in values}
+        names: dict[str, object] = {n: values[r] for n, r in layout.unknowns.items() if r in values}
         if game.numbers:
             names["hats"] = tuple(values[seat] for seat in range(layout.hats))
         fixed = {name: column for name, column in fixed.items() if name not in names}

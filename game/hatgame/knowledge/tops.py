@@ -1,7 +1,10 @@
 """Notice when a puzzle's answer rests on the players knowing where its ranges stop."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from hatgame.dealing.space import legal_deals
 from hatgame.errors import GameError
 from hatgame.formulas import tree
 from hatgame.formulas.arrays import Budget, TooMuchWorkError
@@ -10,6 +13,7 @@ from hatgame.knowledge.dialogue import Dialogue, plain_facts
 from hatgame.knowledge.explanations import answers_in_words
 from hatgame.knowledge.nodes import seats_asked
 from hatgame.knowledge.search import lookalikes
+from hatgame.rules import Game
 
 _TRIED = 200
 _WORK = 4 * 10**8
@@ -22,7 +26,7 @@ def warning_about(dialogue: Dialogue) -> str | None:
     roots = [each.root for each in (*(s.formula for s in dialogue.statements), dialogue.answer)]
     knowing = (root for root in roots if tree.KNOWLEDGE in root.needs)
     seats = {seat for root in knowing for seat in seats_asked(root, game.players)}
-    if not (warning := warning_for(deals, sorted(seats))) or not (endless := without_tops(game)):
+    if not (warning := _doubt(deals, sorted(seats))) or not (endless := without_tops(game)):
         return None
     try:
         answers = Dialogue(DealSet(endless, deals.rows), _WORK, plain_facts(endless)).answers
@@ -39,7 +43,12 @@ def warning_about(dialogue: Dialogue) -> str | None:
     )
 
 
-def warning_for(deals: DealSet, seats: list[int]) -> str | None:
+def warning_about_calls(game: Game) -> str | None:
+    deals = legal_deals(game) if game.numbers or game.unknowns else None
+    return None if deals is None else _doubt(DealSet(game, deals), range(game.players))
+
+
+def _doubt(deals: DealSet, seats: Sequence[int]) -> str | None:
     """Warn if a seat would think of a deal past the tops, but not of endlessly many."""
     if not (len(deals) and seats) or deals.game.open_ended:
         return None
