@@ -110,7 +110,7 @@ def _show_deals(game: Game, account: Account) -> None:
 
 def _show_answers(game: Game, account: Account) -> None:
     answers = account.answers or []
-    if answers[1:] and not game.answer:  # they are the deals, which have just been listed
+    if answers[FEW:] and not game.answer:  # they are the deals, which have just been listed
         return
     count = f"{len(answers):,} answers are possible" if answers[1:] else "Answer"
     asked = f" ({game.answer})" if game.answer else ""

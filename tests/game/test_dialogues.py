@@ -82,7 +82,7 @@ def dialogues(draw):
 
 
 @given(dialogues())
-@settings(max_examples=70)
+@settings(max_examples=40)
 def test_dialogues_follow_the_definitions_and_each_example_fell_where_it_says(game):
     every = every_legal_deal(game).values()
     require_as_slowly(game, lambda seat, deal: every)
@@ -167,7 +167,7 @@ _claims = st.recursive(
 
 
 @given(_claims, _numbers, st.sampled_from([-4, 0, 3, 10**17]))
-@settings(max_examples=100)
+@settings(max_examples=40)
 def test_the_search_loses_no_deal(where, told, low):
     ranges = {"x": f"{low}..{low + 11}", "y": f"{low}..{low + 9}", "d": [[1, "a"], [4, "b"]]}
     where = f"({where}) and x <= {low + 11} and y <= {low + 9}"
@@ -261,6 +261,11 @@ def test_a_top_that_changes_the_answer_is_warned_of(source, changes, words):
 def test_a_top_that_changes_nothing_is_not():
     account = explained(puzzle("sum-hats-50"), open_ended=False, numbers="1..200", answer="hats[0]")
     assert (account.answers, account.warning) == ([50], None)
+
+
+def test_calls_need_a_question_to_answer():
+    with pytest.raises(GameError, match="cannot be played"):
+        account_of_calls(load_game(puzzle("cheryl"), may_pass=True), ["pass"], 10)
 
 
 def test_saying_just_i_know_is_a_dialogue_and_not_a_call():

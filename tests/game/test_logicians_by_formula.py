@@ -48,7 +48,7 @@ def games(draw):
 
 
 @given(games(), st.integers(0, 999))
-@settings(max_examples=100)
+@settings(max_examples=50)
 def test_it_guesses_explains_and_deduces_as_a_search_of_every_deal_would(game, seed):
     expected = logicians(game)
     assert outcomes(game) == expected

@@ -100,18 +100,16 @@ def account_of(game: Game, most_deals: int) -> Account:
 def account_of_calls(game: Game, calls: Sequence[object], most_deals: int) -> Account:
     """Work back from what logicians called when they played the game."""
     deduction, layout = Deduction(game), layout_of(game)
-
-    def listed(most: int) -> list[Values]:
-        return [*map(layout.values_in, sorted(islice(deduction.deals(), most)))]
-
     start, steps = deduction.remaining, []
     for seat, asking, call in deduction.hear(calls):
         left = deduction.remaining
-        steps.append(CallStep(seat, asking, call, left, listed(FEW) if left <= FEW else None))
+        few = [*map(layout.values_in, sorted(deduction.deals()))] if left <= FEW else None
+        steps.append(CallStep(seat, asking, call, left, few))
     answers, notes = None, [*_notes_on_calls(game, steps)]
     knowing = KNOWLEDGE in compiled(game).answer.root.needs
-    if deduction.remaining <= _MOST_ANSWERED and not knowing:
-        deals = DealSet(game, as_columns(game, [*deduction.deals()]))
+    rows = sorted(islice(deduction.deals(), max(most_deals, _MOST_ANSWERED * bool(game.answer))))
+    if len(rows) == deduction.remaining and not knowing:
+        deals = DealSet(game, as_columns(game, rows))
         answers = answers_in(ListedStage(deals, Budget(MAX_WORK)), deals)
     elif game.answer:
         why = "it asks what seats know" if knowing else f"over {_MOST_ANSWERED:,} deals are left"
@@ -121,7 +119,7 @@ def account_of_calls(game: Game, calls: Sequence[object], most_deals: int) -> Ac
         focused=False,
         steps=steps,
         remaining=deduction.remaining,
-        deals=listed(most_deals),
+        deals=[*map(layout.values_in, rows[:most_deals])],
         certain=deduction.certain(),
         answers=answers,
         notes=notes,

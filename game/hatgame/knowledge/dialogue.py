@@ -16,7 +16,7 @@ from hatgame.knowledge.search import within_tops
 from hatgame.knowledge.stages import RULED_OUT, EndlessStage, ListedStage, Stage
 from hatgame.rules import Game
 
-MAX_WORK = 2 * 10**10
+MAX_WORK = 10**10
 _BEFORE_A_FOCUS = 2 * 10**9
 _LISTING_WORK = 3 * 10**9
 
@@ -81,7 +81,10 @@ def every_legal_deal(game: Game) -> DealSet:
 
 def answers_in(stage: Stage, deals: DealSet) -> list[Any]:
     """Give the different values that the game's `answer` has in these deals, in order."""
-    stage.values(Query.of(compiled(deals.game).answer), deals, found := dict[Any, int]())
+    game = deals.game
+    if game.colours and not game.answer:  # there may be a million, and these sort as they are
+        return sorted({deal[: game.players] for deal in deals.values()})
+    stage.values(Query.of(compiled(game).answer), deals, found := dict[Any, int]())
     return in_order(found)
 
 

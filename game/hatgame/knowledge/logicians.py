@@ -68,6 +68,7 @@ class Agents(NamedTuple):
 
 class Logicians:
     def __init__(self, game: Game) -> None:
+        game.require_playable()
         if not game.may_pass:
             raise GameError("a logician must be allowed to pass; set may_pass = true")
         self.game = game

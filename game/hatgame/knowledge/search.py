@@ -69,6 +69,7 @@ class Search:
         seen = [row for row in self._seen if row in self._open]
         self._largest_seen = views.rows[seen].max(axis=0, initial=0)
         self._found: list[Found] = []
+        self._waiting = 0
 
     def batches(self) -> Iterator[Found]:
         boxes = yield from self._exhaust(self._start(), reach=0, narrowed=False)
@@ -116,12 +117,12 @@ class Search:
             later.append(boxes.take(~chosen))
             if chosen.any():
                 stack.append((self._split(boxes.take(chosen), due[:, chosen], reach), False))
-            if sum(len(views) for _, views in self._found) > _BATCH:
+            if self._waiting > _BATCH:
                 yield from self._flush()
         return _joined(later)
 
     def _flush(self) -> Iterator[Found]:
-        found, self._found = self._found, []
+        found, self._found, self._waiting = self._found, [], 0
         if found:
             rows = np.concatenate([deals.rows for deals, _ in found], axis=1)
             yield DealSet(self._game, rows), np.concatenate([views for _, views in found])
@@ -139,6 +140,7 @@ class Search:
             deals = deals.take(_same(deals.told(self._seat, self._budget), told, len(deals)))
         if len(deals):
             self._found.append((deals, views[deals.places]))
+            self._waiting += len(deals)
         return boxes.take(~single)
 
     def _narrow(self, boxes: _Boxes) -> _Boxes:

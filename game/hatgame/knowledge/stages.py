@@ -246,15 +246,18 @@ class _Knower(Evaluator):
             asked = np.flatnonzero((cases == case) & reached)
             if self.first_failure or not len(asked):
                 continue
-            alike = self._stage.alike(int(seat), self._these.take(asked))
+            alike = self._stage.alike(int(seat), deals := self._these.take(asked))
             subject = subject_of(self._query, node, int(seat), bound)
             if node.verb == "could":
                 possible = self._possible(subject, alike)
                 places[asked] = len(values) + np.searchsorted(list(possible), alike.views)
                 values += possible.values()
+                continue
+            if node.verb == "sure":
+                self._drop_unsure(subject, alike)
             else:
-                (self._drop_unsure if node.verb == "sure" else self._drop_torn)(subject, alike)
-                places[asked] = alike.wanted[alike.views]
+                self._drop_torn(subject, alike, deals)
+            places[asked] = alike.wanted[alike.views]
         return column_of(values, places, node.kind)
 
     def _seat(self, seat: int) -> int:
@@ -266,9 +269,12 @@ class _Knower(Evaluator):
         for deals, views in alike.batches:
             alike.wanted[views[~self._stage.holds(subject, deals)]] = False
 
-    def _drop_torn(self, subject: Query, alike: Lookalikes) -> None:
+    def _drop_torn(self, subject: Query, alike: Lookalikes, own: DealSet) -> None:
         """Unmark each view in which the subject has more than one value."""
         numbers, first = dict[Any, int](), np.full(len(alike.wanted), -1)
+        if own.game.open_ended and tree.KNOWLEDGE not in subject.node.needs:
+            # With one value in hand, the search can stop at the first deal that differs.
+            first[alike.views] = self._stage.values(subject, own, numbers)
         for deals, views in alike.batches:
             found, new = self._stage.values(subject, deals, numbers), first[views] < 0
             first[views[new]] = found[new]

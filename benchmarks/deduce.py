@@ -1,0 +1,47 @@
+"""How long `deduce` takes after start-up, from reading the file to the last explanation."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from hatgame import load_game
+from hatgame.knowledge.account import account_of
+
+PUZZLES = Path(__file__).parent.parent / "tests" / "puzzles"
+ROUND = ["not knows(0)", "not knows(1)", "not knows(2)"]
+HARDER = {
+    "sum hats to 150, 6 statements": (
+        "sum-hats-50",
+        {"numbers": "1..150", "dialogue": [*ROUND, *ROUND[:2], "knows(2) and hats[2] == 144"]},
+    ),
+    "sum hats to 60, 9 statements": (
+        "sum-hats-50",
+        {"dialogue": [*ROUND * 2, *ROUND[:2], "knows(2)"]},
+    ),
+    "consecutive to 50, 31 statements": (
+        "consecutive",
+        {"numbers": "1..50", "dialogue": [*ROUND[:2] * 15, "knows(0)"]},
+    ),
+    "sum and product to 98, no top": ("freudenthal", {"where": "x < y", "open_ended": True}),
+}
+
+
+def measure(name):
+    puzzle, changes = HARDER.get(name, (name, {}))
+    started = time.process_time()
+    account = account_of(load_game(PUZZLES / f"{puzzle}.toml", **changes), 20)
+    seconds = time.process_time() - started
+    assert account.answers
+    target = "" if changes else "; target under 1"
+    print(f"{name}: {account.start:,} deals in {seconds:.2f} s of processor time{target}.")
+
+
+def main():
+    known = [path.stem for path in sorted(PUZZLES.glob("*.toml")) if load_game(path).dialogue]
+    for name in (*known, *HARDER):  # each in a new process, so that nothing is cached
+        subprocess.run([sys.executable, __file__, name], check=True)
+
+
+if __name__ == "__main__":
+    measure(sys.argv[1]) if sys.argv[1:] else main()
