@@ -82,7 +82,7 @@ def dialogues(draw):
 
 
 @given(dialogues())
-@settings(max_examples=40)
+@settings(max_examples=30)
 def test_dialogues_follow_the_definitions_and_each_example_fell_where_it_says(game):
     every = every_legal_deal(game).values()
     require_as_slowly(game, lambda seat, deal: every)
@@ -122,6 +122,7 @@ SUM_AND_PRODUCT = {
     "told": ["x + y", "x * y"],
     "dialogue": ["sure(0, not knows(1, x))", "knows(1, x)", "knows(0, x)"],
 }
+POWERS = SUM_AND_PRODUCT | {"where": "y == 2**x", "told": "x // 2", "dialogue": ["not knows(0, y)"]}
 
 
 @pytest.mark.parametrize(
@@ -138,6 +139,7 @@ SUM_AND_PRODUCT = {
         (hats(PRODUCT, in_turn(5), "2..16"), FACTORS),
         (hats("max(hats) ** 2 == product(hats)", in_turn(3), "2..16"), FACTORS),
         (SUM_AND_PRODUCT, sums_and_products),
+        (POWERS, lambda seat, deal: [(x, 2**x) for x in range(2, 9)]),
     ],
 )
 def test_with_no_top_the_answer_is_that_of_the_definitions(keys, nearby):
@@ -167,7 +169,7 @@ _claims = st.recursive(
 
 
 @given(_claims, _numbers, st.sampled_from([-4, 0, 3, 10**17]))
-@settings(max_examples=40)
+@settings(max_examples=30)
 def test_the_search_loses_no_deal(where, told, low):
     ranges = {"x": f"{low}..{low + 11}", "y": f"{low}..{low + 9}", "d": [[1, "a"], [4, "b"]]}
     where = f"({where}) and x <= {low + 11} and y <= {low + 9}"

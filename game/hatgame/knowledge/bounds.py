@@ -116,10 +116,14 @@ class Arithmetic:
 
     def power(self, base: Bounded, exponent: Bounded) -> Bounded:
         """Bound any power, crudely: it is at least its base, and at least its exponent."""
-        (bottom, _), (least, _) = self.ends(base), self.ends(exponent)
+        (bottom, top), (least, most) = self.ends(base), self.ends(exponent)
         low = np.where((bottom >= 2) & (least >= 1), np.maximum(bottom, least), self._zero)
-        low = np.where(bottom >= 0, low, -self.endless)
-        return self._checked(low, self.endless, base.size + exponent.size)
+        self._budget.spend(20 * self._cost)
+        pairs = zip(*np.broadcast_arrays(np.maximum(top, 1), np.maximum(most, 0)), strict=True)
+        highs = [_small_power(int(a), int(b)) if a <= self._largest else 0 for a, b in pairs]
+        size = max(base.size, exponent.size, *highs)
+        high = np.array([each or self.endless[0] for each in highs], self._dtype)
+        return self.pick(bottom >= 0, self._checked(low, high, size), self.anything)
 
     def divide(self, one: Bounded, other: Bounded) -> Bounded:
         (low, high), (least, most) = self.ends(one), self.ends(other)
@@ -228,6 +232,11 @@ class Arithmetic:
         if size > self._largest:
             raise TooLargeError
         return Bounded(low, high, size, terms or {})
+
+
+def _small_power(base: int, exponent: int) -> int:
+    """Give 0 for a power that is too large to be worth working out."""
+    return int(base**exponent) if base.bit_length() * exponent <= PRECISIONS[1] else 0
 
 
 def _is_exact(number: Bounded) -> bool:
