@@ -189,6 +189,8 @@ class Search:
         """Cut each box across an endless row or else its narrowest, which may settle the rest."""
         each = np.arange(len(boxes.views))
         rows = np.where(due, boxes.span, boxes.span.max(axis=0) + 1).argmin(axis=0)
+        if not reach:
+            rows = self._rows_to_bound(boxes, rows)
         low, span = np.array([boxes.low[rows, each], boxes.span[rows, each]])
         if reach:
             several = (boxes.span > 0).sum(axis=0) > 1
@@ -201,7 +203,11 @@ class Search:
                 across = low + span >= reach
                 pieces, step = np.where(across, 2, pieces), np.where(across, reach - low, step)
         else:
-            pieces, step = np.full(len(each), 2), self._leap(boxes.views, low)
+            pieces, seen = np.full(len(each), 2), compact(self._largest_seen[boxes.views])
+            # Rules often change at the largest hat in sight, so the first cut is there.
+            leap = seen - low + 1 if (low <= seen).all() else (low.astype(object) + 16) ** 2
+            leap = np.where(low <= seen, seen - low + 1, leap)
+            step = compact(np.where(span < 0, leap, (span + 1) // 2))
         self._budget.spend(100_000 + 15 * len(boxes.low) * int(pieces.sum()))
 
         parents = each.repeat(pieces)
@@ -214,20 +220,22 @@ class Search:
         spans[rows[parents], each] = np.where(piece + 1 == pieces[parents], rest, step - 1)
         return _Boxes(views, compact(lows), compact(spans))
 
-    def _leap(self, views: Index, low: Rows) -> Rows:
-        """Say how much to take off an endless row. Rules often change at the largest hat."""
-        seen = compact(self._largest_seen[views])
-        if (low <= seen).all():
-            return np.asarray(seen - low + 1)
-        seen, low = seen.astype(object), low.astype(object)
-        if (far := low > _FAR * (seen + 1) ** 4).any():
+    def _rows_to_bound(self, boxes: _Boxes, rows: Index) -> Index:
+        """Once an endless row has gone very far, try a narrow one, which may be what bounds it."""
+        low = boxes.low[rows, np.arange(len(rows))]
+        if int(low.max()) < _FAR:
+            return rows
+        far = low > _FAR * (self._largest_seen[boxes.views].astype(object) + 1) ** 4
+        narrow = (boxes.span > 0) & (boxes.span < _AT_ONCE)
+        if (stuck := far & ~narrow.any(axis=0)).any():
+            deal = self._views.in_words(boxes.views[stuck.argmax()])
             raise NoTopError(
-                f"open_ended: with {self._views.in_words(views[far.argmax()])}, nothing was found "
+                f"open_ended: with {deal}, nothing was found "
                 f"that limits the numbers which seat {self._seat} cannot see, so it may have "
                 "endlessly many deals to consider. Limit them with where or told, or leave out "
                 "open_ended if the players know the tops"
             )
-        return compact(np.where(low <= seen, seen - low + 1, (low + 16) ** 2))
+        return np.where(far, narrow.argmax(axis=0), rows)
 
 
 def lookalikes(seat: int, deals: DealSet, budget: Budget) -> Iterator[DealSet]:
