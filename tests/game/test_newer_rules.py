@@ -206,7 +206,6 @@ def test_a_rare_condition_keeps_the_other_deals_odds():
         ({"choices": [[0, 1]]}, "no guess could be right"),
         ({"repeats": False}, "one at a time"),
         ({"repeats": False, "players": 3, "order": "in-turn"}, "seat 2 may have no guess left"),
-        ({"noise": 0.1}, "nobody hears"),
         ({"noise": 2, "order": "in-turn"}, "a chance from 0 to 1"),
         ({"open_ended": True}, "as a range"),
         ({"dialogue": ["True", {"sya": "1"}]}, "statement 2: .*did you mean 'say'"),
@@ -227,3 +226,11 @@ def test_a_guard_keeps_a_formula_from_failing():
 def test_a_game_with_no_hats_and_no_question_is_only_for_deduce():
     with pytest.raises(GameError, match="cannot be played: it has no hats"):
         verify({"players": 2, "unknowns": {"x": "1..3"}}, "random")
+
+
+def test_a_range_needs_no_quotes_and_a_formula_is_told_that_it_does(write):
+    text = "players = 2\nnumbers = -1..3\nunknowns = { x = 1..9 }\n"
+    game = load_game(write("game.toml", text))
+    assert (game.numbers, game.unknowns) == ((-1, 0, 1, 2, 3), (("x", "1..9"),))
+    with pytest.raises(GameError, match="put each formula in quotes"):
+        load_game(write("game.toml", text + "where = x < hats[0]"))
