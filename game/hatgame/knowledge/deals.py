@@ -14,7 +14,7 @@ from hatgame.errors import FormulaError, GameError
 from hatgame.formulas.arrays import Budget, Evaluator
 from hatgame.formulas.columns import Column, Index, Listed, classes, values_at
 from hatgame.formulas.tree import Formula, Node
-from hatgame.gamefile.keys import require_consistent
+from hatgame.gamefile.building import require_consistent
 from hatgame.knowledge.nodes import walk
 from hatgame.layout import layout_of
 from hatgame.referees import Flags, names_in
