@@ -210,6 +210,7 @@ def test_a_rare_condition_keeps_the_other_deals_odds():
         ({"open_ended": True}, "as a range"),
         ({"dialogue": ["True", {"sya": "1"}]}, "statement 2: .*did you mean 'say'"),
         ({"dialogue": ["True", "knows(2)"]}, "dialogue, statement 2: .* from 0 to 1"),
+        ({"answer": "all(knows(0, h) for h in hats)"}, "h keeps its value in every deal"),
         ({"players": 1000, "told": "sum(hats)"}, "told: with 1,000 players"),
     ],
 )

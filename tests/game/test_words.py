@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 
 from hatgame import load_game
-from hatgame.words import rules_in_words
+from hatgame.compiled import compiled
+from hatgame.words import claim_in_words, rules_in_words
 from tests.support.games import playable_keys
 
 
@@ -89,3 +90,51 @@ def test_the_largest_game_is_short_unless_it_must_be_complete():
     assert len(short) <= 15
     assert max(map(len, short)) < 300
     assert "Seat 999 hears seats 1, 3, 5," in " ".join(rules_in_words(game, complete=True))
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("x < y <= 3 and prime(x)", "x is less than y, y is at most 3 and x is prime"),
+        ("not (x < y and prime(x))", "x is at least y or x is not prime"),
+        ("x == 1 or x > 2 and y > 2", "x is 1, or both x is more than 2 and y is more than 2"),
+        ("x % 2 != 0", "x is odd"),
+        ("not x % 2 == 1", "x is even"),
+        ("x * y + 1 != 7", "x times y plus 1 is not 7"),
+        ("not all(hats[i] == 0 for i in seats)", "for some seat i, seat i's hat is not red"),
+        ("not any(hats)", "nobody wears blue"),
+        ("count(hats, blue) in (0, 2)", "the number of blue hats is 0 or 2"),
+        ("sure(0, not knows(1, x))", "seat 0 knows that seat 1 does not know x"),
+        ("not knows(1, x > 2)", "seat 1 does not know whether x is more than 2"),
+        ("not any(knows(i) for i in seats)", "nobody knows their own hat"),
+        # English has no brackets, and cannot add colours.
+        ("x * (y + 1) == 6", None),
+        ("(x + y) * 2 == 6", None),
+        ("x - (y - 1) == 2", None),
+        ("hats[0] + hats[1] == 1", None),
+        ("all(hats[i] == 0 for i in seats) or x == 1", None),
+    ],
+)
+def test_a_formula_is_put_in_english_unless_that_could_be_misread(formula, words):
+    game = load_game({"players": 2, "colours": 2, "unknowns": {"x": "1..4", "y": "1..4"}})
+    said = claim_in_words(game, compiled(game).ask("answer", formula))
+    assert said == (words or f"`{formula}` holds")
+
+
+def test_the_rules_state_every_newer_key_and_explain_a_formula_that_they_quote():
+    keys = {"players": 2, "colours": 3, "unknowns": {"x": "1..9"}, "order": "in-turn"}
+    plain = rules_in_words(load_game(keys))
+    for key, value, phrase in [
+        ("where", "x > 2", "Everyone knows that x is more than 2."),
+        ("open_ended", True, "went on for ever"),
+        ("weights", [[1, 1, 1], [1, 1, 2]], "Seat 1: red 1 in 4, blue 1 in 4 and green 1 in 2."),
+        ("told", ["x", "hats[1]"], "Seat 1 is told, in private, seat 1's hat."),
+        ("question", "x", "Each player is asked x."),
+        ("choices", ["red", "green"], "A guess is red or green."),
+        ("right_when", "calls[me] + 1 > hats[me]", "In them, red is 0, blue is 1 and green is 2."),
+        ("win_when", "right[1]", "The team wins if seat 1 is right."),
+        ("repeats", False, "already been made"),
+        ("noise", 0.1, "1 in 10 of being misheard"),
+    ]:
+        added = set(rules_in_words(load_game(keys | {key: value}))) - set(plain)
+        assert any(phrase in rule for rule in added), added

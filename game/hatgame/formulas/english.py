@@ -90,8 +90,8 @@ class _Speaker:
         match node:
             case Apply("not", [opposite]):
                 return self.claim(opposite, not true, inner=inner)
-            case Logic(word, operands):
-                return self._compound((word == "and") == true, operands, true, inner)
+            case Logic(word):
+                return self._compound((word == "and") == true, _chained(node), true, inner)
             case Knowledge():
                 return self._knowledge(node, self._seat(node.seat), true)
             case Apply("all" | "any" as quantifier, [values]):
@@ -131,7 +131,7 @@ class _Speaker:
         if inner:
             return f"{'both' if every else 'either'} {f' {word} '.join(claims)}"
         simple = not any(mark in claim for claim in claims for mark in (" and ", " or ", " that "))
-        return f"{'' if simple else ','} {word} ".join(claims)
+        return listing(claims, word) if simple else f", {word} ".join(claims)
 
     def _equality(self, left: Node, right: Node, equal: bool, inner: bool) -> str:
         is_ = "is" if equal else "is not"
@@ -311,6 +311,17 @@ class _Speaker:
 
     def _owner(self, node: Node) -> str:
         return "their" if _is_me(node) else f"{self._seat(node)}'s"
+
+
+def _chained(node: Logic) -> list[Node]:
+    """List the operands, with those of `a < b < c and d` as three."""
+    operands = []
+    for each in node.operands:
+        if isinstance(each, Logic) and each.operation == node.operation:
+            operands += _chained(each)
+        else:
+            operands.append(each)
+    return operands
 
 
 def _is_me(node: Node) -> bool:

@@ -26,7 +26,7 @@ N = TypeVar("N", bound=Node)
 MAX_STEPS = 200_000
 MAX_DEPTH = 60
 MAX_LIST_DEPTH = 4
-_USUAL_POSSIBILITIES = 1000  # how many values `could` gives is known only once the deals are
+MAX_POSSIBILITIES = 1000  # that `could` may give, which is checked once the deals are known
 
 _SIGNS: Mapping[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
@@ -59,6 +59,8 @@ class Scope:
     """Names that mean something elsewhere, each with why it does not here."""
     questions: tuple[Node, ...] | None = None
     """Each seat's, if it has one, where a formula may ask what seats know."""
+    looped: frozenset[str] = frozenset()
+    """The names that a `for` has given."""
 
     def plus(self, **names: Kind) -> "Scope":
         return replace(self, names={**self.names, **names})
@@ -200,7 +202,8 @@ class _Reader:
                 each, (shortest, longest) = items_of(source.kind)
             with self._blaming(clause.target):
                 kinds = _targets(clause.target, each, scope)
-            scope, may_fail = scope.plus(**kinds), may_fail or source.kind.none
+            scope = replace(scope.plus(**kinds), looped=scope.looped.union(kinds))
+            may_fail |= source.kind.none
             bound.update(kinds)
             fewest, most = 0 if clause.ifs else fewest * shortest, most * longest
             target = clause.target.id if isinstance(clause.target, ast.Name) else tuple(kinds)
@@ -265,6 +268,11 @@ def _knowledge(
     seat, *stated = arguments
     if not (subjects := stated or list(dict.fromkeys(scope.questions))):
         raise MistakeError(f"this game has no hats or question, so write {verb}(seat, formula)")
+    if stated and stated[0].needs and stated[0].needs <= scope.looped:
+        raise MistakeError(
+            f"{min(stated[0].needs)} keeps its value in every deal that a seat imagines, so it is "
+            f"always known; name the deal itself, as in {verb}(0, hats[j]) for j in seats"
+        )
     seats = len(scope.constants["seats"].constant)
     low, high = seat.kind.span or (0, 0)
     if not seat.kind.is_number or high < 0 or low >= seats:
@@ -273,7 +281,7 @@ def _knowledge(
     if verb == "could":
         value = any_of(subject.kind for subject in subjects)
         width = value.span[1] - value.span[0] + 1 if value.span and value.is_number else MAX_STEPS
-        kind = list_of(value, 1, min(width, _USUAL_POSSIBILITIES))
+        kind = list_of(value, 1, min(width, MAX_POSSIBILITIES))
     subject = stated[0] if stated else scope.questions
     node = tree.Knowledge(verb, seat, subject, kind=kind, needs=frozenset([tree.KNOWLEDGE]))
     node = _above([seat, *subjects], node, may_fail=low < 0 or high >= seats)

@@ -19,13 +19,13 @@ from hatgame.formulas import tree
 from hatgame.formulas.arrays import Budget, Evaluator, Names, Truths
 from hatgame.formulas.columns import Column, Index, Listed, as_listed, classes, column_of, values_at
 from hatgame.formulas.kinds import in_order
+from hatgame.formulas.reading import MAX_POSSIBILITIES
 from hatgame.knowledge.deals import Closure, DealSet, NoTopError, Query, Tops
 from hatgame.knowledge.nodes import seats_asked
 from hatgame.knowledge.search import Found, Search
 from hatgame.referees import Flags
 
 RULED_OUT = -1
-MAX_POSSIBILITIES = 1000
 MAX_REMEMBERED = 3_000_000
 """Histories, over all the stages of a dialogue with no top."""
 
