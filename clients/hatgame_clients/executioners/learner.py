@@ -38,7 +38,8 @@ class _Hunt:
 
     def study(self, history: Sequence[Any]) -> None:
         for played in history[self._studied :]:
-            record = self._records.setdefault((*played.hats, *played.unknowns.values()), _Record())
+            deal = (*played.hats, *played.get("unknowns", {}).values())
+            record = self._records.setdefault(deal, _Record())
             record.rounds += 1
             record.total += played.won if self._game.score == "win" else played.right
             if len(self._records) > _KEPT:

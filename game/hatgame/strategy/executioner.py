@@ -52,9 +52,10 @@ class PythonExecutioner:
 
 
 def _as_round(fields: Message) -> Round:
-    unknowns = {name: frozen(value) for name, value in fields.get("unknowns", {}).items()}
-    lists = {name: frozen(fields[name]) for name in ("hats", "calls")}
-    return Round(fields, **lists, unknowns=unknowns)
+    played = Round({name: frozen(value) for name, value in fields.items()})
+    if "unknowns" in played:
+        played["unknowns"] = {name: frozen(value) for name, value in played.unknowns.items()}
+    return played
 
 
 def _plain(hat: Any) -> object:
