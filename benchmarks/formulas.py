@@ -10,6 +10,7 @@ import sys
 import time
 
 from hatgame import load_game, verify
+from hatgame.round import Round
 
 MOST_TIMES = 3
 MOST_SECONDS = 1
@@ -48,6 +49,11 @@ HOSTILE = {
     },
     "much noise": {"players": 1000, "colours": 1000, "order": "in-turn", "noise": 0.1},
 }
+COSTLIEST = {
+    "the longest loop": {"players": 2, "win_when": "sum(i for i in range(33_000))"},
+    "the most arithmetic": {"players": 2, "win_when": "sum(i * i % 7 for i in range(13_000))"},
+    "the most told": {"players": 255, "told": "hats[:]"},
+}
 LOAD = """
 import json, resource, sys, time
 import hatgame.gamefile.trial
@@ -83,6 +89,13 @@ def main():
         seconds, memory, verdict = json.loads(reply)
         print(f"{name:<22}{seconds:5.2f} s{memory:5.0f} MiB  {verdict}", flush=True)
         failed += [name] * (seconds > MOST_SECONDS or memory > MOST_MIB)
+    for name, keys in COSTLIEST.items():
+        game = load_game(keys)
+        started = time.process_time()
+        play = Round(game, [1] * game.players, 0)
+        play.advance(dict.fromkeys(play.asked(), 1))
+        play.outcome()
+        print(f"One round with {name:<22}{1000 * (time.process_time() - started):4.0f} ms")
     if failed:
         sys.exit(f"These missed their targets: {', '.join(failed)}")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from hatgame.errors import GameError
@@ -10,7 +10,7 @@ from hatgame.formulas.kinds import NONE, TRUTH, Kind, kind_among, kind_of, list_
 from hatgame.formulas.reading import MAX_STEPS, Scope, read_formula
 from hatgame.formulas.tree import Apply, Constant, Formula, Name
 from hatgame.layout import layout_of
-from hatgame.rules import Game
+from hatgame.rules import Game, per_game
 
 NAMES = ("hats", "players", "seats", "me", "calls", "right")
 
@@ -119,7 +119,7 @@ class Compiled:
         )
 
 
-@lru_cache(maxsize=64)
+@per_game
 def compiled(game: Game) -> Compiled:
     return Compiled(game)
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from hatgame.rules import Game
+from hatgame.rules import Game, per_game
 
 Deal = Sequence[int]
 
@@ -76,7 +76,7 @@ class Layout:
         return ", ".join(f"{name} = {value!r}" for name, value in named.items())
 
 
-@lru_cache(maxsize=64)
+@per_game
 def layout_of(game: Game) -> Layout:
     return Layout(game)
 

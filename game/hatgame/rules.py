@@ -8,16 +8,18 @@ and clients are none the wiser. With any other value it is a feature, which a cl
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, Literal, Self
+from functools import cached_property, lru_cache, wraps
+from typing import Any, Literal, Self, TypeVar
 
 from hatgame.calls import Calls, Value, frozen
 from hatgame.errors import GameError
 from hatgame.schedule import Schedule
 from hatgame.text import FORMULA_TOKEN, brief, identifier
+
+T = TypeVar("T")
 
 _FOR_PEOPLE = ("title", "story", "source", "level")
 _NOT_RULES = ("name", "description", "colour_names", "fingerprint", *_FOR_PEOPLE)
@@ -224,6 +226,20 @@ class Game:
         names = enumerate(() if self.numbers else self.colour_names)
         spellings = ((each, hat) for hat, name in names for each in (identifier(name), name))
         return {name: hat for name, hat in spellings if name.isidentifier()}
+
+
+def per_game(work_out: Callable[[Game], T]) -> Callable[[Game], T]:
+    """Keep a result on the game itself, so that a busy server never has to work it out again."""
+    name, recent = f"{work_out.__module__}.{work_out.__name__}", lru_cache(maxsize=16)(work_out)
+
+    @wraps(work_out)
+    def result(game: Game) -> T:
+        kept: dict[str, T] = game.__dict__
+        if name not in kept:
+            kept[name] = recent(game)
+        return kept[name]
+
+    return result
 
 
 def features_in(join: Mapping[str, Any]) -> tuple[str, ...]:

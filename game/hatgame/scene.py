@@ -5,14 +5,13 @@ All of it comes from the public rules, so none of it depends on a deal.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from hatgame.compiled import compiled
 from hatgame.formulas.english import is_quoted
 from hatgame.formulas.kinds import Kind
 from hatgame.formulas.tree import Apply, Formula, Name
-from hatgame.rules import Game
+from hatgame.rules import Game, per_game
 from hatgame.words import claim_in_words, formula_in_words, rules_in_words
 
 T = TypeVar("T")
@@ -21,7 +20,7 @@ _MOST_DRAWN = 24
 _LONGEST_LIST = 200
 
 
-@lru_cache(maxsize=64)
+@per_game
 def scene(game: Game) -> dict[str, Any]:
     """What a page needs to show a game without working out any rule."""
     drawn = range(game.players if game.players <= _MOST_DRAWN else 0)

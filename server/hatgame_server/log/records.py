@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from hatgame.layout import layout_of
 from hatgame.referees import Referees
 from hatgame.rounds import Outcomes
-from hatgame.rules import Game
+from hatgame.rules import Game, per_game
 from hatgame.scoring import Outcome
 from hatgame.views import Small
 from hatgame_protocol.notices import Trust
@@ -182,7 +181,7 @@ PACKING = 1
 """The version of this layout, which is stored with each block."""
 
 
-@lru_cache(maxsize=64)
+@per_game
 def _fields(game: Game) -> list[tuple[str, int | None]]:
     """Give the type, and any number of rows, of each field of `Outcomes` that is stored."""
     layout = layout_of(game)
@@ -193,7 +192,7 @@ def _fields(game: Game) -> list[tuple[str, int | None]]:
     return [deal, ("I", None), per_seat, per_seat, *score, *marks]
 
 
-@lru_cache(maxsize=64)
+@per_game
 def _one_round(game: Game) -> struct.Struct:
     return struct.Struct("<" + "".join(f"{rows or ''}{kind}" for kind, rows in _fields(game)))
 
