@@ -8,7 +8,7 @@ Otherwise it is the guess's place in `choices`.
 import json
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any
 
@@ -119,7 +119,8 @@ class Calls:
             noun = "a colour's number" if self.colours else "a number"
             guesses = f"{noun} from {own[0]} to {own[-1]}"
         else:
-            named = (json.dumps(value, ensure_ascii=False) for value in own[:_MOST_NAMED])
+            spell = partial(json.dumps, ensure_ascii=False) if passing == "null" else repr
+            named = map(spell, own[:_MOST_NAMED])
             guesses = f"one of {', '.join(named)}{', ...' * (len(own) > _MOST_NAMED)}"
         guesses += "" if self.repeats else " that nobody has guessed yet"
         return f"{guesses}, or {passing} to pass" if self.may_pass else f"{guesses}, and no pass"

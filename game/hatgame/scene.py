@@ -37,7 +37,8 @@ def scene(game: Game) -> dict[str, Any]:
 def question_for(game: Game, seat: int) -> str:
     """Ask a seat its question, in a whole sentence."""
     if not game.question:
-        return "What is your guess?" if game.right_when else "What is your hat?"
+        other = game.right_when or compiled(game).judged_together
+        return "What is your guess?" if other else "What is your hat?"
     question = compiled(game).questions[seat]
     asked = _for_seat(game, question, seat)
     if asked.startswith(("whether ", "these things:")):

@@ -49,8 +49,9 @@ _HEARING = {
 def rules_in_words(game: Game, *, complete: bool = False) -> list[str]:
     """State the rules, one to an item. Long lists are cut short unless `complete`."""
     teller = _Teller(game, complete)
+    asks = game.colours or game.question or game.right_when
     parts = [teller.deal, teller.conditions, teller.sight]
-    parts += [teller.calls, teller.goal] if game.calls.values else []
+    parts += [teller.calls, teller.goal] if game.calls.values and asks else []
     return [rule for part in [*parts, teller.notation] for rule in part()]
 
 
@@ -224,7 +225,8 @@ class _Teller:
         else:
             if game.question:
                 yield self.by_seat(compiled(game).questions, "is asked")
-            own = "" if game.question or game.right_when else " at their own hat"
+            other = game.question or game.right_when or compiled(game).judged_together
+            own = "" if other else " at their own hat"
             guesses = self.values(game.calls.values, self.call)
             yield f"Each player makes one guess{own}, {may_pass}. A guess is {guesses}."
         if right_when := game.right_when and compiled(game).right_when:

@@ -211,6 +211,19 @@ def test_a_rare_condition_keeps_the_other_deals_odds():
         ({"dialogue": ["True", {"sya": "1"}]}, "statement 2: .*did you mean 'say'"),
         ({"dialogue": ["True", "knows(2)"]}, "dialogue, statement 2: .* from 0 to 1"),
         ({"answer": "all(knows(0, h) for h in hats)"}, "h keeps its value in every deal"),
+        ({"right_when": "calls[me] == 'red'"}, "a colour's name needs no quotes"),
+        ({"win_when": "count(calls, 'pass') == 1"}, "a pass is None"),
+        ({"win_when": "right"}, "win_when: .* a list is always true"),
+        ({"dialogue": "[knows(i) for i in seats]"}, "statement 1: .* a list is always true"),
+        ({"numbers": "1..3", "answer": "sure(0, hats[0])"}, "never 0"),
+        ({"where": "hats[0] == 1 or 2"}, r"x in \(1, 2\)"),
+        ({"where": "hats[0] == (red or blue)"}, r"x in \(1, 2\)"),
+        ({"answer": "knows(0, red)"}, "always known"),
+        ({"unknowns": {"d": ["Mon", "Tue"]}, "where": "d != 'mon'"}, "spells it 'Mon'"),
+        ({"unknowns": {"d": ["Mon", "Tue"]}, "where": "d != Mon"}, "text needs quotes"),
+        ({"unknowns": {"x": "1..2", "where": "x > 1"}}, "move it above"),
+        ({"numbers": "1..3", "choices": "4..6"}, "no guess could be right"),
+        ({"numbers": "1.."}, "open_ended = true"),
         ({"players": 1000, "told": "sum(hats)"}, "told: with 1,000 players"),
     ],
 )
@@ -235,3 +248,19 @@ def test_a_range_needs_no_quotes_and_a_formula_is_told_that_it_does(write):
     assert (game.numbers, game.unknowns) == ((-1, 0, 1, 2, 3), (("x", "1..9"),))
     with pytest.raises(GameError, match="put each formula in quotes"):
         load_game(write("game.toml", text + "where = x < hats[0]"))
+
+
+def test_guesses_that_matter_only_to_win_when_need_no_question():
+    keys = {"players": 2, "unknowns": {"x": "0..1", "y": "0..1"}, "told": ["x", "y"]}
+    game = load_game(keys, choices=[0, 1], win_when="(calls[0] + calls[1]) % 2 == x * y")
+    assert verify(game, "constant").exact == (Fraction(3, 4), Fraction(3, 2))
+    rooms = {"players": 2, "choices": ["left", "right"], "win_when": "calls[0] != calls[1]"}
+    assert verify(rooms, lambda view: view.choices[view.seat]).exact.win == 1
+    with pytest.raises(GameError, match="cannot be played"):
+        verify(load_game(keys, choices=[0, 1], win_when="right[calls[0]]"), "constant")
+
+
+def test_many_answers_to_a_question_of_yes_or_no_may_be_truths(write):
+    source = "guess = lambda view: view.seen[0] == 1\nguess_many = lambda views: views.seen[0] == 1"
+    verdict = verify({"players": 2, "question": "all(hats)"}, write("bot.py", source))
+    assert verdict.exact.mean_right == Fraction(3, 2)

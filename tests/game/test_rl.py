@@ -117,6 +117,13 @@ def test_the_state_hides_nothing():
     assert env.render() == "seat 0 wears black, says white\nseat 1 wears white\nseat 2 wears black"
 
 
+def test_unknowns_can_be_chosen_by_name():
+    env = rl.parallel_env(puzzle("cheryl"), question="d")
+    env.reset(options={"unknowns": {"d": (7, 16)}})
+    *_, infos = env.step({"seat_0": 0, "seat_1": 0})
+    assert infos["seat_0"]["unknowns"] == {"d": (7, 16)}
+
+
 def test_the_documented_layout():
     env = rl.parallel_env("badges", players=3)
     env.reset(options={"hats": np.array([0, 0, 1])})

@@ -40,6 +40,7 @@ def games(
 
 
 def _show(game: Game, source: str) -> None:
+    from hatgame.compiled import compiled
     from hatgame.scene import scene
     from hatgame_cli.output import grid, out, say
 
@@ -52,10 +53,18 @@ def _show(game: Game, source: str) -> None:
     out.print(table, "")
     for rule in scene(game)["rules"]:
         out.print(printable(f"- {rule}"))
+    if game.dialogue:
+        from hatgame.knowledge.account import statement_in_words
+
+        say("\nThe dialogue:")
+        for number, statement in enumerate(compiled(game).dialogue, 1):
+            out.print(printable(f"{number}. {statement_in_words(game, statement)}"))
     try:
         game.require_playable()
     except GameError as error:
-        say(printable(f"\n{error}.", keep="\n"))
+        say("")
+        if not game.dialogue:
+            say(printable(f"{error}."))
         say(printable(f"As it stands, it is only for: hatgame deduce {shlex.quote(source)}"))
 
 

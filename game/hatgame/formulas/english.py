@@ -66,7 +66,7 @@ def value_in_english(value: Any, kind: Kind, colours: Sequence[str]) -> str:
         return colours[value]
     if isinstance(value, int) and kind.meaning == "truth" and value in (0, 1):
         return "yes" if value else "no"
-    return "nothing" if value is None else str(value)
+    return "nothing" if value in (None, "") else str(value)
 
 
 def _attempt(formula: Formula, say: Callable[[], str]) -> str:
@@ -128,9 +128,9 @@ class _Speaker:
         claims = [self.claim(each, true, inner=True) for each in operands]
         self._compounds -= 1
         word = "and" if every else "or"
-        if inner:
+        if inner or (word == "or" and any(" that " in claim for claim in claims[:-1])):
             return f"{'both' if every else 'either'} {f' {word} '.join(claims)}"
-        simple = not any(mark in claim for claim in claims for mark in (" and ", " or ", " that "))
+        simple = not any(mark in claim for claim in claims for mark in (" and ", " or ", " know"))
         return listing(claims, word) if simple else f", {word} ".join(claims)
 
     def _equality(self, left: Node, right: Node, equal: bool, inner: bool) -> str:

@@ -89,7 +89,7 @@ class Kind:
         if self.lengths and other.lengths and self.item and other.item:
             return 0 in (self.lengths[0], other.lengths[0]) or self.item.may_equal(other.item)
         alike = (self.span and other.span) or (self.text and other.text)
-        return bool(alike or self.none or other.none or Kind() in (self, other))
+        return bool(alike or (self.none and other.none) or {self, other} & {NONE, _NOTHING})
 
     def plain(self, value: Any) -> Any:
         """Spell equal values alike. True is 1, so a player must not be able to tell them apart."""

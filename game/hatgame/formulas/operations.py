@@ -165,7 +165,11 @@ def _digits_of(kind: Kind) -> Forecast:
 def _equality(left: Kind, right: Kind) -> Forecast:
     if not left.may_equal(right):
         one, other = (f"a list of {k.item.noun}" if k.item else k.noun for k in (left, right))
-        hint = "; a colour's name needs no quotes" if left.text or right.text else ""
+        hint = ""
+        if left.text != right.text and (left.none or right.none):
+            hint = "; a pass is None, and a colour's name needs no quotes"
+        elif left.text != right.text and "colour" in (left.meaning, right.meaning):
+            hint = "; a colour's name needs no quotes"
         raise MistakeError(f"this compares {one} with {other}, which are never equal{hint}")
     return Forecast(TRUTH)
 

@@ -20,6 +20,7 @@ from hatgame.formulas.operations import (
 )
 from hatgame.formulas.syntax import mistake, parse
 from hatgame.formulas.tree import Formula, Node
+from hatgame.text import fold
 
 N = TypeVar("N", bound=Node)
 
@@ -40,7 +41,7 @@ VERBS: Mapping[str, Literal["could", "knows", "sure"]] = {
     "sure": "sure",
 }
 _INSTEAD = {
-    "set": "use distinct(values) to ask whether all differ",
+    "set": "use distinct(values), or sum(v in values for v in range(...)) to count them",
     "int": "True and False already count as 1 and 0",
     "str": "use digits(number)",
     "pow": "write ** for a power",
@@ -59,6 +60,8 @@ class Scope:
     """Names that mean something elsewhere, each with why it does not here."""
     questions: tuple[Node, ...] | None = None
     """Each seat's, if it has one, where a formula may ask what seats know."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """The text that the game's values hold, by its folded form, unless that has two spellings."""
     looped: frozenset[str] = frozenset()
     """The names that a `for` has given."""
 
@@ -71,6 +74,27 @@ def read_formula(key: str, text: str, scope: Scope) -> Formula:
         return Formula(key, text, _Reader(text).read(parse(text), scope))
     except GameError as error:
         raise GameError(f"{key}: {error}") from None
+
+
+def read_condition(key: str, text: str, scope: Scope) -> Formula:
+    formula = read_formula(key, text, scope)
+    try:
+        _require_a_condition(formula.root)
+    except MistakeError as error:
+        raise GameError(f"{key}: {mistake(text, 0, str(error))}") from None
+    return formula
+
+
+def _require_a_condition(node: Node) -> None:
+    """As in Python, any value will do, but one that could never be false is surely a slip."""
+    kind = node.kind
+    if kind.lengths and kind.lengths[0] and not (kind.span or kind.none or kind.text):
+        raise MistakeError("a list is always true; write all(...) or any(...) around it")
+    never_zero = kind.span and kind.is_number and not kind.span[0] <= 0 <= kind.span[1]
+    if never_zero and node.needs and not node.may_fail:
+        raise MistakeError(
+            "this number is never 0, so it is always true; compare it with something"
+        )
 
 
 def apply(operation: str, *arguments: Node) -> tree.Apply:
@@ -94,7 +118,10 @@ def _all_of(conditions: Sequence[Node]) -> Node:
 
 
 def _logic(operation: Literal["and", "or"], operands: Sequence[Node]) -> Node:
-    kinds = [each.kind for each in operands]
+    kinds, last = [each.kind for each in operands], operands[-1]
+    bare = isinstance(last, tree.Constant) and not last.kind.is_truth
+    if bare and (kinds[0].is_truth or isinstance(operands[0], tree.Constant)):
+        raise MistakeError(f"`{operation}` joins conditions; for one of several, write x in (1, 2)")
     if operation == "or":  # so that `calls[0] or 0` is a number
         kinds[:-1] = (replace(kind, none=False) for kind in kinds[:-1])
     return _above(operands, tree.Logic(operation, tuple(operands), kind=any_of(kinds)))
@@ -135,6 +162,8 @@ class _Reader:
             return [_constant(None) if part is None else self.read(part, scope) for part in parts]
 
         match syntax:
+            case ast.Constant(str(text)) if scope.texts.get(fold(text), text) != text:
+                raise MistakeError(f"this game spells it {scope.texts[fold(text)]!r}")
             case ast.Constant(int() | str() | None as value):
                 return _constant(value)
             case ast.Constant(float()):
@@ -229,6 +258,8 @@ def _name(name: str, scope: Scope) -> Node:
         raise MistakeError(f"{name} is a function; write {name}(...)")
     if reason := scope.absent.get(name) or _INSTEAD.get(name):
         raise MistakeError(f"{name} means nothing here; {reason}")
+    if text := scope.texts.get(fold(name)):
+        raise MistakeError(f"{name} is unknown; text needs quotes, as in {text!r}")
     known = [*scope.names, *scope.constants]
     some = ", ".join(known[:12]) + ", ..." * (len(known) > 12)
     raise MistakeError(f"{name} is unknown{did_you_mean(name, known)}; the names here are {some}")
@@ -264,11 +295,15 @@ def _knowledge(
     if scope.questions is None:
         raise MistakeError(f"only dialogue and answer can ask what a seat knows, as {verb} does")
     if not 1 + (verb == "sure") <= len(arguments) <= 2:
-        raise MistakeError(f"write {verb}(seat, formula)")
+        raise MistakeError(f"write {verb}(seat, formula), or for several, {verb}(0, (x, y))")
     seat, *stated = arguments
     if not (subjects := stated or list(dict.fromkeys(scope.questions))):
         raise MistakeError(f"this game has no hats or question, so write {verb}(seat, formula)")
-    if stated and stated[0].needs and stated[0].needs <= scope.looped:
+    if stated and not stated[0].needs:
+        raise MistakeError("this is always known; to know that x is 3, write sure(0, x == 3)")
+    if stated and verb == "sure":
+        _require_a_condition(stated[0])
+    if stated and stated[0].needs <= scope.looped:
         raise MistakeError(
             f"{min(stated[0].needs)} keeps its value in every deal that a seat imagines, so it is "
             f"always known; name the deal itself, as in {verb}(0, hats[j]) for j in seats"

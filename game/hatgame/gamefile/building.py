@@ -1,7 +1,9 @@
 """From a game file's keys, with their defaults and limits, to the `Game` that they make."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -45,6 +47,9 @@ def build_game(keys: Keys) -> Game:
         answer=read_key(keys, "answer", "", formulas.formula),
     )
     formulas.require_short(game)
+    asks_nothing = not (game.colours or game.question or game.right_when)
+    if asks_nothing and game.choices and not re.search(r"\bright\b", game.win_when):
+        return replace(game, right_when=game.win_when)  # the guesses are right or wrong together
     return game
 
 

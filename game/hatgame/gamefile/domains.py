@@ -9,6 +9,7 @@ from typing import Any
 from hatgame.calls import Value
 from hatgame.errors import GameError
 from hatgame.gamefile import values
+from hatgame.gamefile.keys import KEYS
 from hatgame.text import brief, fold
 
 MAX_VALUES = 30_000
@@ -32,6 +33,8 @@ def read_values(
             raise GameError(f'{brief(written)} is empty; put the lower number first, as in "1..9"')
         _require_few(high - low + 1, most)
         return range(low, high + 1)
+    if isinstance(written, str) and re.fullmatch(r"\s*-?\d+\s*\.\.+\s*", written):
+        raise GameError(f"{brief(written)} needs a top; to hide that, add open_ended = true")
     if isinstance(written, str) and "," in written:
         items = map(str.strip, values.split_commas(written))
         written = [item if values.as_whole(item) is None else Decimal(item) for item in items]
@@ -74,7 +77,8 @@ def read_unknowns(
         try:
             listed = read_values(stated, room)
         except GameError as error:
-            raise GameError(f"{name}: {error}") from None
+            hint = "; if it is a key, move it above the [unknowns] header" * (name in KEYS)
+            raise GameError(f"{name}: {error}{hint}") from None
         room -= _cells(listed, room)
         ranged = isinstance(listed, range) or (not open_ended and _is_run(listed))
         unknowns.append((name, f"{listed[0]}..{listed[-1]}" if ranged else tuple(listed)))

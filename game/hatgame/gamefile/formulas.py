@@ -16,6 +16,8 @@ MAX_CHARACTERS = 20_000
 def formula(written: object) -> str:
     if isinstance(written, bool | Decimal) or (type(written) is int and abs(written) < 10**18):
         written = str(written)
+    if isinstance(written, list | tuple):
+        raise values.invalid(written, "one formula in quotes, with `and` between its conditions")
     if not isinstance(written, str):
         raise values.invalid(written, 'a formula in quotes, such as "sum(hats) > 3"')
     text = tidy(written)

@@ -85,7 +85,7 @@ def try_formulas(game: Game) -> None:
                 for seat, formula in enumerate(by_seat):
                     if formula.root.may_fail:
                         referees.listed(formula, seat)
-        if game.calls.values and (game.right_when or game.win_when):
+        if game.calls.values and (game.right_when or (game.win_when and formulas.questions)):
             for some, calls in _rounds(game, deals, stream):
                 budget.spend(20 * calls.size)
                 Referees(game, some, budget).judge(calls)

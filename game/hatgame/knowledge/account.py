@@ -1,8 +1,9 @@
 """A deduction from start to answer, as plain data that a terminal or a page can show."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 from hatgame.compiled import Statement, compiled
@@ -141,7 +142,7 @@ def _step(dialogue: Dialogue, number: int) -> Step:
     return Step(
         manner=manner,
         formula=formula.text,
-        words=_in_words(dialogue.game, statement),
+        words=statement_in_words(dialogue.game, statement),
         remaining=len(after),
         deals=after.values() if len(after) <= FEW else None,
         ruled_out=len(fallen),
@@ -174,7 +175,7 @@ def _by_round(dialogue: Dialogue, number: int, deals: DealSet) -> list[Example]:
     return examples
 
 
-def _in_words(game: Game, statement: Statement) -> str:
+def statement_in_words(game: Game, statement: Statement) -> str:
     if statement.manner == "say":
         words = formula_in_words(game, statement.formula)
         subject = f"the value of {words}" if is_quoted(words) else words
@@ -196,6 +197,13 @@ def _notes(dialogue: Dialogue, steps: list[Step]) -> Iterator[str]:
         yield f"To save work, the counts are only of the deals {facts}. The answer is the same."
     if not steps:
         yield "This game has no dialogue, so every legal deal fits. Add one, or give --calls."
+    for number, (before, step) in enumerate(pairwise(steps), 2):
+        said, known = ("".join(each.formula.split()) for each in (before, step))
+        if re.fullmatch(rf"sure\(\d+,{re.escape(said)}\)", known) and not step.ruled_out:
+            yield (
+                f"Statement {number} tells nothing once statement {number - 1} has been heard. If "
+                f'it means "I knew that already", leave out statement {number - 1}.'
+            )
     if fatal := _fatal(steps):
         yield f"Statement {fatal} ruled out the last of them."
     yield from _notes_on_tops(game, fatal)

@@ -80,9 +80,16 @@ class _Environment:
 
     def _deal(self, seed: int | None, options: Options) -> Episode:
         deck = self._deck if self._deck and seed is None else Deck(self.game, seed)
-        self._episode = Episode(self._encoding, deck, options.get("hats") if options else None)
+        self._episode = Episode(self._encoding, deck, self._chosen(options or {}))
         self._deck, self.agents = deck, self.possible_agents.copy()
         return self._episode
+
+    def _chosen(self, options: Mapping[str, Any]) -> object:
+        hats, unknowns = options.get("hats"), options.get("unknowns")
+        if unknowns is None:
+            return hats
+        worn = () if hats is None else np.asarray(hats).tolist()
+        return [*worn, *(unknowns.get(name) for name, _ in self.game.unknowns)]
 
     def _started(self) -> Episode:
         if self._episode is None:

@@ -116,10 +116,13 @@ class Team:
 
     def all_at_once(self, views: Views) -> Small:
         calls, name = self._guess_many(views), self.seats[views.seat].name
+        if calls.dtype == bool and self._game.choices == (False, True):
+            calls = calls.astype(np.int16)
         if calls.dtype.kind not in "iu" or calls.shape not in ((), (views.rounds,)):
+            hint = "" if self._game.calls.plain else "; give each guess's place in game.choices"
             raise StrategyError(
                 f"{name}: guess_many() must return {views.rounds:,} integers, one per view, "
-                f"not an array of {calls.dtype} with shape {calls.shape}"
+                f"not an array of {calls.dtype} with shape {calls.shape}{hint}"
             )
         calls = calls if calls.ndim else np.full(views.rounds, calls)
         if (wrong := illegal(views, calls)).any():
