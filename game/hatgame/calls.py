@@ -7,15 +7,17 @@ Otherwise it is the guess's place in `choices`.
 
 import json
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 Value = int | bool | str | tuple[Any, ...]
 Call = Any
 """A guess, or None to pass."""
 Heard = Iterable[tuple[int, Call]]
+FORFEIT = ...
+"""In place of a call. It is no value that a game could have as a guess, and it can be pickled."""
 
 PASS = -1
 NO_CALL = -2
@@ -52,7 +54,19 @@ class Calls:
     @cached_property
     def codes(self) -> tuple[int, ...]:
         """The code of each of `values`."""
-        return tuple(map(self.code, self.values))
+        return cast(tuple[int, ...], self.values) if self.plain else tuple(range(len(self.values)))
+
+    @cached_property
+    def code(self) -> Callable[[Call], int]:
+        """Give the code of a legal call, or of FORFEIT."""
+        codes: dict[Call, int] = dict(zip(self.values, self.codes, strict=True))
+        return (codes | {None: PASS, FORFEIT: NO_CALL}).__getitem__
+
+    @cached_property
+    def call(self) -> Callable[[int], Call]:
+        """Give the guess that has this code, or None for a pass or a forfeit."""
+        calls: dict[int, Call] = dict(zip(self.codes, self.values, strict=True))
+        return (calls | {PASS: None, NO_CALL: None}).__getitem__
 
     @cached_property
     def top(self) -> int:
@@ -84,14 +98,6 @@ class Calls:
 
     def allows(self, seat: int, call: object, heard: Heard = ()) -> bool:
         return self.read(seat, call, heard) is not None
-
-    def code(self, call: Call) -> int:
-        """Give the code of a legal call."""
-        return PASS if call is None else int(call) if self.plain else self._places[call]
-
-    def call(self, code: int) -> Call:
-        """Give the guess that has this code, or None for a pass or a forfeit."""
-        return None if code < 0 else code if self.plain else self.values[code]
 
     def sound_of(self, seat: int, code: int, shift: int, heard: Heard) -> Call:
         """Say what others hear when a seat makes this call, and noise shifts a guess so far.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from hatgame.calls import NO_CALL, PASS, Call
+from hatgame.calls import FORFEIT, NO_CALL, PASS, Call
 from hatgame.layout import Deal, layout_of
 from hatgame.referee import judge, tell
 from hatgame.rules import Game
@@ -19,19 +19,18 @@ class Round:
 
     def __init__(self, game: Game, deal: Deal, coin: int) -> None:
         self.game = game
-        self.step: Step = game.schedule.step(0)
+        self.step = game.schedule.first
         self.over = False
         self.spoken: list[tuple[int, Call]] = []
         """The calls so far, as those in earshot heard them."""
         self._deal = tuple(deal)
         self._layout = layout_of(game)
-        self._hats = self._layout.hats_in(deal)
+        self.hats = self._layout.hats_in(self._deal)
         self.told = tell(game, deal)
         self._coin = coin
         self._index = 0
         self._last_calls = [PASS] * game.players
         self._last_askings = [0] * game.players
-        self._unguessed = game.players
 
     def asked(self) -> list[int]:
         """List the seats that owe a call in this step."""
@@ -40,29 +39,32 @@ class Round:
     def view(self, seat: int) -> View:
         schedule = self.game.schedule
         earshot = schedule.hears(seat)
-        seen = map(self._hats.__getitem__, schedule.sees(seat))
+        seen = map(self.hats.__getitem__, schedule.sees(seat))
         heard = [call for call in self.spoken if call[0] in earshot]
         asking, told = self.step.asking, self.told[seat]
         return build_view(self.game, seat, seen, heard, asking, self._coin, told)
 
     def advance(self, calls: Mapping[int, Call]) -> None:
         """Close this step with these legal calls. An asked seat that is missing forfeits."""
-        last, legal = self._last_calls, self.game.calls
-        for seat in self.step.seats:
-            if last[seat] >= 0:
+        last, legal, noisy = self._last_calls, self.game.calls, self._layout.noise
+        code_of, call_of, spoken = legal.code, legal.call, self.spoken
+        asking, seats = self.step
+        for seat in seats:
+            if (code := last[seat]) >= 0:
                 continue
-            if last[seat] == PASS:
-                last[seat] = legal.code(calls[seat]) if seat in calls else NO_CALL
-                self._last_askings[seat] = self.step.asking
-            self._unguessed -= last[seat] >= 0
-            shift = self._layout.shift(self._deal, seat) if self._layout.noise else 0
-            self.spoken.append((seat, legal.sound_of(seat, last[seat], shift, self.spoken)))
+            if code == PASS:
+                code = last[seat] = code_of(calls.get(seat, FORFEIT))
+                self._last_askings[seat] = asking
+            if code == NO_CALL or seat in noisy:
+                shift = self._layout.shift(self._deal, seat)
+                spoken.append((seat, legal.sound_of(seat, code, shift, spoken)))
+            else:
+                spoken.append((seat, call_of(code)))
 
         schedule = self.game.schedule
         self._index += 1
         # Stopping early would tell a seat about guesses that it may not hear.
-        publicly_done = schedule.all_hear_all and not self._unguessed
-        self.over = self._index == schedule.length or publicly_done
+        self.over = self._index == schedule.length or (schedule.all_hear_all and min(last) >= 0)
         if not self.over:
             self.step = schedule.step(self._index)
 

@@ -11,7 +11,6 @@ from hatgame.layout import layout_of
 from hatgame.referees import Flags as Flags
 from hatgame.referees import Referees, hats_in, places_of
 from hatgame.rules import Game
-from hatgame.schedule import Step
 from hatgame.scoring import Outcome
 from hatgame.views import Coins, Small, Views, read_only
 
@@ -63,7 +62,7 @@ class Rounds:
     def __init__(self, game: Game, deals: Small, coins: Coins, *, strict: bool = True) -> None:
         """`strict` is as for `Referees`."""
         self.game = game
-        self.step: Step = game.schedule.step(0)
+        self.step = game.schedule.first
         self.over = False
         self._deals = deals
         self._referees = Referees(game, deals, strict=strict)
@@ -154,6 +153,15 @@ class Rounds:
         return Outcomes(
             self._deals, self._coins, calls, self._last_askings, right, wrong, won, marks
         )
+
+
+def all_legal(views: Views, calls: NDArray[Any]) -> bool:
+    """Say whether none is `illegal`. In most games the least and the greatest call settle it."""
+    legal = views.game.calls
+    if legal.colours and legal.repeats:
+        lowest = PASS if legal.may_pass else 0
+        return bool(calls.min(initial=0) >= lowest and calls.max(initial=0) < legal.counts[views.seat])
+    return not illegal(views, calls).any()
 
 
 def illegal(views: Views, calls: NDArray[Any]) -> Flags:

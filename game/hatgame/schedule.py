@@ -59,6 +59,7 @@ class Schedule:
         self.length = len(self.groups) * askings
         self.all_hear_all = hearing == "all"
         self._players = players
+        self.first = self.step(0)
 
     def step(self, index: int) -> Step:
         asking, group = divmod(index, len(self.groups))

@@ -33,7 +33,7 @@ Names = Mapping[str, Column]
 Truths = NDArray[np.bool_] | bool
 
 # In units of about a nanosecond.
-_PER_NODE = 6000
+_PER_NODE = 15_000
 _PER_SORTED = 25
 _PER_VALUE = 300
 _IF_ABSENT = {"sum": 0, "product": 1, "any": False, "all": True}

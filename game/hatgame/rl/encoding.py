@@ -22,13 +22,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hatgame.calls import Heard
+from hatgame.calls import FORFEIT, Call, Heard
 from hatgame.compiled import compiled
 from hatgame.errors import GameError, InputError
 from hatgame.gamefile.trial import possible_values
 from hatgame.rules import Game
 from hatgame.text import brief
-from hatgame.view import NO_CALL, Call, View
+from hatgame.view import View
 from hatgame.views import read_only
 
 Facts = NDArray[np.int64]
@@ -58,6 +58,8 @@ class Encoding:
         self.changes = game.schedule.length > 1
         """Whether observations change in the course of a round. If not, they hold no calls."""
         self._repeated = game.askings > 1
+        self._guesses = game.calls.values
+        self._always_legal = min(game.calls.counts) if game.repeats else 0
 
         self.actions = m + (game.may_pass or self.changes)
         """Action m is silence: a pass, or waiting while others are asked."""
@@ -84,7 +86,7 @@ class Encoding:
         """Set down a round as it starts, with each hat as its place, and what seats are told."""
         facts = self._blank.copy()
         facts[: len(hats)] = hats
-        for seat, value in told if self._told_places else ():
+        for seat, value in told:
             facts[self._told + seat] = self._told_places[value]
         if bits := self.coin_bits:
             facts[self._constants - bits : self._constants] = coin >> np.arange(bits) & 1
@@ -100,44 +102,48 @@ class Encoding:
             facts[self._asking] = asking - 1
 
     def observe(
-        self, facts: Facts, seats: Iterable[int], asked: Container[int]
+        self, facts: Facts, seats: Sequence[int], asked: Container[int]
     ) -> dict[str, Observation]:
         """Pick out what each seat may know, into a new array that cannot lead back to the deal."""
         observations: dict[str, Observation] = {}
         for seat in seats:
             agent, known, answering, waiting = self._windows[seat] or self._make_window(seat)
             mask = answering if seat in asked else waiting
-            if not self.game.repeats and seat in asked:
-                made, mask = facts[self._calls : self._asking], mask.copy()
-                mask[made[made < len(self.game.calls.values)]] = 0
             observations[agent] = {"observation": facts[known], "action_mask": mask}
+        if not self.game.repeats:
+            for seat in filter(asked.__contains__, seats):
+                self._strike_repeats(observations[self.agents[seat]], facts)
         return observations
+
+    def _strike_repeats(self, observation: Observation, facts: Facts) -> None:
+        made, mask = facts[self._calls : self._asking], observation["action_mask"].copy()
+        mask[made[made < len(self._guesses)]] = 0
+        observation["action_mask"] = mask
 
     def encode(self, view: View) -> Observation:
         # The verifier samples any strategy that so much as reads the coin.
         coin = view.coin if self.coin_bits else 0
         hats = [self._hat_places.get(hat, hat) or 0 for hat in view.hats]
-        facts = self.facts(hats, coin, [(view.seat, view.told)])
+        facts = self.facts(hats, coin, [(view.seat, view.told)] if self.game.told else ())
         self.add(facts, view.heard, view.asking)
         return self.observe(facts, [view.seat], [view.seat])[self.agents[view.seat]]
 
-    def call(self, seat: int, action: Any, heard: Heard) -> int:
-        """Give an action's code. One that the mask forbids is NO_CALL: a forfeit, as at a table."""
-        legal = self.game.calls
+    def call(self, seat: int, action: Any, heard: Heard) -> Call:
+        """Give an action's call. One that the mask forbids is a forfeit, as at a table."""
         try:
-            number = operator.index(action)
+            number = -1 if action.__class__ is bool else operator.index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < self.actions or type(action) is bool:
-            silence = f" ({len(legal.values)} passes)" if self.game.may_pass else ""
+        if 0 <= number < self._always_legal:
+            return self._guesses[number]
+        if not 0 <= number < self.actions:
+            silence = f" ({len(self._guesses)} passes)" if self.game.may_pass else ""
             raise InputError(
                 f"{self.agents[seat]} chose {brief(action)}, "
                 f"but an action is a whole number from 0 to {self.actions - 1}{silence}"
             )
-        if number < legal.counts[seat] and legal.repeats:
-            return legal.codes[number]
-        code = legal.read(seat, legal.values[number] if number < len(legal.values) else None, heard)
-        return NO_CALL if code is None else code
+        call = self._guesses[number] if number < len(self._guesses) else None
+        return call if self.game.calls.allows(seat, call, heard) else FORFEIT
 
     def _make_window(self, seat: int) -> _Window:
         game, schedule, n, k = self.game, self.game.schedule, self.game.players, self.game.colours

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
+from hatgame.calls import Call
 from hatgame.errors import HatgameError, InputError
 from hatgame.layout import layout_of
 from hatgame.rl.encoding import Encoding, Facts, Observation
@@ -80,7 +81,7 @@ class _Environment:
 
     def _deal(self, seed: int | None, options: Options) -> Episode:
         deck = self._deck if self._deck and seed is None else Deck(self.game, seed)
-        self._episode = Episode(self._encoding, deck, self._chosen(options or {}))
+        self._episode = Episode(self._encoding, deck, self._chosen(options) if options else None)
         self._deck, self.agents = deck, self.possible_agents.copy()
         return self._episode
 
@@ -101,7 +102,7 @@ class _Environment:
             raise HatgameError("no round is in play; call reset() first")
         return self._episode
 
-    def _advance(self, episode: Episode, calls: Mapping[int, int]) -> None:
+    def _advance(self, episode: Episode, calls: Mapping[int, Call]) -> None:
         episode.advance(calls)
         if self.render_mode == "human":
             self.render()
@@ -180,7 +181,7 @@ class Cycle(_Environment, AECEnv):  # type: ignore[misc]
     def _open_step(self, episode: Episode) -> None:
         over = episode.round.over
         self._acted: int = 0
-        self._sealed: dict[int, int] = {}
+        self._sealed: dict[int, Call] = {}
         self.agent_selection = self.possible_agents[0 if over else episode.round.step.seats[0]]
         if over or not episode.round.spoken:  # in between, these do not change
             reward, news = episode.result()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hatgame.calls import NO_CALL
+from hatgame.calls import Call
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.choose import sampler_for
 from hatgame.gamefile.deals import read_deals
@@ -44,7 +44,7 @@ class Episode:
         self.deal: list[int] = deal if legal is None else legal + deal[len(legal) :]
         self.round = Round(game, self.deal, coin)
         hats = self.deal[: game.players] if game.colours else ()
-        self.facts: Facts = encoding.facts(hats, coin, enumerate(self.round.told))
+        self.facts: Facts = encoding.facts(hats, coin, enumerate(self.round.told) if game.told else ())
         self.asked = set(self.round.step.seats)
         self._encoding = encoding
         self._observed: dict[str, Observation] | None = None
@@ -56,10 +56,9 @@ class Episode:
             )
         return self._observed
 
-    def advance(self, codes: Mapping[int, int]) -> None:
+    def advance(self, calls: Mapping[int, Call]) -> None:
         play, before = self.round, len(self.round.spoken)
-        call = play.game.calls.call
-        play.advance({seat: call(code) for seat, code in codes.items() if code != NO_CALL})
+        play.advance(calls)
         if self._encoding.changes:
             self._encoding.add(self.facts, play.spoken[before:], play.step.asking)
             self.asked = set() if play.over else set(play.asked())
@@ -70,21 +69,22 @@ class Episode:
         if not self.round.over:
             return 0.0, {}
         game, outcome = self.round.game, self.round.outcome()
-        layout = layout_of(game)
-        return float(outcome.won if game.score == "win" else outcome.right), {
-            "hats": layout.hats_in(outcome.deal),
-            **({"unknowns": layout.unknowns_in(outcome.deal)} if game.unknowns else {}),
+        news: dict[str, Any] = {
+            "hats": self.round.hats,
             "right": outcome.right,
             "wrong": outcome.wrong,
             "faults": outcome.faults,
             "won": outcome.won,
         }
+        if game.unknowns:
+            news["unknowns"] = layout_of(game).unknowns_in(self.deal)
+        return float(outcome.won if game.score == "win" else outcome.right), news
 
     def picture(self) -> str:
         """Show every hat, and every call that has been heard."""
         game = self.round.game
         lines = [f"seat {seat}" for seat in range(game.players)]
-        for seat, hat in enumerate(layout_of(game).hats_in(self.deal)):
+        for seat, hat in enumerate(self.round.hats):
             lines[seat] += f" wears {hat_in_words(game, hat)}"
         for seat, told in enumerate(self.round.told if game.told else ()):
             lines[seat] += f"{',' * bool(game.colours)} is told {told_in_words(game, seat, told)}"

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from hatgame.calls import FORFEIT, Call
 from hatgame.errors import StrategyError
 from hatgame.rl.encoding import Encoding, Observation
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy
 from hatgame.text import brief
-from hatgame.view import NO_CALL, Call, View
+from hatgame.view import View
 
 Policy = Callable[[Observation], Any]
 
@@ -28,10 +29,10 @@ def as_strategy(policy: Policy | Mapping[str, Policy], *, coin_bits: int = 0) ->
 
         def guess(view: View) -> Call:
             action = act(encoding.encode(view))
-            code = encoding.call(seat, action, view.heard)
-            if code == NO_CALL:
+            call = encoding.call(seat, action, view.heard)
+            if call is FORFEIT:
                 raise StrategyError(f"{agent} chose action {action}, which its mask forbids")
-            return game.calls.call(code)
+            return call
 
         # The verifier looks for random generators only in the module that `guess` comes from.
         guess.__module__ = getattr(act, "__module__", __name__)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import lru_cache
 
 from hatgame.errors import StrategyError
 from hatgame.text import brief
@@ -34,6 +35,13 @@ def has_parameter(function: Callable[..., object], name: str) -> bool:
 
 def require_fit(function: object, role: str) -> None:
     """Require something that can serve in one of those roles."""
+    # Every seat of a built-in strategy has the same function. Other callables may not be hashable.
+    check = _require_fit if inspect.isfunction(function) else _require_fit.__wrapped__
+    check(function, role)
+
+
+@lru_cache(maxsize=8)
+def _require_fit(function: object, role: str) -> None:
     wanted = f"{role}({', '.join(ARGUMENTS[role])})"
     if not callable(function):
         raise StrategyError(f"{wanted} must be a function, not {brief(function)}")

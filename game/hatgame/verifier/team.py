@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from hatgame.errors import InputError, StrategyError
-from hatgame.rounds import illegal
+from hatgame.rounds import all_legal, illegal
 from hatgame.rules import Game
 from hatgame.strategy.base import Guess, Strategy, locate
 from hatgame.strategy.interview import Interview
@@ -103,7 +103,7 @@ class Team:
                     )
                 else:
                     codes = np.frombuffer(bytes(calls), np.uint8).astype(np.int16)
-                if not illegal(views, codes).any():
+                if all_legal(views, codes):
                     return codes.astype(np.int16, copy=False)
         each = enumerate(zip(calls, views.each(), strict=True))
         return np.array([self._check(*pair, views, index) for index, pair in each], np.int16)
@@ -125,8 +125,8 @@ class Team:
                 f"not an array of {calls.dtype} with shape {calls.shape}{hint}"
             )
         calls = calls if calls.ndim else np.full(views.rounds, calls)
-        if (wrong := illegal(views, calls)).any():
-            index, legal = int(wrong.argmax()), self._game.calls
+        if not all_legal(views, calls):
+            index, legal = int(illegal(views, calls).argmax()), self._game.calls
             advice = f"a legal call is {legal.describe(views.seat, str(PASS), in_codes=True)}"
             raise blame(f"{name}: guess_many() called {calls[index]}; {advice}", views, index)
         return calls.astype(np.int16, copy=False)

@@ -13,7 +13,7 @@ from itertools import repeat
 import numpy as np
 
 from hatgame.calls import Heard
-from hatgame.rounds import illegal
+from hatgame.rounds import all_legal
 from hatgame.rules import Game
 from hatgame.text import brief, printable
 from hatgame.verifier.exact import Numbers
@@ -170,7 +170,7 @@ class Seat:
         with suppress(OverflowError):
             if set(map(type, calls)) == {int}:
                 codes = np.array(calls, np.int16)
-                if not illegal(views, codes).any():
+                if all_legal(views, codes):
                     return codes
         heard = [view.heard for view in views.each()] if not self._game.repeats else repeat(())
         judged = (self._judge(*pair, PASS, reply) for pair in zip(calls, heard))  # noqa: B905
