@@ -64,7 +64,8 @@ class Round:
         schedule = self.game.schedule
         self._index += 1
         # Stopping early would tell a seat about guesses that it may not hear.
-        self.over = self._index == schedule.length or (schedule.all_hear_all and min(last) >= 0)
+        publicly_done = schedule.all_hear_all and PASS not in last and NO_CALL not in last
+        self.over = self._index == schedule.length or publicly_done
         if not self.over:
             self.step = schedule.step(self._index)
 

@@ -160,7 +160,9 @@ def all_legal(views: Views, calls: NDArray[Any]) -> bool:
     legal = views.game.calls
     if legal.colours and legal.repeats:
         lowest = PASS if legal.may_pass else 0
-        return bool(calls.min(initial=0) >= lowest and calls.max(initial=0) < legal.counts[views.seat])
+        return bool(
+            calls.min(initial=0) >= lowest and calls.max(initial=0) < legal.counts[views.seat]
+        )
     return not illegal(views, calls).any()
 
 

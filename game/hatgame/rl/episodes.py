@@ -44,7 +44,9 @@ class Episode:
         self.deal: list[int] = deal if legal is None else legal + deal[len(legal) :]
         self.round = Round(game, self.deal, coin)
         hats = self.deal[: game.players] if game.colours else ()
-        self.facts: Facts = encoding.facts(hats, coin, enumerate(self.round.told) if game.told else ())
+        self.facts: Facts = encoding.facts(
+            hats, coin, enumerate(self.round.told) if game.told else ()
+        )
         self.asked = set(self.round.step.seats)
         self._encoding = encoding
         self._observed: dict[str, Observation] | None = None

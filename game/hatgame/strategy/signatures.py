@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from hatgame.errors import StrategyError
 from hatgame.text import brief
@@ -13,6 +13,8 @@ ARGUMENTS = {
     "huddle": ("game",),
     "deal": ("game", "history"),
 }
+# Every seat of a built-in strategy has the same function, and reading a signature is slow.
+_FIT: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
 
 def takes(function: Callable[..., object], arguments: tuple[str, ...]) -> bool:
@@ -35,13 +37,9 @@ def has_parameter(function: Callable[..., object], name: str) -> bool:
 
 def require_fit(function: object, role: str) -> None:
     """Require something that can serve in one of those roles."""
-    # Every seat of a built-in strategy has the same function. Other callables may not be hashable.
-    check = _require_fit if inspect.isfunction(function) else _require_fit.__wrapped__
-    check(function, role)
-
-
-@lru_cache(maxsize=8)
-def _require_fit(function: object, role: str) -> None:
+    plain = inspect.isfunction(function)
+    if plain and _FIT.get(function) == role:
+        return
     wanted = f"{role}({', '.join(ARGUMENTS[role])})"
     if not callable(function):
         raise StrategyError(f"{wanted} must be a function, not {brief(function)}")
@@ -54,6 +52,8 @@ def _require_fit(function: object, role: str) -> None:
         raise StrategyError(f"{wanted} must use return, not yield")
     if not takes(function, ARGUMENTS[role]):
         raise StrategyError(f"it is called as {wanted}, but is defined as {spelled(function)}")
+    if plain:
+        _FIT[function] = role
 
 
 def spelled(function: Callable[..., object]) -> str:
