@@ -260,7 +260,7 @@ def test_an_observer_cannot_tell_worlds_apart(check_secrecy, games, mode):
 
 def own_hat_in_the_coin(patch):
     view = Round.view
-    patch(Round, "view", lambda self, seat: view(self, seat)._replace(coin=self._hats[seat]))
+    patch(Round, "view", lambda self, seat: view(self, seat)._replace(coin=self.hats[seat]))
 
 
 def own_hat_in_a_batch(patch):
