@@ -16,6 +16,7 @@ from hatgame_cli.commands import (
     bot,
     check,
     compare,
+    contest,
     deduce,
     demo,
     export,
@@ -23,6 +24,7 @@ from hatgame_cli.commands import (
     generate,
     new,
     open_table,
+    organise,
     play,
     practise,
     replay,
@@ -31,6 +33,7 @@ from hatgame_cli.commands import (
     serve,
     solve,
     strategies,
+    submit,
     tables,
     tournament,
     verify,
@@ -46,7 +49,7 @@ class _Commands(TyperGroup):
         formatter.write_text(self.help)
         for panel, commands in _PANELS.items():
             with formatter.section(panel):
-                ideas = ((name, command.__doc__ or "") for name, command in commands.items())
+                ideas = ((name, self.commands[name].help or "") for name in commands)
                 formatter.write_dl([(name.ljust(10), idea.split("\n")[0]) for name, idea in ideas])
         formatter.write_paragraph()
         formatter.write_text("hatgame COMMAND --help lists a command's options. Also: --version.")
@@ -62,7 +65,19 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS: dict[str, dict[str, Callable[..., None]]] = {
+contest_app = typer.Typer(help="Enter or organise a hosted contest.", no_args_is_help=True)
+for panel, group in {
+    "For anyone": (contest.standings, contest.kit),
+    "For an entrant": (contest.history, contest.show, contest.choose),
+    "For the organiser": (
+        *(organise.invite, organise.token, organise.queue, organise.extend, organise.freeze),
+        *(organise.withdraw, organise.rescore, organise.close, organise.grades, organise.download),
+    ),
+}.items():
+    for each in group:
+        contest_app.command(cls=StrictCommand, rich_help_panel=panel)(each)
+
+_PANELS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Play here": {"demo": demo.demo, "run": run.run, "practise": practise.practise},
     "Work it out": {
         "verify": verify.verify,
@@ -77,7 +92,7 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
         "bot": bot.bot,
         "play": play.play,
     },
-    "Compete": {"tournament": tournament.tournament, "check": check.check},
+    "Compete": {"tournament": tournament.tournament, "check": check.check, "submit": submit.submit, "contest": contest_app},
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {
         "games": games.games,
@@ -88,7 +103,10 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
 }
 for panel, commands in _PANELS.items():
     for name, command in commands.items():
-        app.command(name, cls=StrictCommand, rich_help_panel=panel)(command)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name, cls=StrictCommand, rich_help_panel=panel)(command)
 app.command("practice", cls=StrictCommand, hidden=True)(practise.practise)
 
 

@@ -41,6 +41,9 @@ Db = Annotated[
 Url = Annotated[
     str, Option(envvar="HATGAME_URL", metavar="ADDRESS", help="The server, or its MQTT broker.")
 ]
+Token = Annotated[
+    str, Option(envvar="HATGAME_TOKEN", metavar="T", help="Your token, or your whole link.")
+]
 Mqtt = Annotated[
     str | None,
     Option(

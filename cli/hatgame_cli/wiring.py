@@ -7,6 +7,7 @@ from pathlib import Path
 import hatgame_clients
 
 PAGE = Path(hatgame_clients.__file__).parent / "web"
+STARTERS = Path(__file__).parent / "starters"
 RUNNER = "hatgame_clients.stdio"
 """Plays a Python strategy or executioner as a program."""
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
@@ -19,7 +19,7 @@ from hatgame_server.log.database import claim
 from hatgame_server.log.recovery import made_up_key
 from hatgame_server.net import addresses
 from hatgame_server.net.app import serving
-from hatgame_server.net.http import Site
+from hatgame_server.net.http import HostedContest, Site
 from hatgame_server.net.limits import Access
 from hatgame_server.net.metrics import Metrics
 from hatgame_server.rooms.lobby import FindMatch, Lobby
@@ -48,6 +48,8 @@ class Config:
     mqtt_seats: bool = False
     find_match: FindMatch | None = None
     """For a contest's remote entries."""
+    contest: Callable[[], AbstractAsyncContextManager[HostedContest]] | None = None
+    """Opens a contest to host."""
 
 
 @dataclass
@@ -61,6 +63,7 @@ class Server:
     """For a browser on this machine."""
     join_urls: list[str]
     """For other devices, likeliest first."""
+    contest: HostedContest | None = None
 
     async def serve_forever(self) -> None:
         """Wait until cancelled. Raise HatgameError if play stops because the log has failed."""
@@ -98,7 +101,8 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
         stack.callback(_raise_any_failure, lobby)
         stack.push_async_callback(lobby.house.close)
         access = Access(made_up_key(config.db) if config.make_up_key else config.key)
-        site = Site(lobby, access, config.page, public_url, lan_url=next(iter(lan_urls), None))
+        contest = await stack.enter_async_context(config.contest()) if config.contest else None
+        site = Site(lobby, access, config.page, public_url, next(iter(lan_urls), None), contest)
         metrics = Metrics(lobby)
         if config.broker:
             from hatgame_server.net.mqtt import bridge  # it needs an extra
@@ -113,7 +117,7 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
         await stack.enter_async_context(serving(site, metrics, listener))
         stack.push_async_callback(lobby.stop)  # first, so that everyone is told
         join_urls = [public_url] if public_url else lan_urls
-        yield Server(lobby, access, f"ws://{own}/ws", f"http://{own}/", join_urls)
+        yield Server(lobby, access, f"ws://{own}/ws", f"http://{own}/", join_urls, contest)
 
 
 def _raise_any_failure(lobby: Lobby) -> None:

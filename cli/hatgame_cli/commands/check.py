@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Any
@@ -37,6 +38,10 @@ def check(
             help="Or a family. Repeatable. By default, the built-ins.",
         ),
     ] = None,
+    like: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Take the games and all the limits from a tournament file."),
+    ] = None,
     command: Annotated[
         str | None, Option(metavar="WORDS", help='How to run the file or folder: `"ruby bot.rb"`.')
     ] = None,
@@ -60,7 +65,7 @@ def check(
     from hatgame.verifier.pool import cores, local_workers
     from hatgame_server.contest.entries import read_entries
     from hatgame_server.contest.games import read_games
-    from hatgame_server.contest.plan import Limits, Plan
+    from hatgame_server.contest.plan import Limits, Plan, read_plan
 
     overrides = options.overrides(players, colours, changes)
     if overrides and not game:
@@ -75,6 +80,11 @@ def check(
             seconds=seconds, huddle_seconds=huddle_seconds, solver=solver, sandbox=not trust
         ),
     )
+    if like:
+        if game or plan.limits != Limits(sandbox=not trust):
+            raise InputError("--like sets the games and the limits; leave out the options for those")
+        theirs = read_plan(like.expanduser(), entries=plan.entries)
+        plan = replace(theirs, executioners=(), limits=replace(theirs.limits, sandbox=not trust))
     with local_workers(min(cores(None), len(plan.games))) as workers:
         rehearse(plan, workers, as_json)
 

@@ -8,18 +8,21 @@ from typer import Argument
 from hatgame.errors import InputError
 from hatgame.text import printable
 from hatgame_cli import options
+from hatgame_cli.wiring import STARTERS
 
 
 class Kind(StrEnum):
     BOT = "bot"
     GAME = "game"
     TOURNAMENT = "tournament"
+    CONTEST = "contest"
 
 
 _STARTERS = {
     Kind.BOT: ("bot.py", "hatgame verify rainbow --strategy {}"),
     Kind.GAME: ("game.toml", "hatgame run {} --strategy random --rounds 1000"),
     Kind.TOURNAMENT: ("tournament.toml", "hatgame tournament {} --out results"),
+    Kind.CONTEST: ("contest.toml", "hatgame serve --contest {}"),
 }
 _BOT_ENDINGS = (".py", ".js", ".cpp", ".rs", ".java")
 _LISTED = ", ".join(_BOT_ENDINGS)
@@ -31,17 +34,17 @@ def new(
         Path | None,
         Argument(
             metavar="[FILE]",
-            help="By default, bot.py, game.toml or tournament.toml. "
+            help="By default, bot.py, game.toml, tournament.toml or contest.toml. "
             f"A bot's ending chooses its language: {_LISTED}.",
         ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a commented starter bot, game or tournament file."""
+    """Write a commented starter bot, game, tournament or contest file."""
     from hatgame_cli.output import print_json, say
 
     name, next_step = _STARTERS[kind]
-    starter = Path(__file__).parent.parent / "starters" / name
+    starter = STARTERS / name
     path = path or Path(name)
     try:
         if path.is_dir():

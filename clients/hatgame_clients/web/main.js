@@ -9,6 +9,10 @@ const ROUTES = [
   [/^room\/([a-z]{6})$/i, "room"],
   [/^projector\/([a-z]{6})(?:\/(\d+))?$/i, "projector"],
   [/^history\/(\w+)$/, "history"],
+  [/^contest$/, "contest"],
+  [/^enter\/(\w+)$/, "enter"],
+  [/^board$/, "board"],
+  [/^organise$/, "organise"],
   [/^/, "home"],
 ];
 

@@ -224,6 +224,11 @@ def _from_command(command: tuple[str, ...], home: Path) -> Entry:
     return Entry(_name(" ".join(command)[: values.MAX_NAME]), command=command)
 
 
+def entry_at(path: Path, name: str) -> Entry:
+    """Make an entry of a file or a folder, whatever its name may look like."""
+    return replace(_from_path(path), name=name)
+
+
 def _from_path(path: Path, member: str = "", command: tuple[str, ...] = ()) -> Entry:
     if not os.path.lexists(path):
         raise InputError(f"there is no file or folder {path}")

@@ -25,7 +25,7 @@ _BOUND_SECONDS = 3
 
 
 def settle_events(plan: Plan, folder: Folder) -> dict[str, Event]:
-    games = [(game, item) for item in plan.games for game in _games(item, folder)]
+    games = [(game, item) for item in plan.games for game in games_of(item, folder)]
     for game, _ in games:
         plan.require_possible(game)
     events = {}
@@ -48,15 +48,15 @@ def settle_events(plan: Plan, folder: Folder) -> dict[str, Event]:
 def publish_drawn(plan: Plan, folder: Folder) -> None:
     """Write the unseen games as game files, for authors to study once it is all over."""
     for item in plan.games:
-        for keys in _drawn(item, folder) if isinstance(item, Unseen) else ():
+        for keys in drawn(item, folder) if isinstance(item, Unseen) else ():
             folder.write(drawn_file(keys["name"]), game_file(keys))
 
 
-def _games(item: Item, folder: Folder) -> Iterator[Game]:
-    return iter([item.game]) if isinstance(item, Stated) else map(load_game, _drawn(item, folder))
+def games_of(item: Item, folder: Folder) -> Iterator[Game]:
+    return iter([item.game]) if isinstance(item, Stated) else map(load_game, drawn(item, folder))
 
 
-def _drawn(item: Unseen, folder: Folder) -> list[dict[str, Any]]:
+def drawn(item: Unseen, folder: Folder) -> list[dict[str, Any]]:
     secret = derive(folder.secret, "family", item.names[0])
     return folder.settled("drawn", item.names[0], partial(item.draw, secret))
 

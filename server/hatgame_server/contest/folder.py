@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -27,7 +28,7 @@ from hatgame_server.contest.matches import EXECUTIONER, Chunk, Match, Method, de
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.seats import FaultReport
 from hatgame_server.log.database import LogError, claim, open_for_writing
-from hatgame_server.log.reader import LogReader
+from hatgame_server.log.reader import LoggedTable, LogReader
 from hatgame_server.log.records import Ended, Noted, Opened, Played, Record, Seated, Settings
 from hatgame_server.log.writer import TableChange, commit
 
@@ -107,7 +108,7 @@ class Folder:
                 raise InputError(f"{self.path / name} would be overwritten; use a new --out")
         return {
             "format": _FORMAT,
-            "secret": deal_secret(plan.seed).hex(),
+            "secret": (plan.secret or deal_secret(plan.seed)).hex(),
             "tokens": {entry.name: secrets.token_hex(16) for entry in plan.entries if entry.remote},
             "plan": plan.fingerprints(),
         }
@@ -211,10 +212,23 @@ class MatchLog:
         return state
 
     def score(self, match: Match) -> Score:
-        return self._reader.table(match.id).score
+        return self._table(match).score
 
     def blocks(self, match: Match, first_round: int = 1) -> Iterator[tuple[int, Outcomes]]:
-        return self._reader.blocks(self._reader.table(match.id), first_round)
+        return self._reader.blocks(self._table(match), first_round)
+
+    def _table(self, match: Match) -> LoggedTable:
+        table = self._reader.table_with_id(match.id)
+        assert table
+        return table
+
+
+def clear_if_changed(path: Path, plan: Plan) -> None:
+    """Remove a folder that could not be resumed. It is for those that hold no announced result."""
+    try:
+        Folder(path, plan)
+    except InputError:
+        shutil.rmtree(path)
 
 
 @contextmanager

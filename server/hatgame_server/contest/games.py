@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from hatgame.errors import InputError, did_you_mean
 from hatgame.families import Family, built_in_families, read_family
 from hatgame.families.family import MAX_COUNT
-from hatgame.gamefile import built_in_games, load_game, values
+from hatgame.gamefile import built_in_games, load_game_and_keys, values
 from hatgame.gamefile.keys import read_key
 from hatgame.rules import Game
 from hatgame.text import brief, fold
@@ -24,7 +24,10 @@ _USUAL_COUNT = 10
 
 class Stated(NamedTuple):
     game: Game
+    keys: Mapping[str, Any]
     counts_for: Fraction = Fraction(1)
+    classic: bool = False
+    """Whether it is a built-in, with at most its size changed, and so no secret."""
 
     @property
     def names(self) -> list[str]:
@@ -91,9 +94,11 @@ def _read_item(item: object, home: Path, drawn: Counter[str]) -> tuple[Item, str
         raise InputError(f"{brief(source)} is not a game; use a name or a path in quotes")
     if source is not None and ("family" in own or _is_family(source, home)):
         return _read_family(source, rest, home, drawn)._replace(counts_for=counts_for), ""
-    game = load_game(rest) if source is None else load_game(_find_game(source, home), **rest)
+    found = (rest, {}) if source is None else (_find_game(source, home), rest)
+    game, keys = load_game_and_keys(*found)
     spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in rest.items())
-    return Stated(game, counts_for), ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
+    classic = values.word(source) in built_in_games() and set(rest) <= {"players", "colours"}
+    return Stated(game, keys, counts_for, classic), ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
 
 
 def _read_family(source: str, settings: dict[str, Any], home: Path, drawn: Counter[str]) -> Unseen:

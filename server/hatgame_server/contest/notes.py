@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from textwrap import fill, indent
 
 from hatgame.text import counted, printable
+from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.folder import Folder
 from hatgame_server.contest.matches import EXECUTIONER
 from hatgame_server.contest.plan import Plan
@@ -28,15 +29,14 @@ def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Resu
     notes: dict[str, list[str]] = defaultdict(list)
     for row in summary["standings"]:
         place = _place(summary, "standings", row, "entry")
-        notes[_file("entries", row["entry"])] += [place + fill(summary["formula"], 100) + "\n"]
+        notes[note_file("entries", row["entry"])] += [place + fill(summary["formula"], 100) + "\n"]
     for row in summary["executioners"]:
         place = _place(summary, "executioners", row, "executioner")
-        notes[_file("executioners", row["executioner"])] += [place]
+        notes[note_file("executioners", row["executioner"])] += [place]
     for program in plan.programs.values():
         if program.build_log:
-            said = indent(printable(program.build_log, keep="\n\t"), "    ")
             kind = "executioners" if program.role else "entries"
-            notes[_file(kind, program.name)].append(f"The compiler said:\n{said}\n")
+            notes[note_file(kind, program.name)].append(compiler_said(program))
     games = {game["game"]: game for game in summary["games"]}
     marks = {row["table"]: row["mark"] for row in (*summary["results"], *summary["duels"])}
     for result in results:
@@ -53,13 +53,18 @@ def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Resu
                 cost = counted(result.faults, "forfeit") if result.tally.deals else ""
                 heading = [f"== {match.label}: {cost or _UNPLAYED[result.method.kind]}", *outcome]
                 heading += _mark(result, game, marks.get(match.id))
-                notes[_file("entries", entry.name)].append(_section(heading, report))
+                notes[note_file("entries", entry.name)].append(section(heading, report))
         if match.executioner:
             report = reports[EXECUTIONER]
             heading = [f"== {match.label}: {counted(report.replaced, 'deal')} replaced", *outcome]
-            notes[_file("executioners", match.executioner.name)].append(_section(heading, report))
+            notes[note_file("executioners", match.executioner.name)].append(section(heading, report))
     for name, parts in notes.items():
         folder.write(name, "\n".join(parts))
+
+
+def compiler_said(program: Entry) -> str:
+    said = indent(printable(program.build_log, keep="\n\t"), "    ")
+    return said and f"The compiler said:\n{said}\n"
 
 
 def _place(summary: Row, table: str, row: Row, key: str) -> str:
@@ -102,7 +107,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
 
 
-def _section(heading: list[str], report: FaultReport) -> str:
+def section(heading: list[str], report: FaultReport) -> str:
     return "".join(f"{line}\n" for line in (*heading, *_faults(report)))
 
 
@@ -111,15 +116,15 @@ def _faults(report: FaultReport) -> Iterator[str]:
     yield from (f"It wrote to stderr:\n{indent(text, '    ')}" for text in report.stderr)
 
 
-def _file(kind: str, author: str) -> str:
-    return f"{kind}/{_file_name(author)}.txt"
+def note_file(kind: str, author: str) -> str:
+    return f"{kind}/{file_name(author)}.txt"
 
 
 def drawn_file(game: str) -> str:
-    return f"drawn/{_file_name(game)}.toml"
+    return f"drawn/{file_name(game)}.toml"
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     """Spell a name in a way that any system allows, and that no other name shares."""
     name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", name)
     if len(name.encode()) > _LONGEST_FILE_NAME:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,7 @@ EXECUTIONERS = ("fair", "learner")
 _KEYS = (
     *("name", "games", "entries", "executioners", "rounds", "duel_rounds", "mode", "objective"),
     *("scoring", "cross_play", "seed", "solver"),
-    *("seconds", "huddle_seconds", "batch", "startup", "memory", "wait"),
+    *("seconds", "huddle_seconds", "game_seconds", "batch", "startup", "memory", "wait", "contest"),
 )
 # Every deal is played in one worker's memory. These count the calls: 7^7 deals have 5.8 million.
 _MOST_EXACT_CALLS = {"auto": 6_000_000, "exact": 50_000_000, "sampled": 0}
@@ -52,6 +53,8 @@ class Limits:
     huddle_seconds: float = huddle.SECONDS
     solver: bool = True
     """Whether entries may import solvers and the built-in strategies."""
+    game_seconds: float | None = None
+    """For a whole team to play a chunk, once it is ready."""
 
     def trust(self, entry: Entry) -> Trust:
         if entry.remote:
@@ -90,6 +93,8 @@ class Plan:
     wait: float = 600
     """How long a remote entry may take to turn up."""
     limits: Limits = Limits()
+    secret: bytes | None = None
+    """The deal secret, if this is one part of a hosted contest."""
 
     @property
     def programs(self) -> dict[str, Entry]:
@@ -142,6 +147,7 @@ class Plan:
             "sandbox": self.limits.sandbox,
             "huddle_seconds": self.limits.huddle_seconds,
             "solver": self.limits.solver,
+            "game_seconds": self.limits.game_seconds,
             "duel_rounds": self.duel_rounds,
             "scoring": self.scoring,
             **dict(item.fingerprint for item in self.games),
@@ -164,30 +170,44 @@ class Plan:
                 yield f"{'--trust' if what == 'sandbox' else what} has changed"
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path, entries: tuple[Entry, ...] = ()) -> Plan:
+    """`entries` take the place of the file's own."""
+    with reading_plan(path, entries) as (plan, _):
+        if not plan.entries:
+            raise _missing("entries", '"sum-mod-k", "bots/*.py"')
+        return plan
+
+
+@contextmanager
+def reading_plan(path: Path, entries: tuple[Entry, ...] = ()) -> Iterator[tuple[Plan, object]]:
+    """Yield the plan and the file's `contest` table. Any error in the block names the file."""
     try:
         try:
             with path.open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
         except OSError as error:
-            hint = "`hatgame new tournament` writes a starter"
+            hint = "`hatgame new tournament` or `hatgame new contest` writes a starter"
             raise InputError(f"cannot read it: {error.strerror}; {hint}") from None
         if len(data) > MAX_BYTES:
             raise InputError(f"a tournament file may hold at most {MAX_BYTES:,} bytes")
-        plan = _build(known_keys(parse_file(data, str(path)), _KEYS), path)
+        keys = known_keys(parse_file(data, str(path)), _KEYS)
+        plan = _build(keys, path, entries)
         _require_possible(plan)
-        _require_apart(plan, path)
+        if not entries:
+            require_apart(plan, path)
+        yield plan, keys.get("contest")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return plan
 
 
-def _build(keys: dict[str, Any], path: Path) -> Plan:
+def _build(keys: dict[str, Any], path: Path, entries: tuple[Entry, ...]) -> Plan:
     def read(key: str, reader: Any, default: Any) -> Any:
         return read_key(keys, key, default, reader)
 
-    games = read_games(_listed(keys, "games", '"rainbow"'), path.parent)
-    entries = read_entries(_listed(keys, "entries", '"sum-mod-k", "bots/*.py"'), path.parent)
+    if not keys.get("games"):
+        raise _missing("games", '"rainbow"')
+    games = read_games(as_list(keys["games"]), path.parent)
+    entries = entries or read_entries(as_list(keys.get("entries") or []), path.parent)
     title = partial(values.text, longest=200)
     return Plan(
         name=read("name", title, "") or printable(path.stem),
@@ -205,6 +225,7 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
         limits=Limits(
             seconds=read("seconds", _seconds, Limits.seconds),
             huddle_seconds=read("huddle_seconds", _seconds, Limits.huddle_seconds),
+            game_seconds=read("game_seconds", _seconds, None),
             solver=read("solver", values.flag, Limits.solver),
             startup=read("startup", _seconds, Limits.startup),
             batch=read("batch", partial(_count, most=MAX_BATCH), Limits.batch),
@@ -213,14 +234,16 @@ def _build(keys: dict[str, Any], path: Path) -> Plan:
     )
 
 
-def _listed(keys: dict[str, Any], key: str, example: str) -> list[object]:
-    if not keys.get(key):
-        raise InputError(f"it has no {key}; add a line such as {key} = [{example}]")
-    return values.items(keys[key], lambda item: item)
+def _missing(key: str, example: str) -> InputError:
+    return InputError(f"it has no {key}; add a line such as {key} = [{example}]")
+
+
+def as_list(listed: object) -> list[object]:
+    return values.items(listed, lambda item: item)
 
 
 def _read_executioners(listed: object, home: Path) -> tuple[Entry, ...]:
-    items = values.items(listed, lambda item: item)
+    items = as_list(listed)
     names = dict.fromkeys(filter(EXECUTIONERS.__contains__, map(values.word, items)))
     built_in = [Entry(name, name, built_in=True) for name in names]
     advice = f"use {', '.join(EXECUTIONERS)}, or files and programs with other names"
@@ -279,7 +302,7 @@ def private_paths(plan: Plan) -> dict[str, Path]:
     return {words: path for words, path in paths.items() if path}
 
 
-def _require_apart(plan: Plan, path: Path) -> None:
+def require_apart(plan: Plan, path: Path) -> None:
     """An entry sees its whole folder, so that must hold nothing of anyone else's."""
     others = private_paths(plan) | {"the tournament file": path}
     for entry in plan.programs.values():

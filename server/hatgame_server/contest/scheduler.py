@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hatgame.rules import Game
 from hatgame.verifier.pool import Workers
@@ -19,6 +19,7 @@ from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.remote import RemoteTable
 from hatgame_server.contest.scores import Result
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Is told how many chunks are done, and out of how many."""
 
@@ -166,7 +167,7 @@ class Dispatcher:
             self._waiting += [(match, deals) for deals in chunks]
         elif chunks:  # one at a time, as it has only one set of seats
             connect = self._remote[match.id].connect
-            self._running[_in_thread(lambda: play_chunk(match, chunks[0], connect))] = match
+            self._running[in_thread(lambda: play_chunk(match, chunks[0], connect))] = match
 
     def _commit(self, match: Match, chunk: Chunk) -> None:
         self._left[match.id] = self._left[match.id] - 1 if chunk.method.kind == "sampled" else 0
@@ -182,9 +183,9 @@ def _size(match: Match) -> int:
     return max(1, -(-match.rounds // match.limits.chunk_for(match.game)))
 
 
-def _in_thread(work: Callable[[], Chunk]) -> Future[Chunk]:
-    """Unlike a pool's, this thread cannot keep an interrupted run waiting for a remote bot."""
-    future: Future[Chunk] = Future()
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's, this thread cannot keep an interrupted run waiting."""
+    future: Future[T] = Future()
 
     def run() -> None:
         try:

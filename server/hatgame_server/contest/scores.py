@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,7 @@ WHY_UNPROVED = (
 )
 _FLAG_ODDS = 1e-6
 _SLICE = 4096
+_FOLDS = 1024
 
 
 @dataclass(frozen=True)
@@ -195,8 +196,7 @@ def standings(parts: Iterable[Part], log: MatchLog) -> list[Standing]:
         if part.result.sampled:
             slope = float(share / (part.one - part.zero))
             same_deals[match.secret].append((match, place, slope))
-            # An outcome rarer than about 3 in N may well not have come up in N rounds.
-            unseen[place] += (3 * slope * perfect(match.game) / match.rounds) ** 2
+            unseen[place] += _unseen(match, slope)
     for group in same_deals.values():
         matches, rows, slopes = zip(*group, strict=True)
         among = _covariance_of_means(matches, log) * np.outer(slopes, slopes)
@@ -215,6 +215,36 @@ def standings(parts: Iterable[Part], log: MatchLog) -> list[Standing]:
         Standing(names[place], rank, scores[place], interval(place))
         for place, rank in zip(order, shared_ranks(order, really_differ), strict=True)
     ]
+
+
+class Luck(NamedTuple):
+    """Enough of one entry's rounds to compare it later with another that had the same deals."""
+
+    folds: NDArray[np.float32]
+    """Its overall score's departures from the mean, added up over every `_FOLDS`th round."""
+    unseen: float
+
+    @classmethod
+    def of(cls, parts: Sequence[Part], log: MatchLog) -> Self:
+        folds, unseen, weight = np.zeros(_FOLDS), 0.0, sum(part.weight for part in parts)
+        for part in (part for part in parts if part.result.sampled):
+            match, slope = part.result.match, float(part.weight / weight / (part.one - part.zero))
+            unseen += _unseen(match, slope)
+            for first, block in log.blocks(match):
+                scores = block.won if match.game.score == "win" else block.right
+                departures = (scores - float(part.result.score)) * slope / match.rounds
+                np.add.at(folds, np.arange(first, first + block.rounds) % _FOLDS, departures)
+        return cls(folds.astype(np.float32), unseen)
+
+    def margin(self, other: Self) -> float:
+        """Say how far apart the two scores must be, to be no tie."""
+        apart = self.folds - other.folds
+        return _margin(float(apart @ apart), self.unseen + other.unseen)
+
+
+def _unseen(match: Match, slope: float) -> float:
+    """An outcome rarer than about 3 in N may well not have come up in N rounds."""
+    return (3 * slope * perfect(match.game) / match.rounds) ** 2
 
 
 def _margin(variance: float, unseen: float) -> float:

@@ -3,6 +3,7 @@
 A seat that stops is started again, but only so often: a dead bot must cost little time.
 """
 
+import math
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -84,6 +85,8 @@ class Seat:
         self._blame = report.blame
         self._link: Link | None = None
         self._retired = False
+        self.ends = math.inf
+        """When its team's time for the chunk is up."""
 
     def start(self) -> None:
         try:
@@ -194,7 +197,10 @@ class Seat:
         """Wait for the answer to a turn. Return None if the turn is forfeited."""
         deadline, spoiled = time.monotonic() + self._seconds, False
         for _ in range(_MOST_STRAYS):
-            message = link.receive(deadline)
+            message = link.receive(min(deadline, self.ends))
+            if time.monotonic() >= self.ends:
+                self._report.late = _MOST_LATE
+                raise LateError("used up its team's time for the game, which is game_seconds")
             if message is None:
                 raise LateError(f"gave no answer within {self._seconds:g} seconds")
             if isinstance(message, str) or message["type"] not in ("call", "calls", "forfeit"):
@@ -235,6 +241,7 @@ class Team:
     ) -> None:
         """`reports` has an item for each seat. The seats of one entry share theirs."""
         self._seats = [Seat(game, seat, limits, connect, each) for seat, each in enumerate(reports)]
+        self._seconds = limits.game_seconds or math.inf
 
     @property
     def has_stopped(self) -> bool:
@@ -257,4 +264,6 @@ class Team:
                     seat.start()
                 for seat in group:
                     seat.wait_until_ready(may_decline)
+            for seat in self._seats:
+                seat.ends = time.monotonic() + self._seconds
             yield self

@@ -46,7 +46,7 @@ class Tournament:
         self.plan = plan
         self.folder = folder
         self._events = events
-        self._log = log
+        self.log = log
         self._workers = workers
         self._own = [
             own_match(plan, folder.secret, runner, event.game, entry)
@@ -58,7 +58,7 @@ class Tournament:
         )
         self._matches = [*self._own, *duels]
         self._remote: dict[str, RemoteTable] = {}
-        self._results: list[Result] = []
+        self.results: list[Result] = []
         self._pairings: list[Pairing] = []
         self._summary: dict[str, Any] = {}
 
@@ -69,7 +69,7 @@ class Tournament:
     @contextmanager
     def admitting(self, host: str, port: int) -> Iterator[str | None]:
         """Let remote entries in, if any have games to play, and yield the address."""
-        awaited = [match for match in self._matches if match.remote and self._log.to_play(match)]
+        awaited = [match for match in self._matches if match.remote and self.log.to_play(match)]
         if not awaited:
             yield None
             return
@@ -80,33 +80,33 @@ class Tournament:
 
     def play(self, progress: Progress) -> dict[str, Any]:
         """Play each entry at each game, and its duels. This is where the standings become final."""
-        plan, log = self.plan, self._log
+        plan, log = self.plan, self.log
         self.huddle(progress)
         Dispatcher(self.folder, log, self._workers, self._remote).play(self._matches, progress)
-        self._results = [result_of(match, log, plan.objective) for match in self._matches]
-        self._summary = summarise(plan, self._events, self._results, log)
-        write_notes(self.folder, self.plan, self._summary, self._results)
+        self.results = [result_of(match, log, plan.objective) for match in self._matches]
+        self._summary = summarise(plan, self._events, self.results, log)
+        write_notes(self.folder, self.plan, self._summary, self.results)
         self._publish(secret_hash=self.folder.secret_hash)
 
         ranked = (row["entry"] for row in self._summary["standings"])
         best = [name for name in ranked if name not in self.folder.tokens][: plan.cross_play]
-        own = [result for result in self._results[: len(self._own)] if result.entry in best]
+        own = [result for result in self.results[: len(self._own)] if result.entry in best]
         for event in self._events.values():
             self._pairings += pairings(self.folder.secret, event.game, own)
         return self._summary
 
     def cross_play_ahead(self) -> tuple[int, float]:
         """Say how many mixed teams have yet to play, and about how many seconds that will take."""
-        ahead = [pairing for pairing in self._pairings if self._log.to_play(pairing.match)]
+        ahead = [pairing for pairing in self._pairings if self.log.to_play(pairing.match)]
         workers = min(self._workers.size, len(ahead)) or 1
         return len(ahead), sum(pairing.seconds for pairing in ahead) / workers
 
     def cross_play(self, progress: Progress) -> dict[str, Any]:
         matches = [pairing.match for pairing in self._pairings]
-        Dispatcher(self.folder, self._log, self._workers, {}).play(matches, progress)
-        mixed = [result_of(match, self._log, self.plan.objective) for match in matches]
+        Dispatcher(self.folder, self.log, self._workers, {}).play(matches, progress)
+        mixed = [result_of(match, self.log, self.plan.objective) for match in matches]
         if mixed:
-            write_notes(self.folder, self.plan, self._summary, [*self._results, *mixed])
+            write_notes(self.folder, self.plan, self._summary, [*self.results, *mixed])
         return self._publish(cross_play=list(map(mixed_row, self._pairings, mixed)))
 
     def reveal(self) -> dict[str, Any]:
@@ -121,15 +121,23 @@ class Tournament:
 
 @contextmanager
 def open_tournament(
-    plan: Plan, out: Path, workers: Workers, runner: str, progress: Progress = lambda *_: None
+    plan: Plan,
+    out: Path,
+    workers: Workers,
+    runner: str,
+    progress: Progress = lambda *_: None,
+    events: Mapping[str, Event] | None = None,
 ) -> Iterator[Tournament]:
-    """Begin or resume. `runner` is the module that plays a Python strategy over stdio."""
-    _require_hidden(plan, out, runner)
+    """Begin or resume. `runner` is the module that plays a Python strategy over stdio.
+
+    `events` are the plan's games, if they have been settled elsewhere.
+    """
+    require_hidden(plan, out, runner)
     built = prepare_programs(plan, workers, runner, progress)
     with open_folder(out, plan) as folder:
         programs = (_as_at_first(folder, *each) for each in built.programs.items())
         plan = plan.with_programs(programs)
-        events = settle_events(plan, folder)
+        events = events or settle_events(plan, folder)
         folder.save()
         with closing(MatchLog(folder.log, practice=plan.seed is not None)) as log:
             yield Tournament(plan, events, folder, log, workers, runner)
@@ -143,7 +151,7 @@ def _as_at_first(folder: Folder, words: str, program: Entry) -> Entry:
     return replace(program, broken=cause, build_log=log, huddles=program.huddles and not cause)
 
 
-def _require_hidden(plan: Plan, out: Path, runner: str) -> None:
+def require_hidden(plan: Plan, out: Path, runner: str) -> None:
     programs = plan.programs.values()
     if any(plan.limits.trust(program) == "sandboxed" for program in programs):
         packages = [runner.partition(".")[0], *(program.package for program in programs)]

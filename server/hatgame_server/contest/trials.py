@@ -12,7 +12,7 @@ from hatgame.verifier.pool import Workers
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.games import Stated
 from hatgame_server.contest.huddles import Huddled
-from hatgame_server.contest.matches import EXECUTIONER, Match, play_chunk
+from hatgame_server.contest.matches import EXECUTIONER, Chunk, Match, play_chunk
 from hatgame_server.contest.plan import Plan
 from hatgame_server.contest.scheduler import duel, huddle_of, own_match, prepare_programs
 from hatgame_server.contest.seats import FaultReport
@@ -44,19 +44,28 @@ def trials(
     plan = replace(plan, duel_rounds=min(plan.duel_rounds or plan.rounds, _DUEL_ROUNDS))
 
     def match(entry: Entry, game: Game) -> Match:
-        rounds = min(plan.rounds, plan.limits.batch_for(game))
-        own = own_match(plan, b"", runner, game, _SPARRING_PARTNER if entry.role else entry)
-        own = replace(own, secret=_SECRET, rounds=rounds, why_sampled="it is a trial")
+        own = trial_match(plan, runner, game, _SPARRING_PARTNER if entry.role else entry)
         return duel(plan, b"", own, entry) if entry.role else own
 
     local = [program for program in plan.programs.values() if not program.remote]
     return workers.map(_trial, (match(program, game) for program in local for game in games))
 
 
-def _trial(match: Match) -> dict[str, Any]:
+def trial_match(plan: Plan, runner: str, game: Game, entry: Entry) -> Match:
+    rounds = min(plan.rounds, plan.limits.batch_for(game))
+    own = own_match(plan, b"", runner, game, entry)
+    return replace(own, secret=_SECRET, rounds=rounds, why_sampled="it is a trial")
+
+
+def play_trial(match: Match) -> tuple[Huddled, Chunk]:
     entry = match.executioner or match.line_up[0]
     huddled = huddle_of(match) if entry.huddles else Huddled()
-    chunk = play_chunk(replace(match, huddles={entry.name: huddled}), range(match.rounds))
+    return huddled, play_chunk(replace(match, huddles={entry.name: huddled}), range(match.rounds))
+
+
+def _trial(match: Match) -> dict[str, Any]:
+    entry = match.executioner or match.line_up[0]
+    huddled, chunk = play_trial(match)
     report = chunk.reports.get(EXECUTIONER if entry.role else entry.name, FaultReport())
     return {
         "entry": entry.name,

@@ -3,10 +3,11 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from hatgame.errors import HatgameError, InputError
 
@@ -79,11 +80,19 @@ _MIGRATIONS = (_TABLES_AND_ROUNDS, _ROOMS, _LASTING_ROOMS)
 SCHEMA_VERSION = len(_MIGRATIONS)
 
 
+class Schema(NamedTuple):
+    application_id: int
+    migrations: Sequence[Sequence[str]]
+
+
+_LOG = Schema(APPLICATION_ID, _MIGRATIONS)
+
+
 class LogError(HatgameError):
     """The log failed while in use."""
 
 
-def open_for_writing(path: Path) -> sqlite3.Connection:
+def open_for_writing(path: Path, schema: Schema = _LOG) -> sqlite3.Connection:
     with _explained(path, "write"):
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
@@ -93,17 +102,17 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
             path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         with _closed_on_error(db):
-            _version(db, path)  # refuse a foreign file before changing anything in it
+            _version(db, path, schema)  # refuse a foreign file before changing anything in it
             _use_wal(db)
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops short of the disk
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                for statement in chain(*_MIGRATIONS[_version(db, path) :]):
+                for statement in chain(*schema.migrations[_version(db, path, schema) :]):
                     db.execute(statement)
                 # Even with nothing to change, these prove that the file can be written.
-                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+                db.execute(f"PRAGMA application_id = {schema.application_id}")
+                db.execute(f"PRAGMA user_version = {len(schema.migrations)}")
         return db
 
 
@@ -137,7 +146,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         return db
 
 
-def _version(db: sqlite3.Connection, path: Path) -> int:
+def _version(db: sqlite3.Connection, path: Path, schema: Schema = _LOG) -> int:
     """Return a log's version, or 0 for a blank file, and refuse anything else."""
     application, version, objects = db.execute(
         """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
@@ -146,11 +155,11 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     # SQLite takes a file of one byte for an empty database.
     if not (application or version or objects) and path.stat().st_size != 1:
         return 0
-    if application != APPLICATION_ID:
+    if application != schema.application_id:
         raise InputError(
             f"{path} is not a hatgame log, so it was left alone; name another with --db"
         )
-    if version > SCHEMA_VERSION:
+    if version > len(schema.migrations):
         raise InputError(
             f"{path} is a log of a newer hatgame (schema {version}); upgrade to use it"
         )

@@ -76,6 +76,7 @@ def _app(site: Site, metrics: Metrics) -> Starlette:
             Route("/health", health),
             Route("/metrics", figures),
             *history.ROUTES,
+            *(site.contest.routes if site.contest else ()),
             *(page.routes(site.page) if site.page else ()),
         ],
         middleware=[Middleware(_strict_headers)],

@@ -40,25 +40,26 @@ def _list_tables(request: Request) -> Response:
 
 
 def show_table(request: Request) -> Response:
-    table = _table(request)
+    _, table = _table(request)
     summary = table.to_json()
     del summary["code"]  # an id shows the history, and must not also give a seat
     return JSONResponse(summary | {"rules": table.game.to_json(), "scene": scene(table.game)})
 
 
 def list_rounds(request: Request) -> Response:
-    table, start = _table(request), whole(request, "from", 1, MAX_ROUNDS) or 1
+    db, table = _table(request)
+    start = whole(request, "from", 1, MAX_ROUNDS) or 1
     limit = whole(request, "limit", 1, MAX_PAGE) or MAX_PAGE
-    rounds = _page(site_of(request).lobby.db, table, start, limit)
+    rounds = _page(db, table, start, limit)
     more = start + len(rounds) if rounds else None
     return JSONResponse({"rounds": [export.round_row(table, *r) for r in rounds], "next": more})
 
 
 def show_round(request: Request) -> Response:
-    table, number = _table(request), request.path_params["round"]
+    (db, table), number = _table(request), request.path_params["round"]
     if not 1 <= number <= table.score.rounds:
         raise HTTPException(404, f"this table has no such round; {table.score.rounds} are finished")
-    [(_, outcome)] = _page(site_of(request).lobby.db, table, number, 1)
+    [(_, outcome)] = _page(db, table, number, 1)
     row = export.round_row(table, number, outcome)
     if (seat := whole(request, "seat", 0, table.game.players - 1)) is not None:
         row["as_seen"] = _as_seen(table, outcome, seat)
@@ -66,7 +67,7 @@ def show_round(request: Request) -> Response:
 
 
 def rounds_as_csv(request: Request) -> Response:
-    table, db = _table(request), site_of(request).lobby.db
+    db, table = _table(request)
     lines = csv_text(db, [table], export.BY_ROUND)
     return csv_response(lines, f"hatgame-{table.id[:8]}")
 
@@ -91,12 +92,13 @@ def csv_response(lines: Iterable[str], name: str) -> Response:
     return StreamingResponse(lines, media_type="text/csv", headers=headers)
 
 
-def _table(request: Request) -> LoggedTable:
-    with read_log(site_of(request).lobby.db) as log:
-        table = log.table_with_id(request.path_params["table"])
-    if table is None:
-        raise HTTPException(404, "no table has that id")
-    return table
+def _table(request: Request) -> tuple[Path, LoggedTable]:
+    site = site_of(request)
+    for db in site.lobby.db, *([site.contest.samples] if site.contest else []):
+        with read_log(db) as log:
+            if table := log.table_with_id(request.path_params["table"]):
+                return db, table
+    raise HTTPException(404, "no table has that id")
 
 
 def _page(db: Path, table: LoggedTable, start: int, limit: int) -> list[tuple[int, Outcome]]:

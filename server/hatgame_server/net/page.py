@@ -10,7 +10,6 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import segno
 from starlette.exceptions import HTTPException
@@ -22,12 +21,11 @@ from starlette.staticfiles import StaticFiles
 from hatgame.gamefile import MAX_BYTES, built_in_games, built_in_keys, load_game, load_game_and_keys
 from hatgame.gamefile.syntax import parse_file
 from hatgame.words import rules_in_words
-from hatgame_protocol.addresses import is_loopback
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log import export
 from hatgame_server.log.reader import read_log
 from hatgame_server.net.history import csv_response, csv_text
-from hatgame_server.net.http import address, bearer, site_of, unauthorised
+from hatgame_server.net.http import address, bearer, body, join_url, site_of, unauthorised
 from hatgame_server.rooms import practice
 
 
@@ -49,7 +47,8 @@ async def setup(request: Request) -> Response:
             "games": [_built_in(name) for name in built_in_games()],
             "strategies": await site.lobby.house.strategies(),
             "needs_key": site.access.key is not None,
-            "join_url": _join_url(request),
+            "contest": site.contest and site.contest.name,
+            "join_url": join_url(request),
             "practice": {"players": practice.MAX_PLAYERS, "colours": practice.MAX_COLOURS},
         }
     )
@@ -61,10 +60,7 @@ async def read_game(request: Request) -> Response:
     if not (site.lobby.is_host(secret or "") or site.access.fits_key(secret, address(request))):
         problem = "this needs the server's key, which is in the host link that the server prints"
         raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
-    text = b""
-    async for chunk in request.stream():
-        if len(text := text + chunk) > MAX_BYTES:
-            raise HTTPException(413, f"a game file may hold at most {MAX_BYTES:,} bytes")
+    text = await body(request, MAX_BYTES, f"a game file may hold at most {MAX_BYTES:,} bytes")
     async with site.lobby.planning:
         game, keys = await asyncio.to_thread(lambda: load_game_and_keys(parse_file(text), {}))
     game.require_playable()
@@ -74,7 +70,7 @@ async def read_game(request: Request) -> Response:
 
 
 def qr_code(request: Request) -> Response:
-    code, url = request.path_params["code"], _join_url(request)
+    code, url = request.path_params["code"], join_url(request)
     if url is None or not (code.isascii() and code.isalpha() and len(code) <= 10):
         raise HTTPException(404, "there is no link for other devices")
     image = io.BytesIO()
@@ -112,11 +108,3 @@ def _built_in(name: str) -> dict[str, Any]:
         "colour_names": game.colour_names,
         "keys": built_in_keys(name),
     }
-
-
-def _join_url(request: Request) -> str | None:
-    """Find an address that works from another device, if there is one."""
-    site = site_of(request)
-    if site.public_url:
-        return None if is_loopback(urlsplit(site.public_url).hostname or "") else site.public_url
-    return site.lan_url if is_loopback(request.url.hostname or "") else str(request.base_url)

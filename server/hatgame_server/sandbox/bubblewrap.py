@@ -38,11 +38,14 @@ class NoSandboxError(InputError):
     """Takes the problem, and adds the remedies."""
 
     def __str__(self) -> str:
+        return f"{self.with_no_waiver}. Or waive it with --trust, which runs every entry's code as you"
+
+    @property
+    def with_no_waiver(self) -> str:
         return (
             f"there is no sandbox for the entries: {self.args[0]}. It needs Linux and bubblewrap "
             "0.7 or later (sudo apt-get install bubblewrap); on a Mac use Lima, and on Windows "
-            "WSL 2, as docs/tournaments.md explains. Or waive it with --trust, which runs every "
-            "entry's code as you"
+            "WSL 2, as docs/tournaments.md explains"
         )
 
 

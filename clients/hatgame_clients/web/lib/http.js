@@ -1,5 +1,6 @@
 // Addresses are relative, so that the page works under a proxy's path prefix.
 
+import { h } from "./dom.js";
 import { parse } from "./json.js";
 
 export async function request(path, { secret, body } = {}) {
@@ -12,7 +13,15 @@ export async function request(path, { secret, body } = {}) {
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Error(refusal.error);
+  throw Object.assign(new Error(refusal.error), { status: response.status });
+}
+
+export async function download(path, name, secret) {
+  save(await (await request(path, { secret })).blob(), name);
+}
+
+export function save(blob, name) {
+  h("a", { href: URL.createObjectURL(blob), download: name }).click();
 }
 
 export async function json(path, options) {

@@ -32,5 +32,8 @@ export async function show({ root }) {
     h("p", {}, "Running a class or a party? ", h("a", { href: "#host" }, "Host a game")),
   );
   const card = (game) => h("a", { class: "game", href: `#practise/${game.name}` }, gameFace(game));
-  games.append(...(await json("page/setup")).games.map(card));
+  const setup = await json("page/setup");
+  games.append(...setup.games.map(card));
+  const contest = h("a", { href: "#contest" }, setup.contest);
+  if (setup.contest) root.prepend(h("p", { class: "notice" }, "A contest is on here: ", contest));
 }

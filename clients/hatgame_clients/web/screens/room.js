@@ -14,7 +14,7 @@ import {
   tick,
   title,
 } from "../lib/dom.js";
-import { json, request } from "../lib/http.js";
+import { download, json } from "../lib/http.js";
 import { Link } from "../lib/link.js";
 import { recall, remember } from "../lib/store.js";
 import { gameName } from "../lib/wording.js";
@@ -65,10 +65,9 @@ export async function show({ root, signal, query }, typed) {
     }
   }
 
-  async function download() {
+  async function downloadRounds() {
     try {
-      const file = await (await request(`page/rooms/${code}.csv`, { secret: token })).blob();
-      h("a", { href: URL.createObjectURL(file), download: `hatgame-${code}.csv` }).click();
+      await download(`page/rooms/${code}.csv`, `hatgame-${code}.csv`, token);
     } catch (refusal) {
       error.textContent = sentence(refusal.message);
     }
@@ -94,7 +93,7 @@ export async function show({ root, signal, query }, typed) {
         flip("spoilers", spoilers ? "Hide spoilers" : "Show spoilers"),
         h("a", { class: "button", href: `#projector/${code}`, target: "_blank" }, "Projector"),
       ],
-      seated && button("Download CSV", download),
+      seated && button("Download CSV", downloadRounds),
       !closed && button("Close the room", close),
     ]);
   }
