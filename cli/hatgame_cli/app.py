@@ -92,7 +92,12 @@ _PANELS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "bot": bot.bot,
         "play": play.play,
     },
-    "Compete": {"tournament": tournament.tournament, "check": check.check, "submit": submit.submit, "contest": contest_app},
+    "Compete": {
+        "tournament": tournament.tournament,
+        "check": check.check,
+        "submit": submit.submit,
+        "contest": contest_app,
+    },
     "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
     "Make your own": {
         "games": games.games,

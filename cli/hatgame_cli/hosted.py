@@ -32,7 +32,7 @@ class Contest:
         """`secret` is a key, a token, or an entrant's link, which also says where the server is."""
         page, is_link, token = (secret or "").strip().rpartition("#enter/")
         self.page = page_url(page if is_link else url)
-        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
+        self._headers = {b"Authorization": f"Bearer {token}".encode()} if token else {}
         if not token.isprintable():
             raise InputError("a token or a key is one line of text")
 

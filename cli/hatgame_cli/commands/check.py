@@ -82,7 +82,9 @@ def check(
     )
     if like:
         if game or plan.limits != Limits(sandbox=not trust):
-            raise InputError("--like sets the games and the limits; leave out the options for those")
+            raise InputError(
+                "--like sets the games and the limits; leave out the options for those"
+            )
         theirs = read_plan(like.expanduser(), entries=plan.entries)
         plan = replace(theirs, executioners=(), limits=replace(theirs.limits, sandbox=not trust))
     with local_workers(min(cores(None), len(plan.games))) as workers:

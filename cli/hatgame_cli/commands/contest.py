@@ -13,7 +13,8 @@ Token = Annotated[
     str | None, Option(envvar="HATGAME_TOKEN", metavar="T", help="Your token, or your whole link.")
 ]
 Key = Annotated[
-    str | None, Option(envvar="HATGAME_KEY", metavar="K", help="The server's key, for the organiser.")
+    str | None,
+    Option(envvar="HATGAME_KEY", metavar="K", help="The server's key, for the organiser."),
 ]
 
 

@@ -37,7 +37,8 @@ def invite(
 
     if bool(names) == bool(roster):
         raise InputError("give either some names, or a class list with --from ROSTER.csv")
-    contest, text = hosted.Contest(url, key), roster and _read_roster(roster.expanduser())
+    contest = hosted.Contest(url, key)
+    text = _read_roster(roster.expanduser()) if roster else None
     # The file is opened first, since tokens that cannot be written down are lost.
     with hosted.new_file(out) if out else nullcontext() as file:
         if text is None:
@@ -50,7 +51,9 @@ def invite(
     hosted.show(invited, lambda found: _show_links(found["entrants"]), as_json)
     if already := invited["already"]:
         who = listing(already) if len(already) < 5 else counted(len(already), "name")
-        hosted.note(f"Already in, with the same tokens: {who}. To replace one: hatgame contest token")
+        hosted.note(
+            f"Already in, with the same tokens: {who}. To replace one: hatgame contest token"
+        )
 
 
 def _read_roster(path: Path) -> str:
@@ -113,7 +116,8 @@ def _mention(fault: dict[str, str] | None) -> None:
 
 def extend(
     closes: Annotated[
-        str, Argument(metavar="TIME", help="Such as `2027-03-02T18:00`, in your zone unless it says.")
+        str,
+        Argument(metavar="TIME", help="Such as `2027-03-02T18:00`, in your zone unless it says."),
     ],
     key: Key,
     url: options.Url = options.DEFAULT_URL,

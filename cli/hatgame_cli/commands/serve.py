@@ -189,7 +189,9 @@ def _host_url(server: "Server", key: str | None, screen: str = "host") -> str:
     return f"{server.page_url}#{screen}" + (f"?key={quote(key, safe='')}" if key else "")
 
 
-def _announce(server: "Server", key: str | None, made_up: str | None, lan: bool, folder: Path | None) -> None:
+def _announce(
+    server: "Server", key: str | None, made_up: str | None, lan: bool, folder: Path | None
+) -> None:
     import sys
 
     from hatgame_cli.output import say

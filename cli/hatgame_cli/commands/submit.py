@@ -49,7 +49,9 @@ def _packed(path: Path) -> tuple[str, bytes]:
         raise InputError(f"there is no file or folder {path}")
     real = path.resolve()
     files = read_sources(real).files
-    name, data = (f"{real.name}.zip", zipped(files)) if real.is_dir() else (path.name, files[0].data)
+    name, data = (
+        (f"{real.name}.zip", zipped(files)) if real.is_dir() else (path.name, files[0].data)
+    )
     if len(data) > MAX_ZIPPED:
         raise InputError(f"{path} is too big: {LIMIT}")
     return printable(name), data

@@ -98,7 +98,9 @@ def _read_item(item: object, home: Path, drawn: Counter[str]) -> tuple[Item, str
     game, keys = load_game_and_keys(*found)
     spelled = (f"{key}={json.dumps(value, default=float)}" for key, value in rest.items())
     classic = values.word(source) in built_in_games() and set(rest) <= {"players", "colours"}
-    return Stated(game, keys, counts_for, classic), ", ".join(spelled).replace('"', "")[: values.MAX_NAME]
+    return Stated(game, keys, counts_for, classic), ", ".join(spelled).replace('"', "")[
+        : values.MAX_NAME
+    ]
 
 
 def _read_family(source: str, settings: dict[str, Any], home: Path, drawn: Counter[str]) -> Unseen:

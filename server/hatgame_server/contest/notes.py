@@ -57,7 +57,9 @@ def write_notes(folder: Folder, plan: Plan, summary: Row, results: Iterable[Resu
         if match.executioner:
             report = reports[EXECUTIONER]
             heading = [f"== {match.label}: {counted(report.replaced, 'deal')} replaced", *outcome]
-            notes[note_file("executioners", match.executioner.name)].append(section(heading, report))
+            notes[note_file("executioners", match.executioner.name)].append(
+                section(heading, report)
+            )
     for name, parts in notes.items():
         folder.write(name, "\n".join(parts))
 

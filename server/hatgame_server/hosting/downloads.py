@@ -20,7 +20,7 @@ _PUBLISHED = ("report.html", "results.json", "*.csv", "entries/*.txt", "drawn/*.
 
 
 def grades(store: Store) -> str:
-    """Give a row for each person. Until the final is over the scores are provisional, and say so."""
+    """Give a row for each person. Until the final is over, scores say that they are provisional."""
     standings = board(store, frozen_at=None)
     places = {row["entry"]: row for row in standings["standings"]}
     rows = []
@@ -38,7 +38,7 @@ def grades(store: Store) -> str:
 
 
 def beside_the_roster(rows: Sequence[tuple[Row, Row]], ours: Sequence[str]) -> str:
-    """Write CSV with the roster's columns, and then ours. Each row is a pair, with a part for each."""
+    """Write CSV with the roster's columns, and then ours. A row is a pair, with a part of each."""
     theirs = list(dict.fromkeys(heading for cells, _ in rows for heading in cells))
     taken = {heading.casefold() for heading in theirs}
     names = {key: f"hatgame {key}" if key in taken else key for key in ours}
@@ -46,7 +46,9 @@ def beside_the_roster(rows: Sequence[tuple[Row, Row]], ours: Sequence[str]) -> s
     columns = [heading for heading in theirs if heading not in names.values()]
     columns += names.values()
     lines = (cells | {name: own.get(key, "") for key, name in names.items()} for cells, own in rows)
-    write_csv_rows([dict(zip(columns, columns, strict=True)), *lines], out := io.StringIO(), columns)
+    write_csv_rows(
+        [dict(zip(columns, columns, strict=True)), *lines], out := io.StringIO(), columns
+    )
     return out.getvalue()
 
 

@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     score: float | None = None
     """None if it failed."""
     interval: Interval | None = None
-    luck: Luck = Luck(np.zeros(0, np.float32), 0)  # noqa: RUF009
+    luck: Luck = Luck(np.zeros(0, np.float32), 0)
     games: Sequence[Row] = ()
     samples: Sequence[Row] = ()
     hidden_notes: str = ""

@@ -13,7 +13,9 @@ from hatgame.text import brief, decode, fold, word
 MAX_BYTES = 4 << 20
 MAX_ROWS = 10_000
 _MOST_COLUMNS = 200
-LIMIT = f"a roster may have {MAX_ROWS:,} people and {_MOST_COLUMNS} columns, in {MAX_BYTES >> 20} MiB"
+LIMIT = (
+    f"a roster may have {MAX_ROWS:,} people and {_MOST_COLUMNS} columns, in {MAX_BYTES >> 20} MiB"
+)
 
 _NAMES = ("name", "full-name", "student-name", "student", "entrant", "team-name", "team")
 _GIVEN = ("first-name", "firstname", "given-name", "forename", "first")
@@ -100,7 +102,9 @@ def _name_columns(headings: list[str], column: str) -> list[str]:
         return [by_word[each] for each in words if each in by_word][:1]
 
     if column and not find([word(column)]):
-        raise InputError(f"the roster has no column {brief(column)}{did_you_mean(column, headings)}")
+        raise InputError(
+            f"the roster has no column {brief(column)}{did_you_mean(column, headings)}"
+        )
     halves = find(_GIVEN) + find(_FAMILY)
     if column:
         return find([word(column)])

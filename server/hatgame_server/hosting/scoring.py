@@ -152,7 +152,9 @@ def _sample_note(match: Match, chunk: Chunk) -> str:
     [block] = chunk.blocks
     outcome = f"won {block.won.sum()} of {counted(block.rounds, 'round')}"
     if game.score == "right":
-        outcome = f"{block.right.mean():.4g} right in a round, over {counted(block.rounds, 'round')}"
+        outcome = (
+            f"{block.right.mean():.4g} right in a round, over {counted(block.rounds, 'round')}"
+        )
     heading = f"== Sample game {game.name}: {outcome}, with {counted(block.faults, 'forfeit')}"
     return section([heading], report)
 

@@ -1,4 +1,4 @@
-"""What the judge does before the server listens: settle the games, and write the task and the kit."""
+"""What the judge does before the server listens: settle the games, write the task and the kit."""
 
 import hashlib
 import json
@@ -69,7 +69,9 @@ def set_up(store: Store, terms: Terms, starters: Path, rescore: bool) -> Provisi
         samples = [list(games_of(item, folder)) for item in shown.games]
         for games in samples:
             plan.require_possible(games[0])
-        (draft := store.kit.with_suffix(".draft")).write_bytes(zipped(_kit(shown, folder, starters)))
+        (draft := store.kit.with_suffix(".draft")).write_bytes(
+            zipped(_kit(shown, folder, starters))
+        )
         draft.replace(store.kit)
         folder.save()
 

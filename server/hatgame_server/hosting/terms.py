@@ -69,7 +69,7 @@ def read_terms(path: Path) -> Terms:
             final_games=games("final_games", ()) or plan.games,
             task=read_key(keys, "task", "", partial(values.paragraphs, longest=20_000)),
             closes=read_key(keys, "closes", None, read_time),
-            freeze_hours=read_key(keys, "freeze_hours", 0, _hours),
+            freeze_hours=read_key(keys, "freeze_hours", 0.0, _hours),
             submissions_per_hour=read_key(
                 keys, "submissions_per_hour", 6, partial(values.whole, low=1, high=100_000)
             ),

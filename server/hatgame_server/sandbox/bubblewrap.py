@@ -38,7 +38,9 @@ class NoSandboxError(InputError):
     """Takes the problem, and adds the remedies."""
 
     def __str__(self) -> str:
-        return f"{self.with_no_waiver}. Or waive it with --trust, which runs every entry's code as you"
+        return (
+            f"{self.with_no_waiver}. Or waive it with --trust, which runs every entry's code as you"
+        )
 
     @property
     def with_no_waiver(self) -> str:

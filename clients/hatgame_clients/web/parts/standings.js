@@ -8,7 +8,8 @@ const MOST_MARKS = 4;
 /** Each row's bar shows its score, with the 95% interval in a darker shade. */
 export function standings(rows, { me, watch = true, from = 0, count = rows.length } = {}) {
   if (!rows.length) return h("p", { class: "quiet" }, "Nothing has been scored yet.");
-  const shared = (row, index) => [rows[index - 1], rows[index + 1]].some((r) => r?.rank === row.rank);
+  const shared = (row, index) =>
+    [rows[index - 1], rows[index + 1]].some((r) => r?.rank === row.rank);
   const line = (row, index) => {
     const [low, high] = row.interval ?? [row.score, row.score];
     const sample = watch && row.samples[0];
@@ -25,7 +26,12 @@ export function standings(rows, { me, watch = true, from = 0, count = rows.lengt
         row.flagged && h("small", { class: "error" }, " beats a proved bound"),
         h("div", { class: "bar", "--low": percent(low), "--high": percent(high) }),
       ),
-      h("td", { class: "figure" }, h("b", {}, percent(row.score)), h("small", {}, plusOrMinus(row))),
+      h(
+        "td",
+        { class: "figure" },
+        h("b", {}, percent(row.score)),
+        h("small", {}, plusOrMinus(row)),
+      ),
       watch && h("td", { class: "figure" }, sample && h("a", link, "Watch")),
     );
   };
@@ -45,7 +51,10 @@ export function plot({ progress, standings: rows }) {
   if (!moments.length) return null;
   const marks = rows.filter((row) => row.reference).slice(0, MOST_MARKS);
   const level = (row) => row.provisional ?? row.score;
-  const scores = [...progress.flatMap((each) => each.scores.map(([, s]) => s)), ...marks.map(level)];
+  const scores = [
+    ...progress.flatMap((each) => each.scores.map(([, s]) => s)),
+    ...marks.map(level),
+  ];
   const [first, last] = [Math.min(...moments), Math.max(...moments)];
   const top = Math.max(0.1, Math.ceil(10 * Math.max(...scores)) / 10);
   const x = (at) => (92 * (Date.parse(at) - first)) / (last - first || 1);
@@ -56,8 +65,7 @@ export function plot({ progress, standings: rows }) {
     return svg("path", { class: `series-${index}`, d: `M${x(at)} ${y(score)}${path}H100` });
   };
   const mark = (row) => svg("path", { class: "level", d: `M0 ${y(level(row))}H100` });
-  const label = (row) =>
-    h("bdi", { class: "mark-name", "--at": `${y(level(row))}%` }, row.entry);
+  const label = (row) => h("bdi", { class: "mark-name", "--at": `${y(level(row))}%` }, row.entry);
   const square = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" };
   return h(
     "figure",
@@ -68,12 +76,19 @@ export function plot({ progress, standings: rows }) {
       { class: "scale" },
       [top, top / 2, 0].map((value) => h("span", {}, percent(value, 0))),
     ),
-    h("div", { class: "area" }, svg("svg", square, marks.map(mark), progress.map(steps)), marks.map(label)),
+    h(
+      "div",
+      { class: "area" },
+      svg("svg", square, marks.map(mark), progress.map(steps)),
+      marks.map(label),
+    ),
     h("div", { class: "times spread" }, h("span", {}, when(first)), h("span", {}, when(last))),
     h(
       "ul",
       { class: "key" },
-      progress.map(({ entry }, index) => h("li", { class: `series-${index}` }, h("bdi", {}, entry))),
+      progress.map(({ entry }, index) =>
+        h("li", { class: `series-${index}` }, h("bdi", {}, entry)),
+      ),
     ),
   );
 }

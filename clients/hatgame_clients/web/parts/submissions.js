@@ -28,7 +28,13 @@ export function submissionList(secret, choose) {
   function item(number, open) {
     const [heading, body] = [slot("summary"), slot("div", { class: "stack" })];
     const error = h("p", { class: "error", role: "alert" });
-    const details = h("details", { class: "submission", open, ontoggle: load }, heading, body, error);
+    const details = h(
+      "details",
+      { class: "submission", open, ontoggle: load },
+      heading,
+      body,
+      error,
+    );
     const attempt = (action) => () => {
       error.textContent = "";
       return action().catch((refusal) => {
@@ -55,7 +61,11 @@ export function submissionList(secret, choose) {
       const told = await json(route, { secret });
       if (asked !== facts && asked.status !== facts.status) return;
       const pick = (label, which) =>
-        button(label, attempt(() => choose(which)), { class: "small" });
+        button(
+          label,
+          attempt(() => choose(which)),
+          { class: "small" },
+        );
       const choosing = facts.mayChoose && told.score != null;
       body.show([told, facts], () => [
         told.ahead > 0 && h("p", {}, `There are ${told.ahead} ahead of it in the queue.`),
@@ -67,9 +77,12 @@ export function submissionList(secret, choose) {
         h(
           "div",
           { class: "row" },
-          choosing && (facts.pinned ? pick("Use my latest instead", null) : pick("Use in the final", number)),
+          choosing &&
+            (facts.pinned ? pick("Use my latest instead", null) : pick("Use in the final", number)),
           button("Download", save, { class: "small" }),
-          told.samples.map(({ game, table: id }) => h("a", { href: `#history/${id}` }, `Watch ${game}`)),
+          told.samples.map(({ game, table: id }) =>
+            h("a", { href: `#history/${id}` }, `Watch ${game}`),
+          ),
         ),
       ]);
     }

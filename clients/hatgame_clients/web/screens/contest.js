@@ -52,7 +52,9 @@ export async function show({ root, signal }) {
     const status = mine.withdrawn ? "The organiser has withdrawn this entry." : open && left;
     upload.hidden = !open;
     allowance.show(status, () => status);
-    finalNotes.show(mine.final_notes, () => h("pre", { class: "notes", tabindex: 0 }, mine.final_notes));
+    finalNotes.show(mine.final_notes, () =>
+      h("pre", { class: "notes", tabindex: 0 }, mine.final_notes),
+    );
     list.show(mine, open);
   }
 
@@ -97,7 +99,12 @@ export async function show({ root, signal }) {
       h("button", { class: "primary" }, "Submit"),
     );
     const heading = h("h2", {}, h("bdi", {}, entry));
-    const top = h("div", { class: "spread" }, heading, button("Sign out", leave, { class: "small" }));
+    const top = h(
+      "div",
+      { class: "spread" },
+      heading,
+      button("Sign out", leave, { class: "small" }),
+    );
     return [top, upload, allowance, finalNotes, list];
   }
 
@@ -105,7 +112,11 @@ export async function show({ root, signal }) {
     "section",
     { class: "card stack" },
     ranks,
-    h("small", {}, "± is a 95% interval. Entries share a rank, marked =, when the gap may be luck."),
+    h(
+      "small",
+      {},
+      "± is a 95% interval. Entries share a rank, marked =, when the gap may be luck.",
+    ),
     chart,
     ending,
     h("a", { href: "#board" }, "Show the board on a projector"),
@@ -130,7 +141,8 @@ function task(contest) {
   const bounds = [
     `A huddle may take ${limits.huddle_seconds} s. A seat has ${limits.seconds} s for each message, of up to ${limits.batch} rounds, and the whole team ${limits.game_seconds} s for a game.`,
     `A seat has ${limits.memory} MiB of memory, and no network.`,
-    !limits.solver && "A bot cannot import hatgame’s solver, its built-in strategies or a SAT solver.",
+    !limits.solver &&
+      "A bot cannot import hatgame’s solver, its built-in strategies or a SAT solver.",
     `You may send ${counted(contest.submissions_per_hour, "submission")} in any hour.`,
     sentence(contest.upload_limit),
   ];

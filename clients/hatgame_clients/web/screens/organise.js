@@ -59,7 +59,9 @@ export async function show(context) {
     const again = { ask: "Score every submission again?" };
     return [
       phase !== "final" && [
-        action(frozen ? "Unfreeze the board" : "Freeze the board", () => post("freeze", { undo: Boolean(frozen) })),
+        action(frozen ? "Unfreeze the board" : "Freeze the board", () =>
+          post("freeze", { undo: Boolean(frozen) }),
+        ),
         action("Rescore all", () => post("rescore", {}), again),
       ],
       phase === "open" && action("Close now", () => post("close", {}), closing),
@@ -94,8 +96,11 @@ export async function show(context) {
       h(
         "div",
         { class: "row" },
-        !reference && action("Replace the token", replace, { ask: `${who}’s old link will stop working.` }),
-        action(withdrawn ? "Let back in" : "Withdraw", () => post("withdraw", { name: who, undo: withdrawn })),
+        !reference &&
+          action("Replace the token", replace, { ask: `${who}’s old link will stop working.` }),
+        action(withdrawn ? "Let back in" : "Withdraw", () =>
+          post("withdraw", { name: who, undo: withdrawn }),
+        ),
         action("Rescore", () => post("rescore", { names: [who] })),
       ),
       looking.list,
@@ -133,7 +138,11 @@ export async function show(context) {
   const inviting = form(
     { class: "stack" },
     invite,
-    field("A class list", roster, "CSV, with a column headed Name. Its columns return in the grades."),
+    field(
+      "A class list",
+      roster,
+      "CSV, with a column headed Name. Its columns return in the grades.",
+    ),
     field("Or names, one to a line", names),
     h("button", { class: "primary" }, "Invite"),
   );
@@ -145,7 +154,8 @@ export async function show(context) {
     if (refusal.status !== 401) throw refusal;
     return root.replaceChildren(askForTheKey(context, secret));
   }
-  const card = (heading, ...body) => h("section", { class: "card stack" }, h("h2", {}, heading), body);
+  const card = (heading, ...body) =>
+    h("section", { class: "card stack" }, h("h2", {}, heading), body);
   const pages = h(
     "div",
     { class: "row" },
@@ -173,7 +183,8 @@ function queueInWords({ waiting, queue, final_progress: final, last_fault: fault
   return [
     h("p", {}, words),
     waiting > 0 && table("queue", ["Entrant", "Stage"], queue.slice(0, QUEUE_SHOWN).map(line)),
-    fault && h("p", { class: "notice" }, `The judge last stopped on ${when(fault.at)}: ${fault.cause}`),
+    fault &&
+      h("p", { class: "notice" }, `The judge last stopped on ${when(fault.at)}: ${fault.cause}`),
   ];
 }
 
