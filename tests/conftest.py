@@ -1,10 +1,13 @@
-from contextlib import AsyncExitStack
+import subprocess
+import sys
+from contextlib import AsyncExitStack, ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from hatgame_server.server import serve
 from tests.support.command import Command
+from tests.support.tournaments import wait_for
 from tests.support.venues import STAFF, open_venue
 from tests.support.wire import KEY, Venue
 
@@ -53,3 +56,21 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler and two workers, which start in a folder of their own."""
+    distributed = pytest.importorskip("distributed")
+    folder, quiet = tmp_path_factory.mktemp("cluster"), {"stderr": subprocess.DEVNULL}
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**options) as cluster, ExitStack() as stack:
+        workers = {}
+        for name in "ab":
+            command = [sys.executable, "-m", "distributed.cli.dask_worker", "--name", name]
+            command += ["--host", "127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads", "1"]
+            command += ["--dashboard-address", "127.0.0.1:0", cluster.scheduler_address]
+            workers[name] = stack.enter_context(subprocess.Popen(command, cwd=folder, **quiet))
+            stack.callback(workers[name].kill)
+        wait_for(lambda: len(cluster.scheduler.workers) == 2)
+        yield cluster.scheduler, workers, folder

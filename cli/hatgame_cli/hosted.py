@@ -32,20 +32,18 @@ class Contest:
         """`secret` is a key, a token, or an entrant's link, which also says where the server is."""
         page, is_link, token = (secret or "").strip().rpartition("#enter/")
         self.page = page_url(page if is_link else url)
-        self._headers = {b"Authorization": f"Bearer {token}".encode()} if token else {}
         if not token.isprintable():
             raise InputError("a token or a key is one line of text")
+        self._client = httpx.Client(
+            headers={b"Authorization": f"Bearer {token}".encode()} if token else {},
+            timeout=httpx.Timeout(10, read=600, write=60),
+            limits=httpx.Limits(max_keepalive_connections=0),  # so that there is nothing to close
+            trust_env=not is_loopback(urlsplit(self.page).hostname or ""),
+        )
 
     def send(self, method: str, route: str, **options: Any) -> httpx.Response:
         try:
-            response = httpx.request(
-                method,
-                f"{self.page}contest{route}",
-                headers=self._headers,
-                timeout=httpx.Timeout(10, read=600, write=60),
-                trust_env=not is_loopback(urlsplit(self.page).hostname or ""),
-                **options,
-            )
+            response = self._client.request(method, f"{self.page}contest{route}", **options)
         except httpx.HTTPError as error:
             raise LinkError(f"cannot reach {self.page}: {error}; is --url right?") from None
         if response.is_success:

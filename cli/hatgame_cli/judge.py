@@ -43,6 +43,7 @@ def main() -> None:
                 starters=STARTERS,
                 render_report=render_report,
             )
+            stack.callback(signal.signal, signal.SIGTERM, signal.SIG_IGN)  # once it is leaving
             judge.sit(brief.rescore, on_ready=tell)
     except HatgameError as error:
         tell(error=str(error), input=isinstance(error, InputError))

@@ -1,6 +1,7 @@
 """Hold small tournaments in the test's own process, which saves starting the command."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,6 +20,12 @@ PAIR = {"name": "pair", "players": 2, "score": "right"}
 
 def quiet(done, total):
     pass
+
+
+def wait_for(condition):
+    while not (found := condition()):  # the test's own time limit ends this
+        time.sleep(0.01)
+    return found
 
 
 class Cup:

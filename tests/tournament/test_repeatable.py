@@ -1,18 +1,15 @@
 """However the work is shared or interrupted, the same secret gives the same rounds."""
 
 import json
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import pytest
 
 from hatgame.errors import InputError
 from hatgame.verifier.pool import Workers, local_workers
 from hatgame_server.log.reader import read_log
-from tests.support.tournaments import Cup
+from tests.support.tournaments import Cup, wait_for
 
 # Many askings make a chunk small, so that a few thousand rounds are several tasks.
 GAME = {"name": "pair", "players": 2, "may_pass": True, "askings": 500}
@@ -38,12 +35,6 @@ def logged(cup):
     with suppress(InputError), read_log(cup.out / "rounds.db") as log:
         return sum(table.score.rounds for table in log.tables())
     return 0
-
-
-def wait_for(condition):
-    while not (found := condition()):  # the test's own time limit ends this
-        time.sleep(0.01)
-    return found
 
 
 @pytest.fixture(scope="module")
@@ -78,24 +69,6 @@ def test_a_killed_run_resumes(cup, expected, hatgame):
 
     assert cup.hold([cup.add("bot.py", BOT)], **KEYS)["secret_hash"] == promise
     assert outcome(cup) == expected
-
-
-@pytest.fixture
-def cluster(tmp_path_factory):
-    """A scheduler and two workers, which start in a folder of their own."""
-    distributed = pytest.importorskip("distributed")
-    folder, quiet = tmp_path_factory.mktemp("cluster"), {"stderr": subprocess.DEVNULL}
-    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster, ExitStack() as stack:
-        workers = {}
-        for name in "ab":
-            command = [sys.executable, "-m", "distributed.cli.dask_worker", "--name", name]
-            command += ["--host", "127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads", "1"]
-            command += ["--dashboard-address", "127.0.0.1:0", cluster.scheduler_address]
-            workers[name] = stack.enter_context(subprocess.Popen(command, cwd=folder, **quiet))
-            stack.callback(workers[name].kill)
-        wait_for(lambda: len(cluster.scheduler.workers) == 2)
-        yield cluster.scheduler, workers, folder
 
 
 def test_a_cluster_that_loses_a_worker(cup, expected, hatgame, cluster):

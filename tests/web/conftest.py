@@ -46,12 +46,18 @@ class Site:
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
-    chromium, folder = need("chromium"), tmp_path_factory.mktemp("web")
-    command = Command(folder, folder / "log.db")
+def browser():
+    chromium = need("chromium")
     with sync_playwright() as playwright:
-        _, url = command.serve("--public-url", "http://classroom.invalid:8765")
-        yield command, url, playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory, browser):
+    folder = tmp_path_factory.mktemp("web")
+    command = Command(folder, folder / "log.db")
+    _, url = command.serve("--public-url", "http://classroom.invalid:8765")
+    yield command, url, browser
     command.stop_all()
 
 

@@ -211,7 +211,7 @@ def _announce(
     say(f"For bots:   hatgame open rainbow --url {server.url}{key_flag}")
     if server.contest:
         page = next(iter(server.join_urls), server.page_url)
-        say(printable(f"\n{server.contest.name}, kept in {folder}"), "bold")
+        say("\n" + printable(f"{server.contest.name}, kept in {folder}"), "bold")
         say(f"Its page:   {page}#contest")
         say(f"Your desk:  {_host_url(server, shown, 'organise')}")
         say(f"Invite:     hatgame contest invite --from ROSTER.csv --url {server.url}{key_flag}")

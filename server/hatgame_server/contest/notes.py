@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from textwrap import fill, indent
 
 from hatgame.text import counted, printable
@@ -115,7 +116,16 @@ def section(heading: list[str], report: FaultReport) -> str:
 
 def _faults(report: FaultReport) -> Iterator[str]:
     yield from (f"Cause: {cause}" for cause in report.causes)
-    yield from (f"It wrote to stderr:\n{indent(text, '    ')}" for text in report.stderr)
+    yield from (f"It wrote to stderr:\n{_folded(text)}" for text in report.stderr)
+
+
+def _folded(text: str) -> str:
+    """A bot that prints in every round would bury its one traceback."""
+    lines = []
+    for line, same in groupby(text.split("\n")):
+        times = len(list(same))
+        lines += [line] * times if times < 3 else [line, f"[the same line, {times:,} times in all]"]
+    return indent("\n".join(lines), "    ")
 
 
 def note_file(kind: str, author: str) -> str:

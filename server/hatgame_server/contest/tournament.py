@@ -45,7 +45,7 @@ class Tournament:
     ) -> None:
         self.plan = plan
         self.folder = folder
-        self._events = events
+        self.events = events
         self.log = log
         self._workers = workers
         self._own = [
@@ -84,14 +84,14 @@ class Tournament:
         self.huddle(progress)
         Dispatcher(self.folder, log, self._workers, self._remote).play(self._matches, progress)
         self.results = [result_of(match, log, plan.objective) for match in self._matches]
-        self._summary = summarise(plan, self._events, self.results, log)
+        self._summary = summarise(plan, self.events, self.results, log)
         write_notes(self.folder, self.plan, self._summary, self.results)
         self._publish(secret_hash=self.folder.secret_hash)
 
         ranked = (row["entry"] for row in self._summary["standings"])
         best = [name for name in ranked if name not in self.folder.tokens][: plan.cross_play]
         own = [result for result in self.results[: len(self._own)] if result.entry in best]
-        for event in self._events.values():
+        for event in self.events.values():
             self._pairings += pairings(self.folder.secret, event.game, own)
         return self._summary
 

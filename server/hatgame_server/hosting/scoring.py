@@ -73,7 +73,7 @@ def score(
         trials = [workers.submit(play_trial, match) for match in matches]
         summary = run.play(lambda *_: None)
         played = [(match, trial.result()[1]) for match, trial in zip(matches, trials, strict=True)]
-        return _verdict(run, provisional, summary, played)._replace(samples=_keep(store, played))
+        return _verdict(run, summary, played)._replace(samples=_keep(store, played))
 
 
 def _sample(plan: Plan, runner: str, game: Game, number: int) -> Match:
@@ -93,10 +93,8 @@ def _keep(store: Store, played: list[tuple[Match, Chunk]]) -> list[Row]:
     return [{"game": match.game.name, "table": match.id} for match, _ in watchable]
 
 
-def _verdict(
-    run: Tournament, provisional: Provisional, summary: Row, played: list[tuple[Match, Chunk]]
-) -> Verdict:
-    parts = list(entries_parts(run.plan, provisional.events, run.results))
+def _verdict(run: Tournament, summary: Row, played: list[tuple[Match, Chunk]]) -> Verdict:
+    parts = list(entries_parts(run.plan, run.events, run.results))
     marks = {part.result.match.id: round(float(part.mark), 2) for part in parts}
     labels = _labels(run.plan)
     games = [
