@@ -16,7 +16,7 @@ export function standings(rows, { me, watch = true, from = 0, count = rows.lengt
     const link = { href: `#history/${sample?.table}`, "aria-label": `Watch ${row.entry}` };
     return h(
       "tr",
-      { class: [row.reference && "reference", row.entry === me && "mine"] },
+      { class: [row.reference && "reference", row.entry === me && "own"] },
       h("td", { class: "rank" }, shared(row, index) && "=", row.rank),
       h(
         "th",
@@ -28,11 +28,11 @@ export function standings(rows, { me, watch = true, from = 0, count = rows.lengt
       ),
       h(
         "td",
-        { class: "figure" },
+        { class: "amount" },
         h("b", {}, percent(row.score)),
         h("small", {}, plusOrMinus(row)),
       ),
-      watch && h("td", { class: "figure" }, sample && h("a", link, "Watch")),
+      watch && h("td", { class: "amount" }, sample && h("a", link, "Watch")),
     );
   };
   const headings = ["Rank", "Entry", "Score", watch && h("span", { class: "unseen" }, "Replay")];

@@ -107,6 +107,6 @@ function mark({ game, executioner, mark: share, note }) {
     "tr",
     {},
     h("th", { scope: "row" }, name, note && h("small", {}, ` ${note}`)),
-    h("td", { class: "figure" }, percent(share, 0)),
+    h("td", { class: "amount" }, percent(share, 0)),
   );
 }

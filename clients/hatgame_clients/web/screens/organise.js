@@ -83,7 +83,7 @@ export async function show(context) {
       "tr",
       {},
       h("th", { scope: "row" }, opener, note && h("small", {}, note)),
-      h("td", { class: "figure" }, submissions),
+      h("td", { class: "amount" }, submissions),
     );
   }
 
@@ -175,7 +175,7 @@ function queueInWords({ waiting, queue, final_progress: final, last_fault: fault
       "tr",
       {},
       h("th", { scope: "row" }, h("bdi", {}, entry), h("small", {}, ` No. ${submission}`)),
-      h("td", { class: "figure" }, stage, again && " (again)"),
+      h("td", { class: "amount" }, stage, again && " (again)"),
     );
   const words = final
     ? `The final is ${final.step}: ${final.done} of ${final.total}.`
