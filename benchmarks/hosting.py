@@ -73,14 +73,14 @@ def rush(hosted):
         each["score"] is not None and not any(g["note"] for g in each["games"]) for each in told
     )
     print(f"{clean} of 40 were scored with no fault, in {time.perf_counter() - started:.0f} s.")
-    missed = sum(forfeits for _, forfeits in waits)
+    missed = sum(missed for _, missed in waits)
     slowest = 1000 * max(seconds for seconds, _ in waits)
     print(f"  The class had {len(waits):,} turns, and missed {missed}; target 0.")
-    print(f"  From a turn to its round's result took at most {slowest:.0f} ms, beside thinking.")
+    print(f"  From a call to its round's result took at most {slowest:.0f} ms.")
 
 
 async def play(url, over, waits):
-    async def pupil(socket):
+    async def pupil(seat, socket):
         async for text in socket:
             message = json.loads(text)
             if message["type"] == "turn":
@@ -88,14 +88,15 @@ async def play(url, over, waits):
                 called = time.perf_counter()
                 await socket.send(json.dumps({"type": "call", "id": message["id"], "call": 0}))
             elif message["type"] == "result":
-                waits.append((time.perf_counter() - called, message["faults"]))
+                missed = "forfeit" in message["calls"][seat]
+                waits.append((time.perf_counter() - called, missed))
                 if over.is_set():
                     return
 
     async with seated(url, "rainbow", 4, rounds=10**6, seconds=1, key=KEY) as tables:
         for _, start in tables:
             await start()
-        await asyncio.gather(*(pupil(socket) for seats, _ in tables for socket in seats))
+        await asyncio.gather(*(pupil(*each) for seats, _ in tables for each in enumerate(seats)))
 
 
 def board(hosted):
