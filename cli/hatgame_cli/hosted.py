@@ -23,6 +23,7 @@ from hatgame_protocol.addresses import is_loopback
 
 Row = dict[str, Any]
 
+_ADVICE = "check --url, or give your whole link as the --token"
 _POLL_SECONDS = 0.5
 _AWAY_SECONDS = 300
 
@@ -45,7 +46,7 @@ class Contest:
         try:
             response = self._client.request(method, f"{self.page}contest{route}", **options)
         except httpx.HTTPError as error:
-            raise LinkError(f"cannot reach {self.page}: {error}; is --url right?") from None
+            raise LinkError(f"cannot reach {self.page}: {error}; {_ADVICE}") from None
         if response.is_success:
             return response
         if response.is_server_error or response.is_redirect:
@@ -53,7 +54,7 @@ class Contest:
         is_ours = response.headers.get("Content-Type") == "application/json"
         problem = response.json().get("error") if is_ours else response.reason_phrase
         if problem in ("Not Found", "Method Not Allowed"):
-            raise InputError(f"{self.page} hosts no contest; is --url right?")
+            raise InputError(f"{self.page} hosts no contest; {_ADVICE}")
         raise InputError(str(problem).partition(", sent as ")[0])
 
     def get(self, route: str, **query: str) -> Row:
@@ -95,7 +96,8 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
     try:
         file = open(path.expanduser(), "xb", opener=partial(os.open, mode=0o600))  # noqa: SIM115
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        advice = "; it is left as it is, so name a new file" * isinstance(error, FileExistsError)
+        raise InputError(f"cannot write {path}: {error.strerror}{advice}") from None
     try:
         with file:
             yield file

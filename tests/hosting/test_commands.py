@@ -20,6 +20,7 @@ def test_from_the_roster_to_the_grades(hosted, hatgame, write, tmp_path):
     hatgame.env["HATGAME_URL"] = hosted.url
     promise = hosted.get("")["secret_hash"]
 
+    assert "--from class.csv" in hatgame.refusal("contest", "invite", "class.csv", "--key", KEY)
     write("class.csv", ROSTER.encode("utf-8-sig"))
     words = ("contest", "invite", "--from", "class.csv", "--out", "links.csv", "--key", KEY)
     ada, zoe, _ = hatgame.json(*words)["entrants"]
@@ -50,7 +51,7 @@ def test_from_the_roster_to_the_grades(hosted, hatgame, write, tmp_path):
     final = hatgame.json("contest", "close", "--wait", "--key", KEY)
     ranks = [(row["entry"], row["rank"], round(27 * row["score"])) for row in final["standings"]]
     assert ranks == [("Ada", 1, 27), ("=Zoë", 2, 19), ("Mark", 3, 15)]
-    assert final["final"]
+    assert (final["final"], final["standings"][0]["samples"]) == (True, best["samples"])
     assert hashlib.sha256(final["secret"].encode()).hexdigest() == promise
     assert final["secret"] in hatgame("contest", "standings").stdout
     assert "closed at 20" in hatgame.refusal("submit", "f.py", "--token", zoe["token"])
@@ -93,6 +94,7 @@ def test_the_organisers_orders(hosted, hatgame):
 
     hatgame("contest", "withdraw", "bo")
     assert hosted.board() == {"Ada": 1}
+    assert hosted.get("/history", "Bo")["counts"] is None
     assert "withdrawn" in hosted.upload("Bo", FAIR).json()["error"]
 
     token = hatgame.json("contest", "token", "Ada")["token"]

@@ -75,8 +75,9 @@ def test_a_refused_upload_costs_nothing(hosted):
         hosted.upload("Ada", zip_of("../bot.py"), "bot.zip"),
         hosted.upload("Ada", b""),
         hosted.upload("Ada", FAIR, ".."),
+        hosted.upload("Ada", FAIR, "notes.docx"),
     ]
-    assert [response.status_code for response in refused] == [413, 400, 400, 400]
+    assert [response.status_code for response in refused] == [413, 400, 400, 400, 400]
     assert hosted.scored("Ada", zip_of("My bot/bot.py", data=FAIR), "My bot.ZIP")["score"] == 0.75
     unclear = hosted.scored("Ada", zip_of("a.txt", "b.txt"), "notes.zip")
     assert unclear["status"] == "failed"

@@ -37,6 +37,8 @@ def invite(
 
     if bool(names) == bool(roster):
         raise InputError("give either some names, or a class list with --from ROSTER.csv")
+    if sheets := [name for name in names or () if name.lower().endswith((".csv", ".xlsx", ".txt"))]:
+        raise InputError(f"to invite those who are listed in a file, write --from {sheets[0]}")
     contest = hosted.Contest(url, key)
     text = _read_roster(roster.expanduser()) if roster else None
     # The file is opened first, since tokens that cannot be written down are lost.
@@ -156,6 +158,10 @@ def withdraw(
 
     done = hosted.Contest(url, key).post("/withdraw", name=name, undo=undo)
     words = f"{done['name']} is {'back in' if undo else 'withdrawn'}."
+    if done["phase"] == "final":
+        words += (
+            " The board and the grades are ranked again. The report still tells how it was played."
+        )
     hosted.show(done, lambda _: say(printable(words)), as_json)
 
 
@@ -210,6 +216,7 @@ def grades(
     if out:
         with hosted.new_file(out) as file:
             file.write(sheet)
+        hosted.note(f"Wrote {out}.")
     else:
         sys.stdout.buffer.write(sheet.decode("utf-8-sig").encode())
 

@@ -88,15 +88,9 @@ def _provisional(latest: list[Row]) -> list[Row]:
 def _final(standings: list[Row], provisional: list[Row]) -> list[Row]:
     """Those who are withdrawn afterwards leave no gap in the ranks."""
     earlier = {row["entry"]: row for row in provisional}
-    kept = [row for row in standings if row["entry"] in earlier]
+    kept = [earlier[row["entry"]] | row for row in standings if row["entry"] in earlier]
     ranks = [row["rank"] for row in kept]
-    return [
-        earlier[row["entry"]]
-        | row
-        | {"rank": bisect_left(ranks, row["rank"]) + 1}
-        | {"provisional": earlier[row["entry"]]["score"]}
-        for row in kept
-    ]
+    return [row | {"rank": bisect_left(ranks, row["rank"]) + 1} for row in kept]
 
 
 def _progress(store: Store, row: Row, before: float) -> Row:

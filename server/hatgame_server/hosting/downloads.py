@@ -29,6 +29,7 @@ def grades(store: Store) -> str:
         if place := places.get(entrant["name"]):
             row |= place | dict(zip(("low", "high"), place["interval"] or (), strict=False))
             row["status"] = "final" if standings["final"] else "provisional"
+            row.setdefault("provisional", row["score"])
         else:
             row["status"] = "withdrawn" if entrant["withdrawn"] else "nothing scored"
         if counts := submissions.find(store, entrant["counts"] or 0, None):

@@ -13,9 +13,9 @@ from hatgame_server.hosting.store import Row, Store
 from hatgame_server.table.seats import token_hash
 
 _LATEST_SCORED = "SELECT max(number) FROM submissions WHERE entrant = id AND score IS NOT NULL"
-COUNTS = f"""coalesce(
+COUNTS = f"""CASE WHEN NOT withdrawn THEN coalesce(
     (SELECT number FROM submissions WHERE number = chosen AND score IS NOT NULL), ({_LATEST_SCORED})
-)"""
+) END"""
 """The submission that plays in the final, for a row of `entrants`."""
 
 
@@ -60,7 +60,9 @@ def with_token(store: Store, token: str) -> Row | None:
 def named(store: Store, name: str) -> Row:
     if entrant := _find(store, name):
         return entrant
-    hint = did_you_mean(name, (row["name"] for row in store.rows("SELECT name FROM entrants")))
+    names = [row["name"] for row in store.rows("SELECT name FROM entrants")]
+    partly = [each for each in names if fold(name) in fold(each).split()]
+    hint = did_you_mean(partly[0] if partly else name, names)
     raise InputError(f"no entrant is named {brief(name)}{hint}")
 
 

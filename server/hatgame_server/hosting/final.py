@@ -9,7 +9,7 @@ from hatgame.verifier.pool import Workers
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.folder import clear_if_changed
 from hatgame_server.contest.tournament import open_tournament
-from hatgame_server.hosting import queue
+from hatgame_server.hosting import queue, submissions
 from hatgame_server.hosting.entrants import everyone
 from hatgame_server.hosting.store import Row, Store
 from hatgame_server.hosting.terms import Terms
@@ -28,7 +28,7 @@ def line_up(store: Store) -> list[Row] | None:
     return [
         {"name": each["name"], "reference": each["reference"], "number": each["counts"]}
         for each in everyone(store)
-        if each["counts"] and not each["withdrawn"]
+        if each["counts"]
     ]
 
 
@@ -67,8 +67,20 @@ def hold_final(
                 run.cross_play(doing("playing mixed teams"))
                 results = run.reveal()
                 run.folder.write("report.html", render_report(results))
-            standings = [{key: row[key] for key in _SHOWN} for row in results["standings"]]
+            sent = {each["name"]: _as_scored(store, each["number"]) for each in playing}
+            standings = [
+                {key: row[key] for key in _SHOWN} | sent[row["entry"]]
+                for row in results["standings"]
+            ]
         with store.transaction():
             if line_up(store) == playing:
                 store["final"], store["finished"] = {"standings": standings}, time.time()
     store["final_progress"] = None
+
+
+def _as_scored(store: Store, number: int) -> Row:
+    """The submission that plays need not be the one that was on the board."""
+    row = submissions.find(store, number, None)
+    assert row
+    told = submissions.details(store, row, with_hidden=False)
+    return {"at": told["at"], "samples": told["samples"], "provisional": told["score"]}

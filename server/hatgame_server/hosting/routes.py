@@ -27,8 +27,8 @@ from hatgame_server.net.http import address, bearer, body, join_url, site_of, un
 Who = Literal["anyone", "entrant", "either", "organiser"]
 
 _NEEDED = {
-    "entrant": "your token, as the organiser last gave it",
-    "either": "an entrant's token, or the server's key",
+    "entrant": "your token as the organiser last gave it",
+    "either": "an entrant's token or the server's key",
     "organiser": "the server's key",
 }
 _QUEUE_SHOWN = 200
@@ -121,7 +121,7 @@ async def _identify(store: Store, request: Request, who: Who) -> Row | None:
         return entrant
     if not entrant and access.fits_key(secret, address(request)) and who != "entrant":
         return None
-    raise unauthorised(_NEEDED[who])
+    raise unauthorised(_NEEDED[who] + ", and what you gave is not that" * bool(secret))
 
 
 async def _read_body(request: Request, entrant: Row | None) -> bytes:
@@ -185,7 +185,7 @@ def _history(asked: Asked) -> Row:
     entrant = asked.entrant or entrants.named(store, asked.request.query_params.get("name", ""))
     note = store.final / note_file("entries", entrant["name"])
     over = store.phase == "final" and note.exists()
-    final = {"final_notes": note.read_text("utf-8") if over else None}
+    final = {"final_notes": "THE FINAL\n" + note.read_text("utf-8") if over else None}
     return submissions.history(store, entrant) | final
 
 
@@ -259,7 +259,7 @@ def _replace_token(asked: Asked) -> Row:
 def _withdraw(asked: Asked) -> Row:
     withdrawn = not asked.order.undo
     name = entrants.withdraw(asked.store, asked.order.name, withdrawn)
-    return {"name": name, "withdrawn": withdrawn}
+    return {"name": name, "withdrawn": withdrawn, "phase": asked.store.phase}
 
 
 @_route("POST /contest/rescore", "organiser")

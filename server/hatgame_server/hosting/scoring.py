@@ -116,7 +116,11 @@ def _verdict(run: Tournament, summary: Row, played: list[tuple[Match, Chunk]]) -
         "\n".join(filter(None, notes)), games=games, hidden_notes="".join(_hidden_notes(run))
     )
     if not any(map(_made_a_call, run.results)):
-        return verdict._replace(notes=f"It made no legal call in any game.\n\n{verdict.notes}")
+        causes = (
+            cause for _, chunk in played for r in chunk.reports.values() for cause in r.causes
+        )
+        why = f"It made no legal call in any game. {next(causes, '')}".strip()
+        return verdict._replace(notes=f"{why}\n\n{verdict.notes}")
     [standing] = summary["standings"]
     luck = Luck.of(parts, run.log)
     return verdict._replace(score=standing["score"], interval=standing["interval"], luck=luck)
@@ -144,6 +148,8 @@ def _phrase(result: Result) -> str | None:
 
 def _sample_note(match: Match, chunk: Chunk) -> str:
     game, report = match.game, chunk.reports.get(match.line_up[0].name, FaultReport())
+    if len(report.causes) == 1:  # each seat has told the same story
+        report = replace(report, stderr=report.stderr[:1])
     if not chunk.blocks:
         declined = f"It said: {chunk.method.why}" * (chunk.method.kind == "unsuited")
         return section([f"== Sample game {game.name}: not played. {declined}".strip()], report)

@@ -35,11 +35,12 @@ bot.py is a starter, and starters/ has the same in other languages. games/ has s
 contest.toml has the contest's own limits. In this folder:
 
     hatgame check bot.py --like contest.toml         Does it play with no fault, in the sandbox?
-    hatgame tournament contest.toml --out try-1      What marks does bot.py get on the samples?
+    hatgame tournament contest.toml --out ../try-1   What marks does bot.py get on the samples?
     hatgame review {game} --strategy bot.py
-    hatgame submit bot.py --url ADDRESS --token TOKEN --wait
+    hatgame submit bot.py --token YOUR-LINK --wait
 
-The first two need Linux and bubblewrap. Anywhere else, add --trust, which leaves out the sandbox.
+YOUR-LINK is the whole link that the organiser gave you, which also says where the server is.
+The first two commands need Linux and bubblewrap. Anywhere else, add --trust for no sandbox.
 """
 
 

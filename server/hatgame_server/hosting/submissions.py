@@ -3,10 +3,11 @@
 import json
 import math
 import time
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from hatgame.bundle import Bundle, File
 from hatgame.errors import InputError
+from hatgame.languages.sources import is_for_python, language_of, unknown_language
 from hatgame.text import counted
 from hatgame.times import in_words, iso
 from hatgame.zips import safe_path, unzipped, zipped
@@ -50,6 +51,8 @@ def accept(store: Store, entrant: Row, file: str, data: bytes) -> int:
         files = unzipped(data).files
     else:
         files = (File(name, data, executable=data.startswith((b"#!", b"\x7fELF"))),)
+        if not (files[0].executable or language_of(name) or is_for_python(name)):
+            raise InputError(f"{unknown_language(Path(name))}; send your bot's source, or a zip")
     packed = zipped(files)
     with store.transaction():
         require_welcome(store, entrant)  # in here, so that none can slip in behind the final

@@ -44,9 +44,9 @@ export function plusOrMinus({ score, interval }) {
   return `± ${(100 * Math.max(interval[1] - score, score - interval[0])).toFixed(2)}`;
 }
 
-export function when(moment) {
+export function when(moment, more = {}) {
   const parts = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
-  return new Date(moment).toLocaleString([], parts);
+  return new Date(moment).toLocaleString([], { ...parts, ...more });
 }
 
 export function calendarInWords({ phase, closes, frozen }) {
@@ -57,5 +57,5 @@ export function calendarInWords({ phase, closes, frozen }) {
   const left = (new Date(closes) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, each]) => left >= 2 * each) ?? UNITS.at(-1);
   const wait = left < 60 ? "under a minute" : counted(Math.floor(left / size), unit);
-  return `Submissions close on ${when(closes)}, in ${wait}.${still}`;
+  return `Submissions close on ${when(closes, { timeZoneName: "short" })}, in ${wait}.${still}`;
 }

@@ -4,6 +4,7 @@ import { percent, plusOrMinus, when } from "../lib/contest.js";
 import { h, svg } from "../lib/dom.js";
 
 const MOST_MARKS = 4;
+const LABEL_GAP = 8; // hundredths of the plot's height
 
 /** Each row's bar shows its score, with the 95% interval in a darker shade. */
 export function standings(rows, { me, watch = true, from = 0, count = rows.length } = {}) {
@@ -80,7 +81,9 @@ export function plot({ progress, standings: rows }) {
       "div",
       { class: "area" },
       svg("svg", square, marks.map(mark), progress.map(steps)),
-      marks.map(label),
+      marks
+        .filter((row, at) => !at || y(level(row)) - y(level(marks[at - 1])) > LABEL_GAP)
+        .map(label),
     ),
     h("div", { class: "times spread" }, h("span", {}, when(first)), h("span", {}, when(last))),
     h(

@@ -68,7 +68,7 @@ export function submissionList(secret, choose) {
         );
       const choosing = facts.mayChoose && told.score != null;
       body.show([told, facts], () => [
-        told.ahead > 0 && h("p", {}, `There are ${told.ahead} ahead of it in the queue.`),
+        told.ahead > 0 && h("p", {}, `It is number ${told.ahead + 1} in the queue.`),
         told.score != null && [
           h("p", {}, `Overall: ${percent(told.score)} ${plusOrMinus(told)}`),
           table("marks", ["Hidden game", "Mark"], told.games.map(mark)),
