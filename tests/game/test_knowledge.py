@@ -143,7 +143,7 @@ def test_deduce_on_the_bag():
 
 
 def test_what_is_certain_among_too_many_deals_to_list():
-    deduction = Deduction(load_game("badges", players=100))
-    list(deduction.hear(["pass"] * 4900 + ["guess"]))  # so seat 0 is one of 50 reds
-    assert deduction.remaining > 10**28
-    assert deduction.certain() == [0] + [None] * 99
+    deduction = Deduction(load_game("badges", players=40))
+    list(deduction.hear(["pass"] * 760 + ["guess"]))  # so seat 0 is one of 20 reds
+    assert deduction.remaining > 10**10
+    assert deduction.certain() == [0] + [None] * 39

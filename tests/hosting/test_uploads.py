@@ -97,6 +97,7 @@ def test_a_refused_upload_costs_nothing(hosted):
         'ID,Full name\r\n1,"Zoë Li"\r\n,\r\n2, Bo Ng \r\n'.encode("utf-8-sig"),
         "sep=;\r\nID;NAME;Mark\r\n1;Zoë Li;1,5\r\n2;Bo Ng\r\n".encode(),
         "Surname\tFirst name\nLi\tZoë\nNg\tBo\n".encode("utf-16"),
+        "Class 7B,\nExported on 3 May\n\nID,Name\n1,Zoë Li\n2,Bo Ng".encode(),
         "Name,Surname\rZoë,Li\rBo,Ng\r".encode(),
     ],
 )

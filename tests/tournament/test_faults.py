@@ -107,3 +107,10 @@ def test_check_tells_good_from_bad(cup, hatgame):
     assert "far is remote" in report
     found = hatgame.json("check", "bad.py", "--game", "ebert", "--players", 2, "--seconds", 30)
     assert (found["ok"], found["entries"][0]["games"][0]["rounds"]) == (True, 1000)
+
+
+def test_a_team_that_dawdles_runs_out_of_its_time_for_the_game(cup):
+    slow = cup.add("slow.py", "import time\nguess = lambda view: time.sleep(0.2) or 0")
+    [result] = cup.results([slow], mode="sampled", rounds=100, game_seconds=0.5).values()
+    assert (result["faults"], result["score"]) == (200, 0)
+    assert "game_seconds" in cup.note("slow")

@@ -4,6 +4,7 @@ import json
 import math
 import threading
 from bisect import bisect_left
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hatgame_server.hosting.submissions import rounded
 
 _PLOTTED = 8
 _POINTS = 200
+_REMEMBERED = 1 << 14  # a result never changes, so a new score costs only its own row
 
 
 class Board:
@@ -25,6 +27,7 @@ class Board:
         self._lock = threading.Lock()
         self._version: object = None
         self._text = b""
+        self.as_json()  # so that the first reader waits no longer than the rest
 
     def as_json(self) -> bytes:
         with self._lock:
@@ -38,7 +41,7 @@ class Board:
 def board(store: Store, frozen_at: float | None) -> Row:
     before, final = frozen_at or math.inf, store["final"]
     latest = _latest(store, before)
-    rows = _provisional(latest)
+    rows = _provisional(store, latest)
     people = [row for row in latest if not row["reference"]]
     return {
         "name": store["name"],
@@ -54,35 +57,43 @@ def board(store: Store, frozen_at: float | None) -> Row:
 def _latest(store: Store, before: float) -> list[Row]:
     """Best first. Of equals, the earlier."""
     return store.rows(
-        """SELECT entrant, name, reference, submissions.at, results.score,
-                  interval, samples, unseen, folds
+        """SELECT entrant, name, reference, score, result
            FROM entrants JOIN submissions ON number = (
                SELECT number FROM submissions
                WHERE entrant = entrants.id AND score IS NOT NULL AND (at < ? OR reference NOT NULL)
                ORDER BY number DESC LIMIT 1
-           ) JOIN results ON results.id = result
-           WHERE NOT withdrawn ORDER BY results.score DESC, number""",
+           ) WHERE NOT withdrawn ORDER BY score DESC, number""",
         before,
     )
 
 
-def _provisional(latest: list[Row]) -> list[Row]:
+def _provisional(store: Store, latest: list[Row]) -> list[Row]:
     def really_differ(one: Row, other: Row) -> bool:
-        a, b = (Luck(np.frombuffer(row["folds"], "<f4"), row["unseen"]) for row in (one, other))
-        return bool(one["score"] - other["score"] > a.margin(b))
+        return bool(one["score"] - other["score"] > _margin(store, one["result"], other["result"]))
 
     return [
-        {
-            "entry": row["name"],
-            "rank": rank,
-            "score": rounded(row["score"]),
-            "interval": (ends := json.loads(row["interval"])) and list(map(rounded, ends)),
-            "reference": bool(row["reference"]),
-            "at": iso(row["at"]),
-            "samples": json.loads(row["samples"]),
-        }
+        {"entry": row["name"], "rank": rank, "reference": bool(row["reference"])}
+        | _result(store, row["result"])[0]
         for row, rank in zip(latest, shared_ranks(latest, really_differ), strict=True)
     ]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _result(store: Store, result: int) -> tuple[Row, Luck]:
+    [row] = store.rows(
+        """SELECT submissions.at, results.score, interval, samples, unseen, folds
+           FROM results JOIN submissions ON number = submission WHERE id = ?""",
+        result,
+    )
+    ends = json.loads(row["interval"])
+    shown = {"score": rounded(row["score"]), "interval": ends and list(map(rounded, ends))}
+    shown |= {"at": iso(row["at"]), "samples": json.loads(row["samples"])}
+    return shown, Luck(np.frombuffer(row["folds"], "<f4"), row["unseen"])
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _margin(store: Store, one: int, other: int) -> float:
+    return _result(store, one)[1].margin(_result(store, other)[1])
 
 
 def _final(standings: list[Row], provisional: list[Row]) -> list[Row]:

@@ -36,6 +36,9 @@ def read_roster(data: bytes, column: str = "") -> list[Person]:
     """`column` is the heading of the names, if it is an unusual one."""
     rows = _rows(data)
     width = max(len(cells) for _, cells in rows)
+    # A title may stand above the headings.
+    headed = (n for n, (_, cells) in enumerate(rows[:10]) if _has_names(cells, column))
+    del rows[: next(headed, 0) if width > 1 else 0]
     headings = _headings(rows[0][1], width)
     if named := _name_columns(headings, column):
         del rows[0]
@@ -93,6 +96,10 @@ def _headings(first_row: list[str], width: int) -> list[str]:
         clashes = not heading or heading in headings
         headings.append(f"{heading or 'column'} {number}" if clashes else heading)
     return headings
+
+
+def _has_names(cells: list[str], column: str) -> bool:
+    return word(column) in map(word, cells) if column else bool(_name_columns(cells, ""))
 
 
 def _name_columns(headings: list[str], column: str) -> list[str]:
