@@ -7,7 +7,16 @@ from hatgame.errors import InputError
 from hatgame_cli.app import app
 from hatgame_cli.options import overrides
 
-COMMANDS = get_command(app).commands
+
+def commands_of(group, prefix=""):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands_of(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+COMMANDS = dict(commands_of(get_command(app)))
 CHOICES = {
     "silence": ("pass", "forfeit"),
     "objective": ("worst", "average"),
@@ -19,7 +28,7 @@ def parse(name, words):
     command = COMMANDS[name]
     for param in command.params:
         if param.required and param.param_type_name == "argument":
-            words = ["bot", *words]
+            words = ["1", *words]
         elif param.required and not set(param.opts) & set(words):
             words = [param.opts[0], "1", *words]
     return command.make_context(name, words).params
@@ -28,7 +37,7 @@ def parse(name, words):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_of_every_command_keeps_both_values_or_says_so(name, capsys):
     options = [p for p in COMMANDS[name].params if p.param_type_name == "option" and not p.is_flag]
-    assert options or name in ("new",)
+    assert options or name.startswith("new")
     for option in options:
         one, other = CHOICES.get(option.name, ("2", "3"))
         twice = [option.opts[0], one, option.opts[-1]]
