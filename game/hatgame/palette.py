@@ -7,7 +7,10 @@ from hatgame.text import fold
 
 _FEW = ("red", "blue", "green", "yellow", "orange", "violet")
 _RAINBOW = ("red", "orange", "yellow", "green", "blue", "indigo", "violet")
-_MORE = ("white", "black", "pink", "brown", "grey", "teal", "gold", "lime", "navy", "olive")
+_MORE = (
+    *("white", "black", "pink", "brown", "grey", "teal", "gold", "lime", "navy", "olive"),
+    *("cyan", "maroon", "cream"),
+)
 
 
 def colour_names(colours: int, first: Sequence[str] = ()) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ class Code(StrEnum):
     NO_TABLE = "no_table"
     NO_SEAT = "no_seat"
     SEAT_TAKEN = "seat_taken"
+    NAME_TAKEN = "name_taken"
     TABLE_FULL = "table_full"
     ALREADY_JOINED = "already_joined"
     ALREADY_STARTED = "already_started"

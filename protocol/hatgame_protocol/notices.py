@@ -64,6 +64,19 @@ class Wording(FromServer):
     guess: Spelling
 
 
+class Briefing(FromServer):
+    """For people: the game in brief."""
+
+    story: list[str]
+    """Three lines: the setting, the calls and the goal."""
+    fact: str
+    """What the puzzle turns on, to be kept in sight."""
+    silence: str
+    """It follows "If your time runs out,"."""
+    sums: bool
+    """Whether players are likely to need each colour's number."""
+
+
 class _Introduction(FromServer):
     type: str  # so that it comes first
     table: str
@@ -81,6 +94,12 @@ class _Introduction(FromServer):
     sees: tuple[tuple[int, ...], ...] = ()
     """For drawing: the seats that each seat sees. Empty where there are too many to draw."""
     wording: Wording | None = if_any()
+    briefing: Briefing | None = if_any()
+    """For live seats and watchers."""
+    seconds: float | None = if_any()
+    """The time for each turn."""
+    restarts: int = 0
+    """How often the table has come back after a restart, which voids any round in play."""
 
 
 class Welcome(_Introduction):
@@ -99,8 +118,12 @@ class Waiting(FromServer):
     token: str
     game: Game
     rules: list[str]
+    briefing: Briefing
+    name: str
     handed_over: bool
     """A bot is playing this guest's seat. Resuming takes it back."""
+    returning: bool
+    """The host has been asked to give this guest its old seat."""
 
 
 class Watching(_Introduction):
@@ -271,6 +294,15 @@ class Heard(FromServer):
     calls: list[tuple[int, Guess | None]]
 
 
+class Resting(FromServer):
+    """Live: the next round is dealt when the time is up, or sooner if the table is ready."""
+
+    type: Literal["resting"] = "resting"
+    seconds: float
+    unready: list[int]
+    """The people whose `ready` would end the wait. It is empty if the wait is fixed."""
+
+
 class Receipt(FromServer):
     """Live: this seat's own answer was accepted."""
 
@@ -279,6 +311,26 @@ class Receipt(FromServer):
     asking: int
     call: Guess | None
     forfeit: bool
+
+
+class Missed(FromServer):
+    """Live: this seat's own time ran out. That is a pass, unless it is a forfeit."""
+
+    type: Literal["missed"] = "missed"
+    id: int
+    asking: int
+    forfeit: bool
+
+
+class Lesson(FromServer):
+    """In practice: the plan that the bots play and the coach teaches."""
+
+    type: Literal["lesson"] = "lesson"
+    strategy: str
+    note: str
+    """How good it is."""
+    equals: list[tuple[str, str]]
+    """Each strategy that is as good, with its plan in words. This one is among them."""
 
 
 class Advice(FromServer):
@@ -299,6 +351,7 @@ class Graded(FromServer):
     planned: Guess | None
     steps: list[str]
     followed: bool
+    timed_out: bool
 
 
 class Review(FromServer):
@@ -306,6 +359,8 @@ class Review(FromServer):
 
     type: Literal["review"] = "review"
     followed: bool
+    verdict: str
+    """In a few words, with what went wrong first."""
     turns: list[Graded]
     hints: int
     seconds: float
@@ -326,6 +381,9 @@ class BoardTable(FromServer):
     state: Literal["filling", "ready", "playing", "ended"]
     last: Result | None
     """The latest round, until the hats go on again."""
+    void: Void | None
+    """In its place, if that round was void."""
+    step: Step | None
 
 
 class BoardGuest(FromServer):
@@ -338,6 +396,19 @@ class BoardGuest(FromServer):
     handed_over: bool
     present: bool
     """Whether it is connected. While its hats are on, this stays as it was."""
+    claims: int | None
+    """The guest who this one says that it is, having come back on another device."""
+
+
+class Seating(FromServer):
+    """The answer to an `arrange` that is only a preview."""
+
+    type: Literal["seating"] = "seating"
+    tables: tuple[tuple[int, int], ...] = ()
+    """How many guests and how many bots each would have."""
+    left_over: int = 0
+    problem: str = ""
+    """Why it would be refused, if it would."""
 
 
 class Board(FromServer):
@@ -347,6 +418,8 @@ class Board(FromServer):
     code: str
     game: Game
     rules: list[str]
+    briefing: Briefing | None
+    """Null if the tables' own differ."""
     seconds: float
     manual: bool
     paused: bool
@@ -362,5 +435,8 @@ class Board(FromServer):
 
 _Replies = Opened | Starting | Left | Welcome | Waiting | Watching | Pong | Error
 _Play = Turn | Turns | Result | Results | Void | End
-_Live = Seats | Dealt | Step | Heard | Receipt | Said | Clock
-Notice = Annotated[_Replies | _Play | _Live | Advice | Review | Board, Field(discriminator="type")]
+_Live = Seats | Dealt | Step | Heard | Receipt | Missed | Resting | Said | Clock
+_Coaching = Lesson | Advice | Review
+Notice = Annotated[
+    _Replies | _Play | _Live | _Coaching | Board | Seating, Field(discriminator="type")
+]

@@ -24,6 +24,8 @@ class Arrange(FromClient):
     """Another game to play from now on, as in `open`."""
     seconds: Seconds | None = None
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None
+    preview: bool = False
+    """Change nothing, and answer with the `seating` that this would make."""
 
 
 class Deal(FromClient):
@@ -60,6 +62,21 @@ class HandOver(FromClient):
     strategy: Short | None = None
 
 
+class GiveSeat(FromClient):
+    """Put a guest who has no seat in another's place. The other leaves the room."""
+
+    type: Literal["give_seat"]
+    guest: Id
+    instead_of: Id
+
+
+class MoveOn(FromClient):
+    """End a table's open step now, as if its time were up."""
+
+    type: Literal["move_on"]
+    table: Id
+
+
 class Remove(FromClient):
     """Send a guest away for good."""
 
@@ -73,4 +90,4 @@ class Close(FromClient):
     type: Literal["close"]
 
 
-Order = Arrange | Deal | Adjust | Fill | HandOver | Remove | Close
+Order = Arrange | Deal | Adjust | Fill | HandOver | GiveSeat | MoveOn | Remove | Close

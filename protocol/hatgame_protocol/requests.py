@@ -74,7 +74,7 @@ class Practise(FromClient):
     players: int | None = None
     colours: int | None = None
     seat: int | None = None
-    """By default, another one at random each round."""
+    """By default one at random, which for a `person` changes each round."""
     seconds: Seconds = NO_CLOCK
     vary: bool = False
     """Change the size and the colours from round to round."""
@@ -83,6 +83,8 @@ class Practise(FromClient):
     name: Name = ""
     features: Features = ()
     """As in `join`."""
+    person: bool = False
+    """Wait for `ready` before dealing at a new size, and refuse a game with no plan to teach."""
 
 
 class Host(FromClient):
@@ -132,10 +134,21 @@ class Join(FromClient):
     """How this bot plays, in words for the people at its table."""
     features: Features = ()
     """The newer rules that this client understands, by their fields in `game`."""
+    person: bool = False
+    """The table gives a person time between rounds, and nobody else may have the same name."""
+    returning: bool = False
+    """This is the person of that name on another device, who waits to be given the seat back."""
+
+
+class Rename(FromClient):
+    """Go by another name, while the hats are off."""
+
+    type: Literal["rename"]
+    name: Name
 
 
 class Leave(FromClient):
-    """Free this seat, before the table starts."""
+    """Free this seat, before the table starts. A person may leave later, and a bot sits in."""
 
     type: Literal["leave"]
 
@@ -177,7 +190,7 @@ class Say(FromClient):
 
 
 class Ready(FromClient):
-    """In practice: ask for the next round."""
+    """Ask for the next round: in practice, or at a table that is `resting` for this seat."""
 
     type: Literal["ready"]
 
@@ -196,7 +209,7 @@ class Ping(FromClient):
 
 Answer = Call | Calls | Forfeit
 Arrival = Open | Start | Host | Watch | Join | Practise
-NoAnswer = Arrival | Leave | Say | Ready | Hint | Order | Ping
+NoAnswer = Arrival | Leave | Rename | Say | Ready | Hint | Order | Ping
 Request = Annotated[Answer | NoAnswer, Field(discriminator="type")]
 
 _requests: TypeAdapter[Request] = TypeAdapter(Request)

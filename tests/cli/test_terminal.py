@@ -49,7 +49,7 @@ def test_practice_has_its_own_server_bots_and_coach(hatgame, write):
     text = hatgame(*command, typed="bleu\nhint\nbl\nred\n").stdout
     assert "Type red, blue or a number from 0 to 1." in text
     assert "Hint 1: The back said blue, so it sees an odd number of blue hats." in text
-    assert text.index("You followed the plan.") < text.index("You left the plan.")
+    assert text.index("You followed the plan.") < text.index("Miscounted")
     assert "You followed the plan in 1 of 2 rounds" in text
     assert [row["calls"][1]["call"] for row in hatgame.rounds("last")] == [1, 0]
 

@@ -93,7 +93,9 @@ async def test_a_class_in_mid_round_and_a_practice_come_back(db):
         host = await venue.host(room)
         free = FOR_PEOPLE | {"present", "last"}
         assert has_all_of(await host.order("adjust"), room["board"], free)
-        assert (await venue.get(f"/page/rooms/{code}.csv", host.token)).text == room["csv"]
+        sheet = (await venue.get(f"/page/rooms/{code}.csv", host.token)).text
+        for new, old in zip(sheet.splitlines(), room["csv"].splitlines(), strict=True):
+            assert new.startswith(f"{old},")  # columns may be added at the end
         await venue.join(code, "waiting", token=tokens[6])
         seats = [await venue.join(code, token=tokens[number]) for number in (3, 5)]
         await host.order("deal", table=1)  # where a house bot has the third seat

@@ -28,7 +28,7 @@ from tests.support.games import playable_keys
 from tests.support.venues import open_venue
 from tests.support.wire import as_if_killed
 
-anyone = st.integers(0, 100)
+anyone, ids = st.integers(0, 100), st.integers(0, 9)
 nonsense = (
     st.none() | st.integers(-2, 5) | st.text(max_size=2) | st.lists(st.integers(0, 1), max_size=3)
 )
@@ -43,13 +43,17 @@ TYPES = [
     "host",
     "ready",
     "hint",
+    "rename",
+    "give_seat",
+    "move_on",
     "deal",
     "arrange",
     "remove",
     "close",
     "start",
 ]
-FIELDS = ["id", "call", "calls", "text", "seat", "token", "code", "guest", "table", "hats", "size"]
+FIELDS = ["id", "call", "calls", "text", "name", "seat", "token", "code", "guest", "table", "hats"]
+FIELDS += ["size", "instead_of"]
 
 
 class Guest:
@@ -125,13 +129,13 @@ class Evening(RuleBasedStateMachine):
 
     @rule(
         order=st.fixed_dictionaries({"type": st.just("deal")})
-        | st.fixed_dictionaries(
-            {"type": st.just("arrange"), "order": st.lists(st.integers(0, 9), max_size=3)}
-        )
+        | st.fixed_dictionaries({"type": st.just("arrange"), "order": st.lists(ids, max_size=3)})
         | st.fixed_dictionaries(
             {"type": st.just("adjust"), "paused": st.sampled_from([False, False, True])}
         )
-        | st.fixed_dictionaries({"type": st.just("remove"), "guest": st.integers(0, 9)})
+        | st.fixed_dictionaries({"type": st.just("remove"), "guest": ids})
+        | st.fixed_dictionaries({"type": st.just("give_seat"), "guest": ids, "instead_of": ids})
+        | st.fixed_dictionaries({"type": st.just("move_on"), "table": st.integers(0, 2)})
     )
     def give(self, order):
         board = self.run(

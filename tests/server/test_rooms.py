@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hatgame_clients.bot import run_bots
 from hatgame_server.log.reader import read_log
 from hatgame_server.rooms import house
-from hatgame_server.rooms.orders import line_up, spread
+from hatgame_server.rooms.seating import line_up, spread
 
 PAIR = {"players": 2, "may_pass": True}
 
@@ -157,9 +157,10 @@ async def test_the_board_does_not_follow_coming_and_going_in_mid_round(venue):
     await host.order("deal")
     await guests[0].send("call", id=(await guests[0].until("turn"))["id"], call=0)
     await guests[0].until("receipt")
-    before = await host.order("adjust")
+    before = await host.order("adjust", paused=True)  # so that its clock stands still
     await guests[0].socket.close()
     assert await host.order("adjust") == before
+    await host.order("adjust", paused=False)
     await play_round(guests[1:])
     assert [guest["present"] for guest in (await host.order("adjust"))["guests"]] == [False, True]
 

@@ -48,5 +48,5 @@ def export(
         else:
             sheet = BY_SEAT if form is Format.SEATS else BY_ROUND
             rounds = ((each, *pair) for each in tables for pair in log.rounds(each))
-            lines = (row for one in rounds for row in sheet.rows(*one))
+            lines = (row for one in rounds for row in sheet.rows(log, *one))
             write_csv(lines, sys.stdout, sheet.columns_for(tables))

@@ -36,7 +36,7 @@ def open_table(
     ] = Silence.FORFEIT,
     rest: Annotated[
         float,
-        Option(min=0, max=MAX_SECONDS, metavar="S", help="A break between rounds, for people."),
+        Option(min=0, max=MAX_SECONDS, metavar="S", help="A fixed break between rounds."),
     ] = 0,
     players: options.Players = None,
     colours: options.Colours = None,
@@ -45,7 +45,7 @@ def open_table(
     hats: options.Hats = None,
     as_json: options.Json = False,
 ) -> None:
-    """Open a table on a running server. It starts when it is full."""
+    """Open a table on a running server. It starts when it is full, and its people are ready."""
     from hatgame_cli.output import print_json, say
     from hatgame_cli.signals import run_until_signalled
     from hatgame_clients.link import open_link, page_url
@@ -80,4 +80,5 @@ def open_table(
         return
     say(f"Seat bots:  hatgame bot {code} --url {url} --seats all --strategy random")
     say(f"Play:       {page_url(url)}#{code}")
+    say(f"Watch:      {page_url(url)}#projector/{code}")
     say(f"Host:       {page_url(url)}#room/{code}?token={host_token}")

@@ -22,7 +22,7 @@ def play(
 
     if not (name or token) and sys.stdin.isatty():
         name = prompt("Your name")
-    visit = Visit(url, "join", code=code, name=name, seat=seat, token=token, live=True)
+    visit = Visit(url, "join", code=code, name=name, seat=seat, token=token, live=True, person=True)
     conversation = Conversation(visit)
     try:
         run_until_signalled(conversation.run())

@@ -27,7 +27,7 @@ class Conversation:
         self._rounds = rounds
         self._narrator = Narrator(coached)
         self._turn: Message | None = None
-        self._between_rounds = False
+        self._between_rounds = self._said_ready = False
         # A person's line counts when it is typed. A script's waits for the next question.
         self._scripted = not sys.stdin.isatty()
         self._asking = asyncio.Event()
@@ -55,18 +55,22 @@ class Conversation:
                     self.holds_a_seat = False
                     raise HatgameError(message["message"])
                 self.holds_a_seat |= kind == "dealt" or bool(message.get("score", {}).get("rounds"))
-                if self._turn and kind in ("step", "result", "void", "lost", "welcome", "waiting"):
-                    say("\nTime is up." if kind in ("step", "result", "void") else "")
+                if kind in ("dealt", "welcome"):
+                    self._between_rounds = self._said_ready = False
+                if self._turn and kind in ("missed", "lost", "welcome", "waiting"):
+                    say("")
                     self._ask(None)
                 self._narrator.tell(message)
                 if kind == "end" or (kind == "review" and message["rounds"] == self._rounds):
                     self.holds_a_seat = False
                     return
                 round_over = kind == "review" or (kind == "void" and self._coached)
+                if kind == "resting" and not (self._between_rounds or self._said_ready):
+                    round_over = self._narrator.seat in message["unready"]
                 if kind == "turn" or (kind == "advice" and self._turn):
                     self._ask(message if kind == "turn" else self._turn)
                 elif round_over and self._scripted:
-                    await self._visit.send("ready")
+                    await self._get_ready()
                 elif round_over:
                     self._between_rounds = True
                     print("\nPress Enter for the next round, or type quit. ", end="", flush=True)
@@ -108,13 +112,16 @@ class Conversation:
             case "say" if rest.strip():
                 await self._visit.send("say", text=rest.strip())
             case _ if self._between_rounds:
-                self._between_rounds = False
-                await self._visit.send("ready")
+                await self._get_ready()
             case _ if line or turn:
                 say(printable(f"{complaint[0].upper()}{complaint[1:]}."))
         if turn:
             self._ask(self._turn)
         return True
+
+    async def _get_ready(self) -> None:
+        self._between_rounds, self._said_ready = False, True
+        await self._visit.send("ready")
 
     def _ask(self, turn: Message | None) -> None:
         first, self._turn = turn is not self._turn, turn

@@ -26,7 +26,7 @@ class Narrator:
     def __init__(self, coached: bool) -> None:
         self.plans: list[str] = []
         self._coached = coached
-        self._table = ""
+        self._table = self._note = self._silence = ""
         self._names: list[str | None] = []
         self._rules: list[str] = []
         self._review: Message | None = None
@@ -48,6 +48,11 @@ class Narrator:
                 say("The host has paused the game." if message["paused"] else "Play goes on.")
             case "turn":
                 self._turn(message)
+            case "missed":
+                say(printable(f"Time is up: {self._silence}."))
+            case "lesson" if message["note"] != self._note:
+                self._note = message["note"]
+                say(printable(self._note), "dim")
             case "advice":
                 say(printable(f"Hint {len(message['steps'])}: {message['steps'][-1]}"), "italic")
             case "result":
@@ -91,6 +96,7 @@ class Narrator:
         first, self._table = not self._table, welcome["table"]
         self.game, self.seat = Game.from_json(welcome["game"]), welcome["seat"]
         self._rules, self._names = welcome["rules"], []
+        self._silence = welcome.get("briefing", {}).get("silence", "")
         heading = f"{self.game.title or self.game.name}: {size_in_words(self.game)}"
         say(printable(f"\n{heading}. You are in seat {self.seat}.", keep="\n"), "bold")
         if first or not self._coached:
@@ -188,12 +194,8 @@ class Narrator:
 
     def _marks(self, review: Message) -> None:
         self._review = review
-        verdict = (
-            ("You followed the plan.", "green")
-            if review["followed"]
-            else ("You left the plan.", "red")
-        )
-        out.print(Text(*verdict), f"{review['seconds']} s. Streak: {review['streak']}.")
+        verdict = Text(f"{review['verdict']}.", "green" if review["followed"] else "red")
+        out.print(verdict, f"{review['seconds']} s. Streak: {review['streak']}.")
         turn = next((turn for turn in review["turns"] if not turn["followed"]), review["turns"][-1])
         asking = f" at asking {turn['asking']}" if self.game.askings > 1 else ""
         out.print(f"The plan{asking} says", drawing.call(self.game, frozen(turn["planned"])))

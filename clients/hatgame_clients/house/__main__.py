@@ -95,7 +95,8 @@ def keep_house(inbox: TextIO, write: Write, offers: Offers) -> None:
 
 def _answer(question: Message, offers: Offers, write: Write) -> None:
     try:
-        answer = offers.choose(Game.from_json(question["game"]), question["strategy"])._asdict()
+        game = Game.from_json(question["game"])
+        answer = offers.choose(game, question["strategy"], question["lesson"])._asdict()
     except HatgameError as error:
         answer = {"error": str(error)}
     write({"ask": question["ask"], **answer})

@@ -15,16 +15,33 @@ class _Turn:
     asking: int
     planned: Call
     steps: list[str]
+    asks_again: bool
     began: float = field(default_factory=time.monotonic)
     seconds: float | None = None
     hints: int = 0
     call: Call = None
     forfeit: bool = True
     """Until a receipt says otherwise."""
+    timed_out: bool = False
 
     def stop_the_clock(self) -> None:
         if self.seconds is None:
             self.seconds = time.monotonic() - self.began
+
+    @property
+    def slip(self) -> str:
+        """Say what went wrong, if anything did."""
+        if self.timed_out:
+            return "Time ran out"
+        if self.forfeit:
+            return "You gave up the turn"
+        if self.call == self.planned:
+            return ""
+        if self.planned is None:
+            return "Too early: the plan passes here" if self.asks_again else "The plan passes here"
+        if self.call is None:
+            return "Too late: you could have known" if self.asks_again else "The plan guesses here"
+        return "Miscounted: the plan gives another guess"
 
     def graded(self) -> Message:
         return {
@@ -33,7 +50,8 @@ class _Turn:
             "forfeit": self.forfeit,
             "planned": self.planned,
             "steps": self.steps,
-            "followed": not self.forfeit and self.call == self.planned,
+            "followed": not self.slip,
+            "timed_out": self.timed_out,
         }
 
 
@@ -46,8 +64,10 @@ class Coach:
         self._seconds = 0.0
 
     def welcome(self, welcome: Message, strategy: Strategy) -> list[Message]:
-        """Follow the seat to a new table or, if it has only resumed, repeat the latest review."""
+        """Follow the seat to a new table or, if it has only resumed, repeat the latest news."""
         if welcome["table"] == self._table:
+            if self._turns and self._turns[latest := max(self._turns)].hints:
+                return [self._advice(latest, 0)]
             return [self._review] if self._review else []
         self._table, self._turns, self._review = welcome["table"], {}, None
         self._game, self._seat = Game.from_json(welcome["game"]), welcome["seat"]
@@ -65,8 +85,10 @@ class Coach:
             case "receipt" if turn := self._turns.get(message["id"]):
                 turn.call, turn.forfeit = frozen(message["call"]), message["forfeit"]
                 turn.stop_the_clock()
+            case "missed" if turn := self._turns.get(message["id"]):
+                turn.timed_out = True
             case "hint" if self._turns:
-                return [self._advice(max(self._turns))]
+                return [self._advice(max(self._turns), 1)]
             case "void":
                 self._turns = {}
             case "result" if self._turns:
@@ -79,11 +101,11 @@ class Coach:
         call = self._guess(view)
         plainly = "pass" if call is None else f"say {call_in_words(self._game, call)}"
         reasons = self._strategy.reasons_for(view) or f"The plan is to {plainly}."
-        return _Turn(view.asking, call, reasons.splitlines())
+        return _Turn(view.asking, call, reasons.splitlines(), self._game.askings > 1)
 
-    def _advice(self, turn_id: int) -> Message:
+    def _advice(self, turn_id: int, more_steps: int) -> Message:
         turn = self._turns[turn_id]
-        turn.hints = min(turn.hints + 1, len(turn.steps))
+        turn.hints = min(turn.hints + more_steps, len(turn.steps))
         steps, more = turn.steps[: turn.hints], turn.hints < len(turn.steps)
         return {"type": "advice", "id": turn_id, "steps": steps, "more": more}
 
@@ -102,6 +124,7 @@ class Coach:
         return {
             "type": "review",
             "followed": followed,
+            "verdict": next((turn.slip for turn in turns if turn.slip), "You followed the plan"),
             "turns": graded,
             "hints": hints,
             "seconds": round(seconds, 1),

@@ -8,21 +8,36 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hatgame import Game, Strategy, StrategyError, load_strategy
-from hatgame.errors import FormulaError, InputError
+from hatgame.errors import FormulaError, InputError, did_you_mean
 from hatgame.strategy.loading import fresh_copy, installed_strategies
 from hatgame.text import brief
+from hatgame_clients.house import solved
+from hatgame_clients.house.conventions import ALIKE, CONVENTIONS
 
 _NAME = re.compile(r"\w[\w .-]{0,39}")
 _BASELINES = ("random", "constant")
 # On fair deals it only ties with a plan that people can follow, but a trial is partly luck.
 _ONLY_ON_REQUEST = ("masked-hamming",)
+_FOR_THE_COACH = {**CONVENTIONS, solved.NAME: solved.STRATEGY}
 _TRIAL_CALLS = 4000
+_TRIAL_VALUES = 2_000_000  # for a strategy that answers many views at once
 
 
 class Offer(NamedTuple):
     strategy: str
     plan: str
     clever: bool
+    note: str = ""
+    """For a lesson: how good the plan is."""
+    equals: Sequence[tuple[str, str]] = ()
+    """For a lesson: each strategy that is as good, with its plan. This one is among them."""
+
+
+class Trial(NamedTuple):
+    """A rough score, and the most that it might be."""
+
+    score: float
+    high: float
 
 
 class Offers:
@@ -40,26 +55,51 @@ class Offers:
             self.specs[name] = spec
         self.specs |= {name: name for name in installed_strategies()}
         self.choose = lru_cache(maxsize=256)(self._choose)
+        self._trial = lru_cache(maxsize=1024)(lambda game, name: _trial(game, self.load(name)))
 
     def load(self, name: str) -> Strategy:
-        if name not in self.specs:  # a room from before a restart
-            raise StrategyError(f"{name} is no longer on offer")
-        return fresh_copy(self._original(name, self.specs[name]))
+        if name in self.specs:
+            return fresh_copy(self._original(name, self.specs[name]))
+        if name in _FOR_THE_COACH:
+            return _FOR_THE_COACH[name]
+        problem = f"{brief(name)} is not on offer{did_you_mean(name, self.specs)}"
+        raise StrategyError(f"{problem}; choose from {', '.join(self.specs)}")
 
-    def _choose(self, game: Game, wanted: str | None) -> Offer:
+    def _choose(self, game: Game, wanted: str | None, lesson: bool) -> Offer:
         if wanted and (objection := self.load(wanted).objection(game)):
             raise StrategyError(f"{wanted} does not suit this game: {objection}")
-        scores = {}
-        usual = (name for name in self.specs if name not in _ONLY_ON_REQUEST)
-        for name in dict.fromkeys([wanted, *_BASELINES] if wanted else usual):
+        usual = [name for name in self.specs if name not in _ONLY_ON_REQUEST]
+        trials = self._trials(game, [wanted, *_BASELINES] if wanted else usual)
+        if not (wanted or trials):
+            raise StrategyError("no strategy on offer can play this game")
+        best = wanted or max(trials, key=lambda name: (trials[name].score, name not in _BASELINES))
+        trial, note, nothing = trials.get(best, Trial(0, 0)), "", Trial(0, 0)
+        if lesson:
+            bound = solved.bound_of(game)
+            if not wanted and trial.high < bound and (found := solved.solve(game)):
+                bound = found.bound
+                if found.teachable and found.score > trial.high:
+                    best, trial = solved.NAME, Trial(found.score, found.score)
+            note = _note(game, trial, bound)
+        clever = trial.score > max(trials.get(name, nothing).score for name in _BASELINES)
+        equals = [(name, self._plan(game, name)) for name in self._equals(game, best) if lesson]
+        return Offer(best, self._plan(game, best), clever, note, equals)
+
+    def _trials(self, game: Game, names: Sequence[str]) -> dict[str, Trial]:
+        trials = {}
+        for name in names:
             with suppress(StrategyError):
                 if self.load(name).objection(game) is None:
-                    scores[name] = _trial(game, self.load(name))
-        if not (wanted or scores):
-            raise StrategyError("no strategy on offer can play this game")
-        best = wanted or max(scores, key=lambda name: (scores[name], name not in _BASELINES))
-        clever = scores.get(best, 0) > max(scores.get(name, 0) for name in _BASELINES)
-        return Offer(best, self.load(best).plan_for(game) or "", clever)
+                    trials[name] = self._trial(game, name)
+        return trials
+
+    def _equals(self, game: Game, name: str) -> list[str]:
+        alike = [name for name in ALIKE if not self.load(name).objection(game)][:1]
+        others = [name for name, each in CONVENTIONS.items() if not each.objection(game)]
+        return [*alike, *others] if name in (*alike, *others) else [name]
+
+    def _plan(self, game: Game, name: str) -> str:
+        return self.load(name).plan_for(game) or ""
 
 
 def _load_as(name: str, spec: str) -> Strategy:
@@ -67,13 +107,37 @@ def _load_as(name: str, spec: str) -> Strategy:
     return replace(load_strategy(spec), name=name)
 
 
-def _trial(game: Game, strategy: Strategy) -> float:
-    """Score a strategy roughly, and quickly."""
+def _trial(game: Game, strategy: Strategy) -> Trial:
     from hatgame import verify
+    from hatgame.dealing.space import deal_space
 
-    samples = max(8, _TRIAL_CALLS // (game.players * game.askings))
+    turns = game.players * game.askings
+    many = _TRIAL_VALUES // turns**2 if strategy.guess_many and not game.features else 0
+    samples = max(8, _TRIAL_CALLS // turns, many)
     try:
+        if deal_space(game).size <= samples:
+            with suppress(InputError, StrategyError):  # it uses its coin
+                score = float(verify(game, strategy, exact=True, workers=1).score)
+                return Trial(score, score)
         verdict = verify(game, strategy, samples=samples, workers=1)
     except FormulaError:
-        return 0  # at a table, that would only void a round
-    return verdict.win if game.score == "win" else verdict.mean_right
+        return Trial(0, 0)  # at a table, that would only void a round
+    assert verdict.interval
+    low, high = verdict.interval
+    return Trial(float(verdict.score), high + (high - low) / 2)  # wide, or a best plan is doubted
+
+
+def _note(game: Game, trial: Trial, bound: float) -> str:
+    def does(score: float) -> str:
+        if game.score == "win":
+            return f"wins {score:.0%} of rounds"
+        return f"gets {score:.4g} right on average"
+
+    if trial.score == trial.high >= bound:
+        return f"This plan {does(bound)}, and no plan does better."
+    if trial.high >= bound:
+        return f"The best plan {does(bound)} at most, and a trial of this one was as good."
+    return (
+        f"This plan {does(trial.score)}. The coach knows no better one that a person could follow, "
+        f"though there may be one that {does(bound)}."
+    )

@@ -68,15 +68,16 @@ def guess_many(views: "Views") -> Any:
 
 
 def plan(game: Game) -> str:
-    k = game.colours
+    k, names = game.colours, game.colour_names
+    numbers = f"Take {names[0]} as 0 and {names[1]} as 1" if k == 2 else "Use each colour's number"
     if is_line(game):
         return (
-            f"Use each colour's number, and count modulo {k}. The back says the sum of the hats "
+            f"{numbers}, and count modulo {k}. The back says the sum of the hats "
             "that it sees. Everyone else takes that sum, subtracts the hats ahead of them and the "
             "calls that they have heard since, and says what is left."
         )
     return (
-        f"Use each colour's number, and count modulo {k}. Bet that all the hats add up to your "
+        f"{numbers}, and count modulo {k}. Bet that all the hats add up to your "
         "seat's number: subtract the hats that you see from it, and say what is left."
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from hatgame.briefing import facts_of_the_deal
 from hatgame.calls import frozen
 from hatgame.dealing.legal import as_columns, conditions, legal
 from hatgame.errors import GameError
@@ -30,7 +31,9 @@ def read_deals(game: Game, deals: Sequence[object]) -> Small:
     for key, kept in [*conditions(game, chosen), ("where", legal(game, chosen, strict=False))]:
         if not kept.all():
             deal = list(layout.values_in(rows[kept.argmin()]))
-            raise GameError(f"hats: {brief(deal)} breaks this game's {key} rule")
+            facts = " ".join(facts_of_the_deal(game))
+            problem = f"hats: {brief(deal)} breaks this game's {key} rule"
+            raise GameError(f"{problem}. {facts}" if facts else problem)
     return chosen
 
 

@@ -162,7 +162,8 @@ def colour_reader(names: Sequence[str]) -> Callable[[object], int]:
     def read(value: object) -> int:
         number = as_whole(value)
         if number is None and isinstance(value, str):
-            number = numbers.get(fold(value))
+            # "colour 17" is what one with no name is called, and goes on working if it gets one.
+            number = numbers.get(fold(value), as_whole(fold(value).removeprefix("colour ")))
         if number is None or not 0 <= number < len(names):
             some = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
             valid = f"a colour ({some}) or its number, from 0 to {len(names) - 1}"

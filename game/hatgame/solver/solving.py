@@ -67,6 +67,11 @@ class Solution:
     def status(self) -> Literal["optimal", "best-found"]:
         return "optimal" if self.exact and self.value == self.bound else "best-found"
 
+    @property
+    def rules(self) -> int:
+        """How many rules a person would have to learn, roughly."""
+        return self._policy.rules
+
     def to_json(self) -> dict[str, Any]:
         return {
             "game": self.game.name,

@@ -12,7 +12,7 @@ from hatgame.scoring import Outcome
 from hatgame.text import printable
 from hatgame.view import PASS
 from hatgame.words import call_in_words, hat_in_words, told_in_words
-from hatgame_server.log.reader import LoggedTable
+from hatgame_server.log.reader import LoggedTable, LogReader
 
 Row = dict[str, Any]
 
@@ -31,17 +31,20 @@ def round_row(table: LoggedTable, number: int, outcome: Outcome) -> Row:
         "coin": outcome.coin,
         "game": table.game.name,
         "names": table.names_in(number),
-        "practice": table.settings.practice,
+        "practice": table.is_practice(number),
         "trust": table.settings.trust,
     }
 
 
-def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
+def seat_rows(log: LogReader, table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row]:
     """Tell a round seat by seat and in words, for a spreadsheet."""
-    game, names, layout = table.game, table.names_in(number), layout_of(table.game)
+    game, seated, layout = table.game, table.seated_in(number), layout_of(table.game)
     hats, told = layout.hats_in(outcome.deal), tell(game, outcome.deal)
     shared: Row = {"table": table.id, "game": game.name, "round": number, "won": outcome.won}
-    shared["practice"] = table.settings.practice
+    shared["practice"] = table.is_practice(number)
+    shared["time"] = f"{log.played_at(table, number).astimezone():%Y-%m-%d %H:%M:%S}"
+    if (place := table.settings.place) is not None:
+        shared |= {"seating": table.settings.seating, "table_number": place + 1}
     if game.unknowns:
         shared["unknowns"] = layout.unknowns_in(outcome.deal)
     spoken: Any = outcome.to_json(game)["calls"] if game.noise else ()
@@ -52,7 +55,9 @@ def seat_rows(table: LoggedTable, number: int, outcome: Outcome) -> Iterator[Row
 
     for seat, code in enumerate(outcome.last_calls):
         said = guess(game.calls.call(code)) if code >= 0 else "pass" if code == PASS else "forfeit"
-        row = shared | {"seat": seat, "name": names[seat] or "", "call": said}
+        row = shared | {"seat": seat, "call": said}
+        if occupant := seated[seat]:
+            row |= {"name": occupant.name, "bot": "" if occupant.bot is None else occupant.bot}
         row["asking"], row["right"] = outcome.last_askings[seat], outcome.marks[seat]
         if hats:
             row["hat"] = _word(hats[seat], hat_in_words(game, hats[seat]))
@@ -71,17 +76,19 @@ def _word(value: object, words: str) -> object:
 class Sheet(NamedTuple):
     """A form of CSV."""
 
-    rows: Callable[[LoggedTable, int, Outcome], Iterable[Row]]
+    rows: Callable[[LogReader, LoggedTable, int, Outcome], Iterable[Row]]
     columns: tuple[str, ...]
     newer_columns: tuple[str, ...]
     """These follow if any table's game has newer rules."""
+    last_columns: tuple[str, ...] = ()
 
     def columns_for(self, tables: Iterable[LoggedTable]) -> tuple[str, ...]:
-        return self.columns + self.newer_columns * any(table.game.features for table in tables)
+        newer = self.newer_columns * any(table.game.features for table in tables)
+        return self.columns + newer + self.last_columns
 
 
 BY_ROUND = Sheet(
-    lambda *round: [round_row(*round)],
+    lambda log, *round: [round_row(*round)],
     (
         *("table", "round", "hats", "calls", "right", "wrong", "won"),
         *("faults", "coin", "game", "names", "practice", "trust"),
@@ -92,6 +99,7 @@ BY_SEAT = Sheet(
     seat_rows,
     ("table", "game", "round", "seat", "name", "hat", "call", "asking", "right", "won", "practice"),
     ("unknowns", "told", "heard_as"),
+    ("seating", "table_number", "time", "bot"),
 )
 
 

@@ -35,12 +35,19 @@ class LoggedTable(NamedTuple):
     score: Score
     restarts: int
     """How often it came back after a restart, voiding any round in play."""
-    earlier_names: list[tuple[int, list[str | None]]]
-    """Where seats changed hands: the names before each round in which one did."""
+    line_ups: list[tuple[int, list[records.Seated | None]]]
+    """Who sat where, from round 1 and from each round in which a seat changed hands."""
+    chosen_rounds: frozenset[int] | None
+    """Those whose hats the host chose. None if every round is practice."""
+
+    def seated_in(self, number: int) -> list[records.Seated | None]:
+        return self.line_ups[bisect_right(self.line_ups, number, key=lambda pair: pair[0]) - 1][1]
 
     def names_in(self, number: int) -> list[str | None]:
-        index = bisect_right(self.earlier_names, number, key=lambda pair: pair[0])
-        return self.earlier_names[index][1] if index < len(self.earlier_names) else self.names
+        return _names(self.seated_in(number))
+
+    def is_practice(self, number: int) -> bool:
+        return self.chosen_rounds is None or number in self.chosen_rounds
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -58,6 +65,10 @@ class LoggedTable(NamedTuple):
             "practice": self.settings.practice,
             "trust": self.settings.trust,
         }
+
+
+def _names(seated: list[records.Seated | None]) -> list[str | None]:
+    return [each.name if each else None for each in seated]
 
 
 @contextmanager
@@ -123,6 +134,12 @@ class LogReader:
             numbered = enumerate(block.each(), first)
             yield from ((number, outcome) for number, outcome in numbered if number >= start)
 
+    def played_at(self, table: LoggedTable, number: int) -> datetime:
+        query = """SELECT at FROM blocks WHERE table_number = ? AND first_round <= ?
+                   ORDER BY first_round DESC LIMIT 1"""
+        [moment] = self.db.execute(query, (table.number, number)).fetchone()
+        return datetime.fromtimestamp(moment, UTC)
+
     def events(self, table_number: int) -> Iterator[tuple[int, records.Event]]:
         """Yield each event, oldest first, with the round that was next."""
         query = "SELECT next_round, kind, data FROM events WHERE table_number = ? ORDER BY number"
@@ -133,25 +150,26 @@ class LogReader:
         number, table_id, code, opened_at, rules, given = row
         game = Game.from_json(json.loads(rules))
         status, settings, restarts = "open", records.Settings(**json.loads(given)), 0
-        changes: list[tuple[int, int, str | None]] = []
+        changes: list[tuple[int, int, records.Seated | None]] = []
+        chosen = set()
         for next_round, event in self.events(number):
             match event:
                 case records.Seated():
-                    changes.append((next_round + event.late, event.seat, event.name))
+                    changes.append((next_round + event.late, event.seat, event))
                 case records.Unseated():
                     changes.append((next_round, event.seat, None))
                 case records.Chosen():
-                    settings = replace(settings, practice=True)
+                    chosen.add(next_round)
                 case records.Voided():
                     restarts += 1
                 case records.Ended():
                     status = event.reason
-        names: list[str | None] = [None] * game.players
-        earlier: dict[int, list[str | None]] = {}
-        for first_round, seat, name in sorted(changes, key=lambda change: change[0]):
-            if first_round > 1 and first_round not in earlier:
-                earlier[first_round] = names.copy()
-            names[seat] = name
+        seated: list[records.Seated | None] = [None] * game.players
+        line_ups = {1: seated}
+        for first_round, seat, occupant in sorted(changes, key=lambda change: change[0]):
+            if first_round not in line_ups:
+                seated = line_ups[first_round] = seated.copy()
+            seated[seat] = occupant
         rounds, wins, right, faults = self.db.execute(
             """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
                FROM blocks WHERE table_number = ?""",
@@ -163,10 +181,11 @@ class LogReader:
             code=code,
             opened=datetime.fromtimestamp(opened_at, UTC),
             game=game,
-            settings=settings,
-            names=names,
+            settings=replace(settings, practice=settings.practice or bool(chosen)),
+            names=_names(seated),
             status=status,
             score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
             restarts=restarts,
-            earlier_names=list(earlier.items()),
+            line_ups=list(line_ups.items()),
+            chosen_rounds=None if settings.practice else frozenset(chosen),
         )

@@ -30,6 +30,10 @@ class Settings:
     spoilers: bool = True
     practice: bool = False
     trust: Trust = "remote"
+    seating: int | None = None
+    """How many times its room had seated everyone, this time included."""
+    place: int | None = None
+    """Which of that seating's tables it is."""
 
 
 class Opened(NamedTuple):
@@ -62,6 +66,7 @@ class Seated(NamedTuple):
     token_hash: str
     late: bool = False
     """Whether the seat had made its last call of the round in play, which is then not theirs."""
+    bot: bool | None = None
 
 
 class Unseated(NamedTuple):
@@ -76,7 +81,7 @@ class Reserved(NamedTuple):
 
 
 class Chosen(NamedTuple):
-    """The host chose the next round's hats, so from here on the table is practice."""
+    """The host chose the next round's hats, so that round is practice."""
 
 
 class Released(NamedTuple):
@@ -143,6 +148,7 @@ class RoomState(NamedTuple):
     paused: bool
     spoilers: bool
     closed: bool
+    seatings: int = 0
 
 
 class GuestState(NamedTuple):
@@ -154,6 +160,7 @@ class GuestState(NamedTuple):
     seat: int
     stand_in: str | None
     features: Sequence[str] = ()
+    claims: int | None = None
 
 
 class NextGuest(NamedTuple):

@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from hatgame.briefing import briefing
 from hatgame.round import Round, replay_steps
 from hatgame.scene import scene
 from hatgame.scoring import Outcome
@@ -43,7 +44,8 @@ def show_table(request: Request) -> Response:
     _, table = _table(request)
     summary = table.to_json()
     del summary["code"]  # an id shows the history, and must not also give a seat
-    return JSONResponse(summary | {"rules": table.game.to_json(), "scene": scene(table.game)})
+    shown = scene(table.game) | {"briefing": briefing(table.game, table.settings.silence)}
+    return JSONResponse(summary | {"rules": table.game.to_json(), "scene": shown})
 
 
 def list_rounds(request: Request) -> Response:
@@ -80,9 +82,9 @@ def csv_text(db: Path, tables: Sequence[LoggedTable], sheet: export.Sheet) -> It
         # A page at a time, so that a slow download holds neither memory nor the log.
         while start <= table.score.rounds and (rounds := _page(db, table, start, MAX_PAGE)):
             text = io.StringIO()
-            export.write_csv_rows(
-                (row for pair in rounds for row in sheet.rows(table, *pair)), text, columns
-            )
+            with read_log(db) as log:
+                rows = (row for pair in rounds for row in sheet.rows(log, table, *pair))
+                export.write_csv_rows(rows, text, columns)
             yield text.getvalue()
             start += len(rounds)
 

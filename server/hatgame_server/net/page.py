@@ -4,7 +4,6 @@ import asyncio
 import io
 import json
 import mimetypes
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -13,6 +12,7 @@ from typing import Any
 
 import segno
 from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -23,7 +23,7 @@ from hatgame.gamefile.syntax import parse_file
 from hatgame.words import rules_in_words
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log import export
-from hatgame_server.log.reader import read_log
+from hatgame_server.log.reader import LoggedTable, read_log
 from hatgame_server.net.history import csv_response, csv_text
 from hatgame_server.net.http import address, bearer, body, join_url, site_of, unauthorised
 from hatgame_server.rooms import practice
@@ -36,7 +36,8 @@ def routes(folder: Path) -> list[BaseRoute]:
         Route("/page/game", read_game, methods=["POST"]),
         Route("/page/qr/{code}.svg", qr_code),
         Route("/page/rooms/{code}.csv", room_as_csv),
-        Mount("/", StaticFiles(directory=folder, html=True)),
+        Route("/page/rooms/{code}.json", scores_so_far),
+        Mount("/", GZipMiddleware(StaticFiles(directory=folder, html=True))),
     ]
 
 
@@ -65,7 +66,6 @@ async def read_game(request: Request) -> Response:
         game, keys = await asyncio.to_thread(lambda: load_game_and_keys(parse_file(text), {}))
     game.require_playable()
     answer = {"keys": keys, "players": game.players, "rules": rules_in_words(game)}
-    answer |= {"title": game.title, "story": game.story}
     return Response(json.dumps(answer, default=str), media_type="application/json")
 
 
@@ -79,6 +79,26 @@ def qr_code(request: Request) -> Response:
 
 
 async def room_as_csv(request: Request) -> Response:
+    code, tables = await _hosts_tables(request)
+    rows = csv_text(site_of(request).lobby.db, tables, export.BY_SEAT)
+    # Without the byte-order mark, Excel misreads any name with an accent.
+    return csv_response(chain("\ufeff", rows), f"hatgame-{code}")
+
+
+async def scores_so_far(request: Request) -> Response:
+    _, tables = await _hosts_tables(request)
+    rows = [
+        table.to_json()
+        | {"game": table.game.title or table.game.name, "by_right": table.game.score == "right"}
+        | {"seating": table.settings.seating, "place": table.settings.place}
+        for table in tables
+        if table.score.rounds
+    ]
+    return JSONResponse({"tables": rows})
+
+
+async def _hosts_tables(request: Request) -> tuple[str, list[LoggedTable]]:
+    """Give a room's code, and every table that it has had."""
     site, code, room = site_of(request), request.path_params["code"], None
     lobby = site.lobby
     if site.access.may_guess(address(request)):
@@ -89,13 +109,11 @@ async def room_as_csv(request: Request) -> Response:
         site.access.guessed_wrong(address(request))
         raise unauthorised("the room's host token")
 
-    def rows(ids: list[str]) -> Iterator[str]:
+    def read(ids: list[str]) -> list[LoggedTable]:
         with read_log(lobby.db) as log:
-            tables = [table for each in ids if (table := log.table_with_id(each))]
-        yield from csv_text(lobby.db, tables, export.BY_SEAT)
+            return [table for each in ids if (table := log.table_with_id(each))]
 
-    # Without the byte-order mark, Excel misreads any name with an accent.
-    return csv_response(chain("\ufeff", rows(room.tables_so_far.copy())), f"hatgame-{room.code}")
+    return room.code, await asyncio.to_thread(read, room.tables_so_far.copy())
 
 
 @cache

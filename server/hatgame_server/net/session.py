@@ -20,7 +20,15 @@ MAX_UNANSWERED = 1000
 BURST, PER_SECOND = 2000, 100
 """What a connection may spend. An accepted answer is free, and anything else costs 1, 1 more for
 each KiB, and this:"""
-_COSTS = {"say": 50, "join": 20, "watch": 20, "host": 20, "ready": 20, "practise": 100}
+_COSTS = {
+    "say": 50,
+    "join": 20,
+    "watch": 20,
+    "host": 20,
+    "ready": 20,
+    "rename": 50,
+    "practise": 100,
+}
 
 ByCode = requests.Join | requests.Watch | requests.Host | requests.Start
 
@@ -94,6 +102,8 @@ class Session:
                 self._later(partial(self._open, request))
             case requests.Practise():
                 self._later(partial(self._practise, request))
+            case requests.Leave() if isinstance(place, Room) and place.needs_a_stand_in(peer):
+                self._later(partial(orders.let_go, peer, place))
             case requests.Leave():
                 self._own_place().leave(peer)
             case requests.Say() if isinstance(place, Room):
@@ -101,14 +111,19 @@ class Session:
             case requests.Ready() if isinstance(place, Practice):
                 place.guests.at(peer)
                 self._later(place.next_round)
+            case requests.Ready() if isinstance(place, Room):
+                runner, seat = place.seat_of(peer)
+                runner.apply(runner.table.ready(seat, runner.now()))
+            case requests.Rename() if isinstance(place, Room):
+                place.rename(peer, request.name)
             case requests.Hint() if isinstance(place, Practice):
                 place.guests.at(peer)
                 place.hint()
-            case requests.Say() | requests.Ready() | requests.Hint():
+            case requests.Say() | requests.Ready() | requests.Rename() | requests.Hint():
                 self._own_place().seat_of(peer)
                 raise RefusalError(Code.NOT_NOW, f"this table takes no `{request.type}`")
             case order if isinstance(place, Room) and place.board.readers.get(peer):
-                self._later(partial(orders.obey, order, place))
+                self._later(partial(orders.obey, order, place, peer))
             case _:
                 raise RefusalError(Code.NOT_HOST, "only a host may do that; send `host` first")
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from hatgame.text import fold
 from hatgame_protocol import notices
 from hatgame_protocol.errors import Code
 from hatgame_protocol.requests import Join
@@ -24,6 +25,8 @@ class Guest:
     strategy: str | None = None
     """What it plays, if it is a house bot."""
     features: Sequence[str] = ()
+    claims: int | None = None
+    """The id of the guest who it says that it is, until the host gives it that guest's place."""
 
     runner: Runner | None = None
     seat: int = 0
@@ -45,9 +48,8 @@ class Guest:
     def state(self) -> GuestState:
         place = self.runner.table.place if self.runner else None
         stand_in = self.stand_in.token_hash if self.stand_in else None
-        return GuestState(
-            self.id, self.name, self.plan, self.strategy, place, self.seat, stand_in, self.features
-        )
+        who = self.id, self.name, self.plan, self.strategy
+        return GuestState(*who, place, self.seat, stand_in, self.features, self.claims)
 
     @property
     def round_in_play(self) -> object:
@@ -69,9 +71,10 @@ class Guest:
 
     def sit(self, runner: Runner, seat: int) -> None:
         self.runner, self.seat, runner.ears[seat] = runner, seat, self.ears
-        batch = self.join.batch if self.join else 1
-        occupant = Occupant(self.name or f"seat {seat}", self.plan, batch)
-        runner.apply(runner.table.sit(seat, occupant, self.token_hash))
+        batch, person = (self.join.batch, self.join.person) if self.join else (1, False)
+        bot = bool(self.strategy or self.plan or batch > 1)
+        occupant = Occupant(self.name or f"seat {seat}", self.plan, batch, person, bot)
+        runner.apply(runner.table.sit(seat, occupant, self.token_hash, runner.now()))
 
     def stand_up(self) -> None:
         """Free its seat, if it has one. That is refused once the table has started."""
@@ -100,6 +103,10 @@ class GuestList:
 
     def with_token(self, token: str) -> Guest | None:
         return self.by_token_hash.get(token_hash(token))
+
+    def named(self, name: str) -> Guest | None:
+        people = (guest for guest in self if guest.name and not guest.strategy)
+        return next((guest for guest in people if _plain(guest.name) == _plain(name)), None)
 
     def at(self, peer: Peer, turn: int | None = None) -> Guest:
         if peer not in self.connected:
@@ -134,6 +141,14 @@ class GuestList:
         del self.by_token_hash[guest.token_hash]
         self._store.forget(GuestState, guest.token_hash)
         self.hang_up(guest, Code.REMOVED, why)
+        for other in self.by_token_hash.values() if not guest.strategy else ():
+            if other.claims == guest.id:
+                other.claims = None
+                self._store.keep(other.state, other.token_hash)
         if guest.coach:
             guest.coach.close()
         self._on_change()
+
+
+def _plain(name: str) -> list[str]:
+    return fold(name).split()

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from hatgame.errors import InputError, did_you_mean
+from hatgame.errors import InputError
 from hatgame.rules import Game
-from hatgame.text import brief
 from hatgame_protocol.errors import Code, RefusalError
 
 RESTART_SECONDS = 1.0
@@ -30,6 +29,9 @@ class Offer(NamedTuple):
     plan: str
     clever: bool
     """Whether it beats guessing blindly."""
+    note: str
+    equals: list[tuple[str, str]]
+    """These two are for a lesson, as in `notices.Lesson`."""
 
 
 class HousePeer:
@@ -70,17 +72,14 @@ class House:
             raise InputError(hello["error"])
         return list(hello["strategies"])
 
-    async def choose(self, game: Game, wanted: str | None) -> Offer:
+    async def choose(self, game: Game, wanted: str | None, *, lesson: bool = False) -> Offer:
         """Check that a strategy is on offer and suits the game, or find the best that does."""
-        offered = await self.strategies()
-        if not offered:
+        if not await self.strategies():
             raise RefusalError(Code.BAD_STRATEGY, "this server has no house bots")
-        if wanted is not None and wanted not in offered:
-            problem = f"{brief(wanted)} is not on offer{did_you_mean(wanted, offered)}"
-            raise RefusalError(Code.BAD_STRATEGY, f"{problem}; choose from {', '.join(offered)}")
         number = next(self._numbers)
         self._questions[number] = asyncio.get_running_loop().create_future()
-        self.write(json.dumps({"ask": number, "game": game.to_json(), "strategy": wanted}).encode())
+        question = {"ask": number, "game": game.to_json(), "strategy": wanted, "lesson": lesson}
+        self.write(json.dumps(question).encode())
         try:
             answer = await asyncio.wait_for(self._questions[number], _SURVEY_SECONDS)
         except TimeoutError:
@@ -89,7 +88,7 @@ class House:
             del self._questions[number]
         if "error" in answer:
             raise RefusalError(Code.BAD_STRATEGY, answer["error"])
-        return Offer(answer["strategy"], answer["plan"], answer["clever"])
+        return Offer._make(answer[field] for field in Offer._fields)
 
     def connect(self, room: str, strategy: str | None, *, coach: bool = False) -> HousePeer:
         peer = HousePeer(self, next(self._numbers), {"room": room, "coach": coach})

@@ -1,29 +1,25 @@
 """What a host can do to a room."""
 
-import asyncio
-from collections.abc import Sequence, Sized
-from itertools import islice
-from typing import TypeVar
-
-from hatgame.errors import GameError
 from hatgame.gamefile.deals import read_deals
 from hatgame.text import brief, counted
 from hatgame_protocol import orders
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.rooms.guests import Guest
-from hatgame_server.rooms.plan import Plan, plan_table, resized
-from hatgame_server.rooms.room import MAX_GUESTS, Room
-from hatgame_server.table.seats import require_features
+from hatgame_server.rooms.room import Room
+from hatgame_server.rooms.seating import arrange, preview
+from hatgame_server.table.outbox import Peer
+from hatgame_server.table.runner import Runner
 
-T = TypeVar("T")
 
-
-async def obey(order: orders.Order, room: Room) -> None:
+async def obey(order: orders.Order, room: Room, host: Peer) -> None:
     """Carry out an order. Whatever has to be waited for comes first, and then it is done whole."""
-    _require_open(room)
+    room.require_open()
     match order:
+        case orders.Arrange(preview=True):
+            room.tell(host, await preview(order, room))
+            return
         case orders.Arrange():
-            await _arrange(order, room)
+            await arrange(order, room)
         case orders.Deal():
             _deal(order, room)
         case orders.Adjust():
@@ -32,6 +28,11 @@ async def obey(order: orders.Order, room: Room) -> None:
             await _fill(order.strategy, room)
         case orders.HandOver():
             await _hand_over(_guest(room, order.guest), order.strategy, room)
+        case orders.GiveSeat():
+            _give_seat(_guest(room, order.guest), _guest(room, order.instead_of), room)
+        case orders.MoveOn():
+            runner = _runner(room, order.table)
+            runner.apply(runner.table.hurry(runner.now()))
         case orders.Remove():
             await _remove(_guest(room, order.guest), room)
         case orders.Close():
@@ -48,96 +49,8 @@ def start(room: Room) -> None:
         runner.apply(runner.table.start(runner.now()))
 
 
-async def _arrange(order: orders.Arrange, room: Room) -> None:
-    changes = order.model_dump(include={"game", "seconds", "rounds"}, exclude_none=True)
-    request = room.plan.request.model_copy(update={**changes, "hats": None, "wait": True})
-    base = await asyncio.to_thread(plan_table, request, room.plan.settings.trust)
-
-    guests = {guest.id: guest for guest in room.guests if not guest.strategy}
-    if not guests:
-        raise RefusalError(Code.NOT_NOW, "nobody has joined yet")
-    named = [guest for guest in order.order if guest is not None]
-    if len(set(named)) < len(named):
-        raise RefusalError(Code.BAD_MESSAGE, "order: it names a guest twice")
-    wanted = [None if guest is None else guests.get(guest) for guest in order.order]
-    line = line_up(list(guests.values()), wanted)
-    if len(line) < 2 and not order.fill:
-        raise RefusalError(Code.NOT_NOW, "one player is not a table; wait, or fill it with bots")
-    size, first = order.size or base.game.players, len(room.tables_so_far)
-    groups = spread(line, size, fill=order.fill)
-    if sum(map(len, groups)) > MAX_GUESTS:
-        raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
-    try:
-        plans = await asyncio.to_thread(_plan_each, base, groups, first)
-    except GameError:
-        if order.fill or len(line) < size:
-            raise
-        # The rules allow no smaller table, so those left over wait.
-        groups = spread(line[: len(line) - len(line) % size], size, fill=False)
-        plans = await asyncio.to_thread(_plan_each, base, groups, first)
-    with_bots = {plan.game for plan, group in zip(plans, groups, strict=True) if None in group}
-    offers = {game: await room.services.house.choose(game, order.strategy) for game in with_bots}
-
-    _require_open(room)
-    if any(guest not in room.guests for guest in guests.values()):
-        raise RefusalError(Code.NOT_NOW, "someone has just left; try again")
-    for guest in room.guests:
-        require_features(base.game, guest.features, guest.name or f"guest {guest.id}")
-    tables = []
-    for plan, group in zip(plans, groups, strict=True):
-        for guest in filter(None, group):
-            if (guest.runner.table.game if guest.runner else room.plan.game) != plan.game:
-                guest.plan = ""  # it was for other rules
-        tables.append((plan, [each or room.admit_bot(offers[plan.game]) for each in group]))
-    room.plan = base
-    room.reseat(tables)
-
-
-def line_up(guests: Sequence[T], order: Sequence[T | None]) -> list[T | None]:
-    """Put guests in this order. Those that it leaves out take the gaps, and then go last."""
-    named = set(order)
-    others = (guest for guest in guests if guest not in named)
-    return [*(next(others, None) if guest is None else guest for guest in order), *others]
-
-
-def spread(line: Sequence[T | None], size: int, *, fill: bool) -> list[list[T | None]]:
-    """Cut a line into as few tables as `size` allows, as evenly as may be.
-
-    With `fill`, gaps make each table up to `size`. Without, nobody is left to sit alone.
-    """
-    tables = -(-sum(guest is not None or not fill for guest in line) // size)
-    line = list(line)
-    while len(line) > tables * size:  # no table is set for gaps alone
-        del line[len(line) - 1 - line[::-1].index(None)]
-    if not fill:
-        tables = max(1, min(tables, len(line) // 2))
-    each, over = divmod(len(line), max(tables, 1))
-    guests = iter(line)
-    groups = [list(islice(guests, each + (table < over))) for table in range(tables)]
-    return [group + [None] * (size - len(group)) * fill for group in groups]
-
-
-def _plan_each(base: Plan, groups: Sequence[Sized], first: int) -> list[Plan]:
-    return [_plan_one(base, len(group), number) for number, group in enumerate(groups, first)]
-
-
-def _plan_one(base: Plan, players: int, number: int) -> Plan:
-    # With one seed for all, each table's results would give away another's deals.
-    seed = None if base.request.seed is None else f"{base.request.seed}/{number}"
-    try:
-        return resized(base, players, seed=seed)
-    except GameError as error:
-        cause = f" ({str(error).partition('): ')[2]})" if base.game.features else ""
-        raise GameError(
-            f"{base.game.name} is for {base.game.players} players, and its rules do not stretch to "
-            f"{players}{cause}; keep its size and fill the seats with bots"
-        ) from None
-
-
 def _deal(order: orders.Deal, room: Room) -> None:
-    if order.table is not None and order.table >= len(room.runners):
-        raise RefusalError(Code.NO_TABLE, f"this room has no table {brief(order.table)}")
-    chosen = room.runners if order.table is None else [room.runners[order.table]]
+    chosen = room.runners if order.table is None else [_runner(room, order.table)]
     ready = [runner for runner in chosen if runner.table.state == "ready"]
     if room.paused or not ready:
         why = {
@@ -169,7 +82,7 @@ async def _fill(strategy: str | None, room: Room) -> None:
     if not filling:
         raise RefusalError(Code.NOT_NOW, f"{counted(len(room.runners), 'table')}, no free seat")
     offers = [await room.services.house.choose(runner.table.game, strategy) for runner in filling]
-    _require_open(room)
+    room.require_open()
     for runner, offer in zip(filling, offers, strict=True):
         for seat in runner.table.seating.free_seats:
             bot = room.admit_bot(offer)
@@ -182,13 +95,37 @@ async def _hand_over(guest: Guest, strategy: str | None, room: Room) -> None:
     if runner is None or runner.table.end or guest.stand_in or guest.strategy:
         raise RefusalError(Code.NOT_NOW, "that guest has no seat to hand over")
     offer = await room.services.house.choose(runner.table.game, strategy)
-    _require_open(room)
+    room.require_open()
     if guest.runner is not runner or guest.stand_in:
         raise RefusalError(Code.NOT_NOW, "that guest has just left its seat")
     guest.stand_in = room.admit_bot(offer)
     guest.stand_in.sit(runner, guest.seat)
     room.greet(guest.stand_in)
     room.greet(guest)
+
+
+def _give_seat(newcomer: Guest, holder: Guest, room: Room) -> None:
+    """It is safe in mid-round, since a guest with no seat has seen this round from none."""
+    runner, seat = holder.runner, holder.seat
+    if newcomer.runner or newcomer is holder:
+        raise RefusalError(Code.NOT_NOW, f"{newcomer.name or 'that guest'} has a place already")
+    if runner and runner.table.end:
+        raise RefusalError(Code.NOT_NOW, "that table has ended; seat everyone again")
+    for guest in room.guests:  # a seat may have both its owner and a stand-in
+        if guest is holder or (runner and (guest.runner, guest.seat) == (runner, seat)):
+            room.guests.dismiss(guest, "the host has given your place to another device")
+    newcomer.claims = None
+    if runner:
+        newcomer.sit(runner, seat)
+    room.greet(newcomer)
+
+
+async def let_go(peer: Peer, room: Room) -> None:
+    """Put a bot in the seat of a person who wants to leave a table that has started."""
+    if (guest := room.guests.at(peer)).round_in_play:  # leaving then would be a signal
+        raise RefusalError(Code.NOT_NOW, "you can leave once the hats are off")
+    await _hand_over(guest, None, room)
+    room.leave(peer)
 
 
 async def _remove(guest: Guest, room: Room) -> None:
@@ -214,6 +151,7 @@ def _guest(room: Room, guest_id: int) -> Guest:
     raise RefusalError(Code.NO_SEAT, f"this room has no guest {guest_id}")
 
 
-def _require_open(room: Room) -> None:
-    if room.closed:
-        raise RefusalError(Code.NO_TABLE, "this room has closed")
+def _runner(room: Room, place: int) -> Runner:
+    if place >= len(room.runners):
+        raise RefusalError(Code.NO_TABLE, f"this room has no table {brief(place)}")
+    return room.runners[place]

@@ -8,7 +8,8 @@ from contextlib import suppress
 from hatgame.errors import GameError
 from hatgame.rules import Game
 from hatgame.text import brief
-from hatgame_protocol import MAX_ROUNDS, VERSION, requests
+from hatgame.words import size_in_words
+from hatgame_protocol import MAX_ROUNDS, VERSION, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.log.records import RoomState
 from hatgame_server.rooms.guests import Guest
@@ -44,15 +45,8 @@ async def plan_practice(
     size = request.model_dump(include={"players", "colours"}, exclude_none=True)
     plan = await asyncio.to_thread(plan_table, table, overrides=size)
     game = plan.game
-    if not keyed and (
-        game.players > MAX_PLAYERS
-        or game.colours > MAX_COLOURS
-        or game.players * game.askings > MAX_CALLS
-    ):
-        raise GameError(
-            f"practice is for at most {MAX_PLAYERS} players, {MAX_COLOURS} colours and "
-            f"{MAX_CALLS} calls a round; choose a smaller size"
-        )
+    if not keyed:
+        _require_small(game)
     if request.seat is not None and not 0 <= request.seat < game.players:
         problem = f"there is no seat {brief(request.seat)}; seats go from 0 to {game.players - 1}"
         raise RefusalError(Code.NO_SEAT, problem)
@@ -62,11 +56,32 @@ async def plan_practice(
             f"{game.name} is for {game.players} players, and its rules stretch to no other size; "
             "practise it without varying"
         )
-    return plan, await house.choose(game, request.strategy)
+    offer = await house.choose(game, request.strategy, lesson=True)
+    if request.person and not (offer.clever or request.strategy):
+        raise GameError(
+            f"the coach has no plan to teach for {size_in_words(game)}: it knows none that beats "
+            "guessing and that a person could follow. Try another size"
+        )
+    return plan, offer
+
+
+def _require_small(game: Game) -> None:
+    for count, most, what in (
+        (game.players, MAX_PLAYERS, "players"),
+        (game.colours, MAX_COLOURS, "colours"),
+        (game.players * game.askings, MAX_CALLS, "calls in a round"),
+    ):
+        if count > most:
+            size = f"with {game.players:,} players, this game has {count:,}"
+            raise GameError(
+                f"practice is for at most {most} {what}" + f", and {size}" * (what != "players")
+            )
 
 
 class Practice(Room):
     ABANDONED_SECONDS = 15 * 60
+    _offer: Offer | None = None
+    """A restart forgets it."""
 
     @property
     def hosted(self) -> bool:
@@ -78,6 +93,8 @@ class Practice(Room):
         self.call_the_coach(person, request, offer.strategy)
         self.guests.connect(person, peer, implied_join(token, request.features, live=True))
         self._begin(self.plan, offer)
+        if not request.person:
+            self._deal()
 
     def call_the_coach(self, person: Guest, request: requests.Practise, plan: str | None) -> None:
         self._person, self._request = person, request
@@ -86,13 +103,27 @@ class Practice(Room):
         self._coach.on_restart = lambda: self.greet(person)
 
     async def next_round(self) -> None:
-        variation = await self._variation() if self._ready() and self._request.vary else None
+        request, table = self._request, None
+        if self._ready() and (self.table.started or not request.person):
+            if request.vary:
+                table = await self._variation()
+            elif request.person and request.seat is None:
+                table = await self._another_seat()
         if not self._ready():
             raise RefusalError(Code.NOT_NOW, "there is no next round to deal just now")
-        if variation:
-            self._begin(*variation)
-        else:
+        if table:
+            self._begin(*table)
+        if not (table and request.vary and request.person):  # who has new rules to read
             self._deal()
+
+    def greet(self, guest: Guest) -> None:
+        super().greet(guest)
+        if (offer := self._offer) and guest.peer and not guest.strategy:
+            lesson = notices.Lesson(strategy=offer.strategy, note=offer.note, equals=offer.equals)
+            self.tell(guest.peer, lesson)
+
+    def needs_a_stand_in(self, peer: Peer) -> bool:
+        return False
 
     def hint(self) -> None:
         self._coach.send("hint", b'{"type":"hint"}')
@@ -113,14 +144,17 @@ class Practice(Room):
         return super()._state()._replace(practice=practice, tables_so_far=[])
 
     def _begin(self, plan: Plan, offer: Offer) -> None:
-        """Seat everyone at a new table, and deal."""
+        """Seat everyone at a new table."""
         players, seat = plan.game.players, self._request.seat
-        seat = random.randrange(players) if seat is None else min(seat, players - 1)
-        seats = [self.admit_bot(offer, named=False) for _ in range(players - 1)]
+        others = [each for each in range(players) if not self.runners or each != self._person.seat]
+        seat = random.choice(others) if seat is None else min(seat, players - 1)
+        bots = [guest for guest in self.guests if guest.strategy and offer == self._offer]
+        seats = bots[: players - 1]
+        seats += [self.admit_bot(offer, named=False) for _ in range(players - 1 - len(seats))]
+        self._offer = offer
         seats.insert(seat, self._person)
         self.services.house.cast(self._coach, offer.strategy)
         self.reseat([(plan, seats)])
-        self._deal()
 
     def _pass_on(self, kind: str, message: bytes) -> None:
         if peer := self._person.peer:
@@ -133,6 +167,13 @@ class Practice(Room):
         [runner] = self.runners
         runner.apply(runner.table.next_round(None, runner.now()))
 
+    async def _another_seat(self) -> tuple[Plan, Offer]:
+        """The same game needs a new plan all the same, or its deals would come round again."""
+        plan = await asyncio.to_thread(plan_table, self.plan.request)
+        return plan, await self.services.house.choose(
+            plan.game, self._request.strategy, lesson=True
+        )
+
     async def _variation(self) -> tuple[Plan, Offer] | None:
         """Find another size at which there is still a clever plan to follow."""
         base, now = self.plan, self.table.game
@@ -140,8 +181,10 @@ class Practice(Room):
             with suppress(GameError, RefusalError):
                 plan = await asyncio.to_thread(resized, base, *size)
                 offer = await self.services.house.choose(plan.game, self._request.strategy)
-                if offer.clever:
-                    return plan, offer
+                if offer.clever:  # the solver is not asked, since a round must follow at once
+                    return plan, await self.services.house.choose(
+                        plan.game, offer.strategy, lesson=True
+                    )
         return None
 
 

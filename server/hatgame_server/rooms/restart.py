@@ -27,7 +27,7 @@ async def bring_back(db: Path, room_id: str, services: Services) -> Room:
     room = kind(room_id, state.code, state.host_token_hash, plan, services)
     room.store.parts, room.tables_so_far = parts, state.tables_so_far.copy()
     room.locked, room.paused, room.spoilers = state.locked, state.paused, state.spoilers
-    room.closed = state.closed
+    room.closed, room.seatings = state.closed, state.seatings
     if isinstance(counter := parts.get((records.NextGuest, "")), records.NextGuest):
         room.guests.next_id = counter.id
 
@@ -76,6 +76,7 @@ def _seat(room: Room, states: dict[str, records.GuestState]) -> None:
     for token_hash, state in sorted(states.items(), key=lambda pair: pair[1].id):
         guest = guests[token_hash] = Guest(state.id, state.name, token_hash, state.plan)
         guest.strategy, guest.features, guest.seat = state.strategy, state.features, state.seat
+        guest.claims = state.claims
         if state.place is not None:
             guest.runner = runner = room.runners[state.place]
             if not state.stand_in:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 
 import structlog
 
+from hatgame.briefing import briefing
 from hatgame.dealing import Dealing
 from hatgame.rules import Game
 from hatgame.scene import scene
@@ -72,6 +73,7 @@ class Room:
         self.spoilers = plan.settings.spoilers
         self.runners: list[Runner] = []
         self.tables_so_far: list[str] = []
+        self.seatings = 0
         self.outbox = Outbox()
         self.board = Scoreboard(self.outbox, self._describe)
         self.store = RoomStore(
@@ -102,8 +104,14 @@ class Room:
         if self.locked:
             raise RefusalError(Code.LOCKED, "the host has locked this room")
         require_features(self.plan.game, join.features)
-        place = self._free_place(join.seat)
+        namesake = self.guests.named(join.name) if join.person else None
+        if namesake and not join.returning:
+            raise _name_taken(namesake)
+        place = None if namesake else self._free_place(join.seat)
+        if not place and len(self.guests.by_token_hash) >= MAX_GUESTS:
+            raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
         guest, token = self.guests.admit(join.name, join.plan)
+        guest.claims = namesake.id if namesake else None
         self.guests.connect(guest, peer, join.model_copy(update={"token": token}))
         if place:
             guest.sit(*place)
@@ -135,12 +143,36 @@ class Room:
             self.store.keep(records.Chat(lines), runner.table.id)
         runner.apply(effects)
 
+    def rename(self, peer: Peer, name: str) -> None:
+        guest, name = self.guests.at(peer), name.strip()
+        if not name:
+            raise RefusalError(Code.BAD_MESSAGE, "a name needs more than spaces")
+        if guest.round_in_play or self.closed:  # a name could spell out a hat
+            raise RefusalError(Code.NOT_NOW, "a name can change only between rounds")
+        if (namesake := self.guests.named(name)) and namesake is not guest:
+            raise _name_taken(namesake)
+        guest.name, guest.claims = name, None
+        if (runner := guest.runner) and not guest.stand_in and not runner.table.end:
+            runner.apply(runner.table.rename(guest.seat, name, guest.token_hash))
+        self.greet(guest)
+        self.board.changed()
+
+    def needs_a_stand_in(self, peer: Peer) -> bool:
+        """Whether this is a person who cannot go without leaving a table short."""
+        guest = self.guests.at(peer)
+        table = guest.runner.table if guest.runner and not guest.stand_in else None
+        return bool(guest.join and guest.join.person and table and table.started and not table.end)
+
     def leave(self, peer: Peer) -> None:
         guest = self.guests.at(peer)
         guest.stand_up()
         self.forget(peer)
         self.guests.dismiss(guest)
         self.tell(peer, notices.Left())
+
+    def require_open(self) -> None:
+        if self.closed:
+            raise RefusalError(Code.NO_TABLE, "this room has closed")
 
     def tell(self, peer: Peer, notice: notices.Notice) -> None:
         self.outbox.tell(peer, notice)
@@ -197,12 +229,16 @@ class Room:
         if (runner := guest.runner) and not guest.stand_in:
             runner.apply(runner.table.greet(guest.seat, join.token, join, runner.now()))
         else:
+            played = self.table.game if self.runners else self.plan.game
             waiting = notices.Waiting(
                 code=self.code,
                 token=join.token,
                 game=self.plan.game,
-                rules=scene(self.plan.game)["rules"],
+                rules=scene(played)["rules"],
+                briefing=self._briefing(played),
+                name=guest.name,
                 handed_over=guest.stand_in is not None,
+                returning=guest.claims is not None,
             )
             self.tell(guest.peer, waiting)
 
@@ -227,15 +263,17 @@ class Room:
             runner = (filling or self.runners)[0]
             table = runner.table
             return runner, choose_seat(table.game.players, table.seating.occupants, seat)
-        if len(self.guests.by_token_hash) >= MAX_GUESTS:
-            raise RefusalError(Code.TABLE_FULL, f"a room holds at most {MAX_GUESTS:,} guests")
         return None
 
     # Tables
 
     def open_table(self, plan: Plan) -> None:
-        settings = replace(plan.settings, spoilers=self.spoilers)
-        table = Table(secrets.token_hex(16), self.code, len(self.runners), plan.game, settings)
+        place = len(self.runners)
+        self.seatings += not place
+        settings = replace(
+            plan.settings, spoilers=self.spoilers, seating=self.seatings, place=place
+        )
+        table = Table(secrets.token_hex(16), self.code, place, plan.game, settings)
         table.clock.paused = self.paused
         self.tables_so_far.append(table.id)
         secret, chosen = plan.secret, plan.chosen_hats
@@ -284,7 +322,12 @@ class Room:
         if over and not self.plan.request.gather:
             self.close("the table has ended")
 
+    def _briefing(self, game: Game) -> notices.Briefing:
+        return notices.Briefing(**briefing(game, self.plan.settings.silence))
+
     def _describe(self) -> notices.Board:
+        games = {runner.table.game for runner in self.runners} or {self.plan.game}
+        first, *others = map(self._briefing, games)
         guests = sorted(
             map(guest_row, self.guests),
             key=lambda guest: (guest.table is None, guest.table or 0, guest.seat or 0),
@@ -293,13 +336,14 @@ class Room:
             code=self.code,
             game=self.plan.game,
             rules=scene(self.plan.game)["rules"],
+            briefing=first if all(first == other for other in others) else None,
             seconds=self.plan.settings.seconds,
             manual=self.plan.settings.manual,
             paused=self.paused,
             locked=self.locked,
             spoilers=self.spoilers,
             closed=self.closed,
-            tables=[table_row(runner.table) for runner in self.runners],
+            tables=[table_row(runner.table, runner.now()) for runner in self.runners],
             waiting=[guest.name for guest in guests if guest.table is None],
             guests=guests,
         )
@@ -367,4 +411,9 @@ class Room:
             paused=self.paused,
             spoilers=self.spoilers,
             closed=self.closed,
+            seatings=self.seatings,
         )
+
+
+def _name_taken(namesake: Guest) -> RefusalError:
+    return RefusalError(Code.NAME_TAKEN, f"someone here is already called {namesake.name}")

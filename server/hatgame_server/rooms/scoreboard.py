@@ -54,10 +54,11 @@ def guest_row(guest: Guest) -> notices.BoardGuest:
         bot=guest.strategy is not None,
         handed_over=guest.stand_in is not None,
         present=guest.seems_present or guest.strategy is not None,
+        claims=guest.claims,
     )
 
 
-def table_row(table: Table) -> notices.BoardTable:
+def table_row(table: Table, now: float) -> notices.BoardTable:
     return notices.BoardTable(
         table=table.id,
         names=table.seating.names,
@@ -65,4 +66,6 @@ def table_row(table: Table) -> notices.BoardTable:
         score=table.score,
         state=table.state,
         last=table.last,
+        void=table.void,
+        step=table.step(now),
     )

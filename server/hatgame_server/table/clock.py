@@ -1,10 +1,12 @@
 """A table's one countdown, which the host can stop, and what it waits for between rounds."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from hatgame_server.log.records import Settings
 
 RETURN_SECONDS = 30
+PLANNING_SECONDS = 120
+REVEAL_SECONDS = 15
 
 
 class Clock:
@@ -34,27 +36,43 @@ class Clock:
 
 
 class Gate:
-    """It holds the next deal for the host, for a rest, or for the seats after a restart."""
+    """It holds the next deal for the host, for a rest, for people, or for seats after a restart."""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._manual, self._rest = settings.manual, settings.rest
         self._clock = clock
         self._for_host = settings.wait or settings.manual
-        self._resting = False
+        self.resting = False
+        self.unready: set[int] = set()
+        """The people for whom it is resting."""
         self._awaited: set[int] = set()
 
     @property
     def is_open(self) -> bool:
-        return not (self._for_host or self._resting or self._clock.paused)
+        return not (self._for_host or self.resting or self._clock.paused)
 
     def open(self, now: float) -> None:
-        self._for_host = self._resting = False
+        self._for_host = self.resting = False
         self._awaited.clear()
+        self.unready.clear()
         self._clock.set(None, now)
 
-    def after_a_round(self, now: float) -> None:
-        self._close(resting=self._rest > 0)
-        self._clock.set(self._rest if self._resting else None, now)
+    def when_full(self, people: Collection[int], now: float) -> None:
+        if not self._for_host:
+            self.resting, self.unready = bool(people), set(people)
+            self._clock.set(PLANNING_SECONDS if people else None, now)
+
+    def after_a_round(self, people: Collection[int], now: float) -> None:
+        """People are given time to see the reveal, unless the host has set the pace."""
+        self._close(resting=self._rest > 0 or bool(people))
+        self.unready = set(people) if self.resting and not self._rest else set()
+        self._clock.set(self._rest or REVEAL_SECONDS if self.resting else None, now)
+
+    def note_ready(self, seat: int, now: float) -> None:
+        if seat in self.unready:
+            self.unready.remove(seat)
+            if not self.unready:
+                self.open(now)
 
     def after_a_restart(self, seats: Iterable[int]) -> None:
         """No clock runs until one of these is back: a class may have gone home for the night."""
@@ -62,7 +80,7 @@ class Gate:
         self._close(resting=bool(self._awaited))
 
     def note_return(self, seat: int, now: float) -> None:
-        if self._resting and seat in self._awaited:
+        if self.resting and seat in self._awaited:
             self._awaited.remove(seat)
             if not self._awaited:
                 self.open(now)
@@ -70,8 +88,8 @@ class Gate:
                 self._clock.set(RETURN_SECONDS, now)
 
     def tick(self, now: float) -> None:
-        if self._resting and self._clock.due(now):
+        if self.resting and self._clock.due(now):
             self.open(now)
 
     def _close(self, *, resting: bool) -> None:
-        self._for_host, self._resting = self._manual, resting and not self._manual
+        self._for_host, self.resting = self._manual, resting and not self._manual

@@ -26,7 +26,7 @@ class Runner:
         outbox: Outbox,
         on_news: Callable[[Table], None],
     ) -> None:
-        """`on_news` hears of each deal and each record: things that everyone may know of."""
+        """`on_news` hears of each deal, step and record: things that everyone may know of."""
         self.table = table
         self.ears: dict[int, list[Peer]] = {}
         """Where each seat's messages go."""
@@ -43,6 +43,7 @@ class Runner:
         self._timer: asyncio.TimerHandle | None = None
         self._timer_deadline = 0.0
         self._dealing = False
+        self._step_began = 0.0
 
     def watch(self, peer: Peer) -> None:
         self.watchers.add(peer)
@@ -80,9 +81,10 @@ class Runner:
         to_deal = table.wanted is not None and not self._dealing
         self._dealing |= to_deal
         outbox.send(deliveries, self._deal if to_deal else None)
-        if records:
-            if isinstance(records[-1], Ended):
-                outbox.send(then=self._log_the_end)
+        if records and isinstance(records[-1], Ended):
+            outbox.send(then=self._log_the_end)
+        if records or self._step_began != table.step_began:
+            self._step_began = table.step_began
             self._on_news(table)
 
     def _count(self, played: Played, moves: list[float], finished: float) -> None:

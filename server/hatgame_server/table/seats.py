@@ -47,12 +47,16 @@ class Occupant:
     name: str
     plan: str = ""
     batch: int = 1
+    person: bool = False
+    bot: bool = False
+    """A client that does not say which it is may be neither."""
 
 
 class Seating:
     def __init__(self, players: int) -> None:
         self.occupants: dict[int, Occupant] = {}
         self.live: set[int] = set()
+        self.people: set[int] = set()
         self._players = players
 
     @property
@@ -80,18 +84,16 @@ class Seating:
 
     def take(self, seat: int, occupant: Occupant) -> None:
         self.occupants[seat] = occupant
-        self.live.discard(seat)
+        self.note_options(seat, live=False, batch=occupant.batch, person=occupant.person)
 
     def free(self, seat: int) -> None:
+        self.note_options(seat, live=False, batch=1, person=False)
         del self.occupants[seat]
-        self.live.discard(seat)
 
-    def note_options(self, seat: int, *, live: bool, batch: int) -> None:
+    def note_options(self, seat: int, *, live: bool, batch: int, person: bool) -> None:
         self.occupants[seat].batch = batch
-        if live:
-            self.live.add(seat)
-        else:
-            self.live.discard(seat)
+        for seats, among in (self.live, live), (self.people, person):
+            (seats.add if among else seats.discard)(seat)
 
 
 class Turns:
@@ -102,7 +104,7 @@ class Turns:
         self.owing: set[int] = set()
         self._askings = game.askings
         self._answered = [0] * game.players
-        self._this_round: dict[int, tuple[requests.Answer, int]] = {}
+        self._this_round: dict[int, tuple[requests.Answer, int] | notices.Missed] = {}
 
     def begin_round(self) -> None:
         self._this_round.clear()
@@ -126,17 +128,22 @@ class Turns:
         self._answered[seat] = answer.id
         self._this_round[seat] = answer, asking
 
-    def receipt(self, seat: int) -> notices.Receipt | None:
-        """Repeat a seat's latest answer in this round."""
-        if seat not in self._this_round:
-            return None
-        answer, asking = self._this_round[seat]
+    def miss(self, seat: int, asking: int, forfeit: bool) -> notices.Missed:
+        self.owing.remove(seat)
+        missed = notices.Missed(id=self.latest[seat], asking=asking, forfeit=forfeit)
+        self._this_round[seat] = missed
+        return missed
+
+    def receipt(self, seat: int) -> notices.Receipt | notices.Missed | None:
+        """Repeat what came of a seat's latest turn in this round."""
+        if not isinstance(latest := self._this_round.get(seat), tuple):
+            return latest
+        answer, asking = latest
         call = answer.call if isinstance(answer, requests.Call) else None
         forfeit = isinstance(answer, requests.Forfeit)
         return notices.Receipt(id=answer.id, asking=asking, call=call, forfeit=forfeit)
 
     def has_had_its_say(self, seat: int) -> bool:
         last = self.receipt(seat)
-        return bool(
-            last and (last.call is not None or last.forfeit or last.asking == self._askings)
-        )
+        guessed = isinstance(last, notices.Receipt) and last.call is not None
+        return bool(last and (guessed or last.forfeit or last.asking == self._askings))

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Literal
 
+from hatgame.briefing import briefing
 from hatgame.dealing import Deals
 from hatgame.errors import FormulaError
 from hatgame.rules import Game
@@ -70,7 +71,10 @@ class Table:
         self.started = False
         self.last: notices.Result | None = None
         """The latest result, until the hats go on again."""
+        self.void: notices.Void | None = None
+        """The same, for a round that a formula spoiled."""
         self.end: notices.End | None = None
+        self.restarts = 0
         self.chat: deque[notices.Said] = deque(maxlen=_CHAT_KEPT)
         self.wanted: range | None = None
         """The deal numbers to pass to `deal`, when the table is between rounds."""
@@ -110,7 +114,7 @@ class Table:
         for event in events:
             match event:
                 case records.Seated():
-                    self.seating.take(event.seat, Occupant(event.name))
+                    self.seating.take(event.seat, Occupant(event.name, bot=bool(event.bot)))
                 case records.Unseated():
                     self.seating.free(event.seat)
                 case records.Released():
@@ -119,32 +123,50 @@ class Table:
                     self._next_deal = self._reserved = event.deals
                     self._turns, self.started = Turns(self.game, event.turns), True
                 case records.Voided() | records.Failed():
+                    self.restarts += isinstance(event, records.Voided)
                     next_deal = max(next_deal, event.next_deal)
                 case records.Ended():
                     self._close(event)
                     return Effects()
+        self.restarts += 1
         if self.started:
             self._gate.after_a_restart(awaited)
         out = Effects([records.Voided(next_deal, self._next_deal)])
-        self._proceed(out)
+        self._proceed(now, out)
         return out
 
     # Coming and going
 
-    def sit(self, seat: int, occupant: Occupant, token_hash: str) -> Effects:
+    def sit(self, seat: int, occupant: Occupant, token_hash: str, now: float) -> Effects:
         """Give a seat to someone who has seen this round from no other."""
         self.seating.take(seat, occupant)
+        out = self.rename(seat, occupant.name, token_hash)
+        if self.started:
+            self._gate.note_ready(seat, now)
+        elif self.seating.full:
+            self._gate.when_full(self.seating.people, now)
+        self._proceed(now, out)
+        return out
+
+    def rename(self, seat: int, name: str, token_hash: str) -> Effects:
+        (occupant := self.seating.occupants[seat]).name = name
         late = self.hats_on and self._turns.has_had_its_say(seat)
-        out = Effects([records.Seated(seat, occupant.name, token_hash, late)])
+        out = Effects([records.Seated(seat, name, token_hash, late, occupant.bot)])
         self._announce_seats(out)
-        self._proceed(out)
+        return out
+
+    def ready(self, seat: int, now: float) -> Effects:
+        if seat not in self._gate.unready or self.state != "ready":
+            raise RefusalError(Code.NOT_NOW, "the table is not waiting for you")
+        self._gate.note_ready(seat, now)
+        self._proceed(now, out := Effects())
         return out
 
     def greet(self, seat: int, token: str, join: requests.Join, now: float) -> Effects:
         """Tell a seat's new connection where things stand."""
-        self.seating.note_options(seat, live=join.live, batch=join.batch)
+        self.seating.note_options(seat, live=join.live, batch=join.batch, person=join.person)
         out = Effects()
-        out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction()))
+        out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction(join.live)))
         if join.live:
             out.send(seat, self._seats())
             out.messages += [(seat, said) for said in self.chat]
@@ -155,7 +177,7 @@ class Table:
         if self.end:
             out.send(seat, self.end)
         self._gate.note_return(seat, now)
-        self._proceed(out)
+        self._proceed(now, out)
         return out
 
     def leave(self, seat: int) -> Effects:
@@ -168,7 +190,7 @@ class Table:
     def watch(self, now: float) -> Effects:
         self._watched = True
         out = Effects()
-        watching = notices.Watching(names=self.seating.names, **self._introduction())
+        watching = notices.Watching(names=self.seating.names, **self._introduction(live=True))
         out.send(Audience.SENDER, watching)
         self._catch_up(Audience.SENDER, now, out)
         if self.end:
@@ -188,7 +210,7 @@ class Table:
         self._refuse_if_started()
         self._gate.open(now)
         out = Effects([records.Released()])
-        self._proceed(out)
+        self._proceed(now, out)
         return out
 
     def next_round(self, chosen: Small | None, now: float) -> Effects:
@@ -199,7 +221,7 @@ class Table:
             self.settings = replace(self.settings, practice=True)
             out.records.append(records.Chosen())
         self._gate.open(now)
-        self._proceed(out)
+        self._proceed(now, out)
         return out
 
     def pause(self, paused: bool, now: float) -> Effects:
@@ -209,8 +231,16 @@ class Table:
         self.clock.pause(paused, now)
         out.messages += [(to, self._clock_notice(now)) for to in self._listeners()]
         self._move_on(now, out)
-        self._proceed(out)
+        self._proceed(now, out)
         return out
+
+    def hurry(self, now: float) -> Effects:
+        """End the open step as if its time were up."""
+        if not self.hats_on or self.clock.paused:
+            why = "the room is paused" if self.hats_on else "that table is waiting for no call"
+            raise RefusalError(Code.NOT_NOW, why)
+        self.clock.set(0, now)
+        return self.tick(now)
 
     def show_spoilers(self, shown: bool) -> Effects:
         self.settings = replace(self.settings, spoilers=shown)
@@ -233,7 +263,8 @@ class Table:
             deals, self._chosen = deals.but_with(self._chosen), None
         rounds = min(len(deals.coins), self.seating.batch)  # a seat may have resumed meanwhile
         kind = Single if rounds == 1 else Batch
-        self.wanted, self.last, self._slowest_step = None, None, 0.0
+        self.wanted = self.last = self.void = None
+        self._slowest_step = 0.0
         self._turns.begin_round()
         out = Effects()
         try:
@@ -264,7 +295,7 @@ class Table:
         out = Effects()
         self._gate.tick(now)
         self._move_on(now, out)
-        self._proceed(out)
+        self._proceed(now, out)
         return out
 
     def _move_on(self, now: float, out: Effects) -> None:
@@ -290,10 +321,12 @@ class Table:
             out.send(seat, play.turn(seat, self._turns.open(seat), seconds))
 
     def _close_step(self, play: Single | Batch, now: float, out: Effects) -> None:
-        if self.settings.silence == "pass" and self.game.may_pass:
-            for seat in self._turns.owing:
+        for seat in self._turns.owing.copy():
+            if passes := self.settings.silence == "pass" and self.game.may_pass:
                 play.seal_pass(seat)
-        self._turns.owing.clear()
+            missed = self._turns.miss(seat, play.engine.step.asking, forfeit=not passes)
+            if seat in self.seating.live:
+                out.send(seat, missed)
         self._slowest_step = max(self._slowest_step, now - self.step_began)
         if isinstance(play, Batch):
             play.advance()
@@ -327,8 +360,8 @@ class Table:
         if self.score.rounds == self.settings.rounds:
             self._announce_the_end(records.Ended("finished"), out)
             return
-        self._gate.after_a_round(now)
-        self._proceed(out)
+        self._gate.after_a_round(self.seating.people, now)
+        self._proceed(now, out)
 
     def _void(self, error: FormulaError, now: float, out: Effects) -> None:
         """Drop a round that the rules cannot settle. The reason shows its deal, which is spent."""
@@ -336,16 +369,18 @@ class Table:
         self._next_deal += 1
         self._void_in_a_row += 1
         out.records.append(records.Failed(self._next_deal, str(error)))
-        out.send(Audience.EVERYONE, notices.Void(round=self.score.rounds + 1, reason=str(error)))
+        self.void = notices.Void(round=self.score.rounds + 1, reason=str(error))
+        out.send(Audience.EVERYONE, self.void)
         if self._void_in_a_row == _MOST_VOID_IN_A_ROW:
             self._announce_the_end(records.Ended("stopped"), out)
             return
-        self._gate.after_a_round(now)
-        self._proceed(out)
+        self._gate.after_a_round(self.seating.people, now)
+        self._proceed(now, out)
 
-    def _proceed(self, out: Effects) -> None:
+    def _proceed(self, now: float, out: Effects) -> None:
         """Ask for the next deals, if nothing stands in the way."""
         if self.state != "ready" or not self._gate.is_open:
+            out.messages += [(to, rest) for rest in self._rest(now) for to in self._listeners()]
             return
         self.started = True
         settings = self.settings
@@ -375,7 +410,18 @@ class Table:
         out.records.append(ended)
         out.send(Audience.EVERYONE, self._close(ended))
 
-    def _introduction(self) -> dict[str, Any]:
+    def step(self, now: float) -> notices.Step | None:
+        play = self._play
+        return play.step(self.clock.seconds_left(now)) if isinstance(play, Single) else None
+
+    def _rest(self, now: float) -> list[notices.Resting]:
+        if self.state != "ready" or not (
+            self._gate.resting and (left := self.clock.seconds_left(now))
+        ):
+            return []
+        return [notices.Resting(seconds=left, unready=sorted(self._gate.unready))]
+
+    def _introduction(self, live: bool) -> dict[str, Any]:
         return {
             "table": self.id,
             "code": self.code,
@@ -385,6 +431,9 @@ class Table:
             "pace": self.settings.pace,
             "practice": self.settings.practice,
             "score": self.score,
+            "seconds": self.settings.pace or self.settings.seconds,
+            "restarts": self.restarts,
+            "briefing": briefing(self.game, self.settings.silence) if live else None,
             **scene(self.game),
         }
 
@@ -412,6 +461,7 @@ class Table:
             out.send(to, play.step(self.clock.seconds_left(now)))
             if isinstance(to, int) and (receipt := self._turns.receipt(to)):
                 out.send(to, receipt)
+        out.messages += [(to, news) for news in (self.void, *self._rest(now)) if news]
         if self.clock.paused:
             out.send(to, self._clock_notice(now))
 
