@@ -29,6 +29,8 @@ bench: .venv/dev.stamp
 
 lint: .venv/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/json2ts --additionalProperties=false protocol/schema.json node_modules/.cache/messages.d.ts
+	node_modules/.bin/tsc --checkJs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -58,7 +60,7 @@ lock:
 	$(PIP) -r requirements/dev.txt
 	@touch $@
 
-# The JavaScript linter, and axe-core for the browser tests.
+# The JavaScript linter and type checker, and axe-core for the browser tests.
 node_modules/stamp: package-lock.json
 	npm ci --silent --no-audit --no-fund
 	@touch $@

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--no-first-run"),
 ]
+WALLS = {"width": 1920, "height": 1080}, {"width": 1024, "height": 768}
 PHONE, DESKTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 720}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 10_000
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -49,10 +51,10 @@ class Person:
         return self
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.button(name).click()
 
     def reads(self, headline):
-        expect(self.page.get_by_role("heading", level=1)).to_contain_text(headline)
+        expect(self.page.locator("h1").last).to_contain_text(headline)
 
     def sees(self, text):
         expect(self.page.locator("main")).to_contain_text(text)
@@ -60,8 +62,21 @@ class Person:
     def latest(self, kind):
         return next(frame for frame in reversed(self.frames) if frame["type"] == kind)
 
-    def audit(self):
-        """Require that axe-core finds nothing serious, and that nothing spills off the side."""
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def in_sight(self, *selectors):
+        for selector in selectors:
+            for element in self.page.locator(selector).all() or [self.page.locator(selector)]:
+                expect(element).to_be_in_viewport(ratio=0.98)
+
+    def audit(self, name=None):
+        """Require that axe-core finds nothing serious, and that nothing spills off the side.
+
+        With HATGAME_SCREENSHOTS set to a folder, a screen that has a name is also saved there.
+        """
+        if name and (folder := os.environ.get("HATGAME_SCREENSHOTS")):
+            self.page.screenshot(path=f"{folder}/{name}.png", animations="disabled")
         if not AXE.exists():
             (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: npm ci")
         if not self.page.evaluate("'axe' in window"):
@@ -70,3 +85,32 @@ class Person:
         grave = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
         assert [(v["id"], v["nodes"][0]["html"]) for v in grave] == []
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+ASKED = "What is your hat?"
+MARKUP = "<img src=x onerror=alert(1)><b>"
+
+
+def answer(socket, call):
+    """Make a call at a bare socket's next turn."""
+    while (turn := json.loads(socket.recv(PATIENCE_MS / 1000)))["type"] != "turn":
+        pass
+    socket.send(json.dumps({"type": "call", "id": turn["id"], "call": call}))
+
+
+class Line:
+    """A page's websockets, which a test can cut without the page being told."""
+
+    def __init__(self, person):
+        self._sockets = []
+        person.page.route_web_socket(re.compile("/ws$"), self._relay)
+
+    def _relay(self, page_end):
+        server_end = page_end.connect_to_server()
+        self._sockets.append(state := {"cut": False})
+        page_end.on_message(lambda text: state["cut"] or server_end.send(text))
+        server_end.on_message(lambda text: state["cut"] or page_end.send(text))
+
+    def cut(self):
+        for state in self._sockets:
+            state["cut"] = True

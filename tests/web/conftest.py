@@ -11,6 +11,16 @@ from tests.support.programs import need
 from tests.support.wire import KEY, PATIENCE, fetch
 
 
+class Room:
+    def __init__(self, site, opened):
+        self.code, token = opened["code"], opened["host_token"]
+        self.link = f"room/{self.code}?token={token}"
+        self.socket, _ = site.ask("host", code=self.code, host_token=token)
+
+    def order(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+
 class Site:
     """`hatgame serve`, and those who visit it."""
 
@@ -37,6 +47,11 @@ class Site:
 
     def open(self, game, **fields):
         return self.ask("open", key=KEY, game=game, **{"seconds": 600, **fields})[1]
+
+    def room(self, game, names=(), **fields):
+        """Open a room that gathers, with pupils on bare sockets. Return it and those."""
+        room = Room(self, self.open(game, gather=True, manual=True, rounds=99, **fields))
+        return room, [self.ask("join", code=room.code, name=name)[0] for name in names]
 
     def bots(self, code, strategy, *seats):
         return self.command.start("bot", code, "-s", strategy, "--url", self.socket_url, *seats)

@@ -64,7 +64,7 @@ def test_from_the_roster_to_the_grades(visitor):
 
     onlooker = visitor().go("contest")
     onlooker.page.get_by_role("link", name="Watch mark").click()
-    onlooker.sees("as seat 0 knew it")
+    onlooker.sees("as mark 0 knew it")
 
     organiser.press(NAME)
     organiser.sees("Failed")

@@ -1,29 +1,28 @@
 """The page, at games with the newer rules."""
 
-import json
 import re
 
 from playwright.sync_api import expect
 
 from hatgame import Game
 from hatgame_cli.wiring import PAGE
+from tests.support.browser import answer
 from tests.support.faces import CHERYL, FRAGILE, NO_REPEATS, NOISY, NUMBERED, PAIRS, THOUSANDS
-from tests.support.wire import PATIENCE
 
 
 def beside(site, me, game, deal, seat=1):
     """Seat the page among bare sockets. Return the table, and a way for those to call in order."""
-    opened = site.open(game, manual=deal is None, rounds=1, hats=deal and [deal])
+    opened = site.open(game, manual=True, rounds=1, hats=deal and [deal])
     joining = {"code": opened["code"], "features": Game.known_features()}
     others = [site.ask("join", seat=s, **joining)[0] for s in range(game["players"]) if s != seat]
     me.join(opened["code"], "me")
+    if deal:
+        site.ask("start", code=opened["code"], host_token=opened["host_token"])
 
     def call(*guesses):
         for guess in guesses:
             others.append(socket := others.pop(0))
-            while (turn := json.loads(socket.recv(PATIENCE)))["type"] != "turn":
-                pass
-            socket.send(json.dumps({"type": "call", "id": turn["id"], "call": guess}))
+            answer(socket, guess)
 
     return opened, call
 
@@ -38,12 +37,12 @@ def test_a_host_chooses_an_unknown_and_a_seat_is_told_only_its_part(site):
     me, host = site.visitor(), site.visitor()
     opened, call = beside(site, me, CHERYL, None)
     host.go(f"room/{opened['code']}?token={opened['host_token']}").press("Choose the deal")
+    me.sees("Each is told <b>half</b>.")
     host.page.get_by_role("dialog").get_by_role("combobox").select_option("(7, 16)")
     host.press("Deal these")
     me.reads("What is d?")
     expect(me.page.locator(".secret")).to_have_text(re.compile("private: 16 the second part of d$"))
-    me.sees("Each is told <b>half</b>.")
-    me.audit()
+    me.audit("told")
     me.press("(5, 16)")
     call([7, 16])
     me.sees("d was (7, 16)")
@@ -73,18 +72,18 @@ def test_each_sort_of_guess(site):
     _, call = beside(site, me, NOISY, [0, 1, 1], seat=2)
     call(0, 1)
     me.press("blue")
-    me.sees("Seat 0 said red, but was heard as blue.")
+    me.sees("seat 0 said red, but the others heard blue.")
 
     _, call = beside(site, me, THOUSANDS, [1233])
     me.sees("(yes, 1233000000000001233)")
     me.page.get_by_label("Your guess").fill("123")
-    me.audit()
+    me.audit("search")
     me.press("1233")
     call(None)
-    me.reads("Won: 1 right, 0 wrong")
+    me.reads("Won: you were right")
 
     _, call = beside(site, me, FRAGILE, [0, 0])
     me.page.get_by_label("Your guess").fill("999")
     me.page.keyboard.press("Enter")
     call(999)
-    me.sees("was void, and does not count: right_when")
+    me.sees("was void, and is dealt again: right_when")

@@ -1,7 +1,12 @@
 // Shows the screen that the address names. Each screen is a module with one function, `show`.
 
-import { h, problem } from "./lib/dom.js";
+import { button, h, problem } from "./lib/dom.js";
+// A player's screens come at once, since a phone may lose the network at any moment.
+import "./screens/home.js";
+import "./screens/play.js";
+import "./screens/practise.js";
 
+/** @type {[RegExp, string][]} */
 const ROUTES = [
   [/^([a-z]{6})$/i, "play"],
   [/^practise\/([\w-]+)$/, "practise"],
@@ -28,13 +33,17 @@ async function route(event) {
   const [pattern, name] = ROUTES.find(([each]) => each.test(path));
   const root = h("div", { class: name });
   const main = document.getElementById("screen");
+  document.documentElement.dataset.screen = name;
   main.replaceChildren(root);
   try {
-    const screen = await import(`./screens/${name}.js`);
+    const screen = await import(`./screens/${name}.js`).catch(() => {
+      throw new Error("the server cannot be reached");
+    });
     const context = { root, signal, query: new URLSearchParams(query) };
     if (!signal.aborted) await screen.show(context, ...path.match(pattern).slice(1));
   } catch (error) {
-    root.replaceChildren(problem("That did not work", error.message));
+    const again = button("Try again", () => location.reload());
+    root.replaceChildren(problem("That did not work", error.message, again));
   }
   if (event && !signal.aborted && !main.contains(document.activeElement)) main.focus();
 }

@@ -3,6 +3,7 @@
 import { counted } from "./dom.js";
 
 const POLL_MS = 2000;
+/** @type {[string, number][]} */
 const UNITS = [
   ["day", 86400],
   ["hour", 3600],
@@ -45,6 +46,7 @@ export function plusOrMinus({ score, interval }) {
 }
 
 export function when(moment, more = {}) {
+  /** @type {Intl.DateTimeFormatOptions} */
   const parts = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
   return new Date(moment).toLocaleString([], { ...parts, ...more });
 }
@@ -54,7 +56,7 @@ export function calendarInWords({ phase, closes, frozen }) {
   const still = frozen ? ` The board has been frozen since ${when(frozen)}.` : "";
   if (phase === "closed") return `Submissions have closed, and the final is under way.${still}`;
   if (!closes) return `Submissions are open.${still}`;
-  const left = (new Date(closes) - Date.now()) / 1000;
+  const left = (Date.parse(closes) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, each]) => left >= 2 * each) ?? UNITS.at(-1);
   const wait = left < 60 ? "under a minute" : counted(Math.floor(left / size), unit);
   return `Submissions close on ${when(closes, { timeZoneName: "short" })}, in ${wait}.${still}`;

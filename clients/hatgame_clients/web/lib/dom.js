@@ -16,6 +16,11 @@ function nodes(children) {
   return [children].flat(Infinity).filter((child) => child || child === 0);
 }
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 export function h(tag, attributes, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
@@ -27,20 +32,23 @@ export function svg(tag, attributes, ...children) {
 /**
  * A part of a screen that is rebuilt only when its facts change, so that a finger on its way to
  * a button finds the same button. Focus returns to the element with the same `data-key`.
+ * @param {keyof HTMLElementTagNameMap} tag
  */
 export function slot(tag = "div", attributes = {}) {
   const element = h(tag, attributes);
   let shown;
-  element.show = (facts, build) => {
+  function show(facts, build = null) {
     const text = JSON.stringify(facts) ?? "";
     if (text === shown) return false;
     shown = text;
-    const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+    const key =
+      element.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
     element.replaceChildren(...nodes(facts ? build() : []));
-    if (key) element.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+    const successor = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
     return true;
-  };
-  return element;
+  }
+  return Object.assign(element, { show });
 }
 
 /** Return a function that asks for `draw` once per frame, however often it is called. */
@@ -84,7 +92,7 @@ export function number(value, min, max, placeholder) {
   return h("input", { type: "number", inputmode: "numeric", value, min, max, placeholder });
 }
 
-/** A form that shows whatever `submit` throws, and cannot be sent twice at once. */
+/** A form that shows whatever `submit` throws until it is edited, and cannot be sent twice at once. */
 export function form(attributes, submit, ...children) {
   const error = h("p", { class: "error", role: "alert" });
   let busy = false;
@@ -100,7 +108,31 @@ export function form(attributes, submit, ...children) {
     }
     busy = false;
   }
-  return h("form", { ...attributes, onsubmit }, children, error);
+  const element = h("form", { ...attributes, onsubmit }, children, error);
+  element.addEventListener("input", () => error.replaceChildren());
+  return element;
+}
+
+/** Lay something over a screen, until it is closed or the screen goes. */
+export function sheet(screen, heading, ...content) {
+  const close = button("Close", () => dialog.close(), { class: "small" });
+  const top = h("div", { class: "spread" }, h("h2", {}, heading), close);
+  const dialog = h(
+    "dialog",
+    { "aria-label": heading, onclose: () => dialog.remove() },
+    top,
+    content,
+  );
+  screen.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export function closeSheets() {
+  for (const dialog of document.querySelectorAll("dialog")) {
+    dialog.close();
+    dialog.remove();
+  }
 }
 
 export function problem(heading, message, ...actions) {
@@ -124,8 +156,16 @@ export function title(text) {
   document.title = text ? `${text} · hatgame` : "hatgame";
 }
 
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+  return capital(text) + (/[.?!…]$/.test(text) ? "" : ".");
+}
+
+export function listing(items) {
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join("");
 }
 
 export function counted(count, noun) {

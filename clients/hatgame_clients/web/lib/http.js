@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { parse } from "./json.js";
 
-export async function request(path, { secret, body } = {}) {
+export async function request(path, { secret = null, body = undefined } = {}) {
   // A header holds bytes, not text.
   const bytes = secret && String.fromCharCode(...new TextEncoder().encode(secret));
   const headers = secret ? { Authorization: `Bearer ${bytes}` } : {};

@@ -4,8 +4,9 @@ export function parse(text) {
   return JSON.parse(text, /\d{16}/.test(text) ? exactly : undefined);
 }
 
-function exactly(_, value, context) {
+function exactly(_, value, context = null) {
   const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+  // @ts-expect-error: it comes with `context`, and is newer than the checker
   return rounded && context ? JSON.rawJSON(context.source) : value;
 }
 

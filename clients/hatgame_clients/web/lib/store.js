@@ -20,3 +20,19 @@ export function remember(key, value) {
     spare.set(key, value);
   }
 }
+
+/** A browser holds one seat in a room. `practising` is the puzzle's name, if the room is for that. */
+export function keepSeat({ code, token }, practising = null) {
+  remember(`seat ${code}`, { token, practising });
+  if (!practising) remember("last seat", code);
+}
+
+/** The rooms that this browser can run, newest first. */
+export function hostedRooms() {
+  return (recall("rooms") ?? []).filter((code) => recall(`host ${code}`));
+}
+
+export function keepRoom(code, token) {
+  remember(`host ${code}`, token);
+  remember("rooms", [...new Set([code, ...hostedRooms()])].slice(0, 20));
+}

@@ -16,18 +16,21 @@ export const FEATURES = [
   "noise",
 ];
 
+/** @type {import("messages").Wording} */
 const CLASSIC = { questions: ["What is your hat?"], aim: "", told: [], guess: { means: "colour" } };
 
-/** Keep a game together with its wording, which the server leaves out for a classic game. */
-export function worded(game, wording = CLASSIC) {
-  return { ...game, wording };
+/** Keep a game together with its words. The server leaves out the `wording` of a classic game. */
+export function worded(game, { wording = CLASSIC, briefing, rules }) {
+  return { ...game, wording, briefing, rules };
 }
 
 export function gameName(game) {
   return game.title || game.name;
 }
 
-export function spell(game, value, { means, items = [{}] } = {}) {
+/** @param {import("messages").Spelling} spelling */
+export function spell(game, value, spelling = {}) {
+  const { means, items = [{}] } = spelling;
   if (Array.isArray(value)) {
     return `(${value.map((item, at) => spell(game, item, items[at % items.length])).join(", ")})`;
   }

@@ -1,6 +1,6 @@
 // The buttons with which a player calls.
 
-import { button, field, form, h, slot } from "../lib/dom.js";
+import { field, form, h, slot } from "../lib/dom.js";
 import { same } from "../lib/json.js";
 import { guessName, hatsOf, isColour, spell } from "../lib/wording.js";
 import { hat } from "./hat.js";
@@ -9,12 +9,8 @@ const MOST_BUTTONS = 30;
 const MOST_FOUND = 12;
 const MOST_HATS_ON_A_BUTTON = 3;
 
-/** The second half of a double tap must not land on whatever has just replaced its button. */
-export function once(action) {
-  return (event) => event.detail > 1 || action();
-}
-
-export function callButtons(game, seat, heard, call) {
+/** Return the buttons, with `pressKey` for the page's key presses. */
+export function callButtons(game, seat, heard, call, disabled) {
   const made = game.repeats === false ? heard.map(([, guess]) => guess) : [];
   const values = game.choices ?? hatsOf(game).slice(0, game.seat_colours[seat]);
   const guesses = values.map((value) => ({
@@ -22,24 +18,43 @@ export function callButtons(game, seat, heard, call) {
     name: guessName(game, value),
     taken: made.some((guess) => same(guess, value)),
   }));
-  const draw = (guess) => guessButton(game, guess, call);
-  const pass =
-    game.may_pass &&
-    button(
-      "Pass",
-      once(() => call(null)),
-      { class: "call pass" },
-    );
+  const draw = (guess, key) => guessButton(game, guess, key, call, disabled);
+  const passing = { type: "button", class: "call wordy", disabled, onclick: () => call(null) };
+  const pass = game.may_pass && h("button", passing, "Pass", keyHint("p"));
   if (guesses.length > MOST_BUTTONS) return search(game, guesses, draw, pass, call);
 
-  const byDigit = guesses.every(({ value }) => /^\d$/.test(JSON.stringify(value)));
-  function onkeydown({ key, repeat, ctrlKey, metaKey, altKey }) {
-    if (repeat || ctrlKey || metaKey || altKey) return;
-    const guess = byDigit && guesses.find(({ value, taken }) => !taken && String(value) === key);
-    if (guess) call(guess.value);
-    else if (key.toLowerCase() === "p" && game.may_pass) call(null);
-  }
-  return group(guesses.length > 4, { tabindex: -1, onkeydown }, guesses.map(draw), pass);
+  const initials = guesses.map(({ name }) => name[0].toLowerCase());
+  const distinct = new Set([...initials, game.may_pass && "p"]).size > initials.length;
+  const byLetter = distinct && !game.briefing.sums && initials.every((each) => /[a-z]/.test(each));
+  const buttons = guesses.map((guess, at) => draw(guess, byLetter && initials[at]));
+  /** @type {Map<string, HTMLButtonElement>} */
+  const keys = new Map(
+    /** @type {any} */ ([
+      ...guesses.map(({ value }, at) => [JSON.stringify(value), buttons[at]]),
+      ...(byLetter ? initials.map((initial, at) => [initial, buttons[at]]) : []),
+      ...(pass ? [["p", pass]] : []),
+    ]),
+  );
+  const element = group(guesses.length > 4, { tabindex: -1 }, buttons, pass);
+  return Object.assign(element, { pressKey: keyboard(keys) });
+}
+
+/** A number that may be the start of a longer one is only picked out, for Enter to press. */
+function keyboard(buttons) {
+  let typed = "";
+  const begun = (text) => [...buttons.keys()].filter((keys) => keys.startsWith(text));
+  return ({ key, repeat, ctrlKey, metaKey, altKey, target }) => {
+    const busy =
+      document.querySelector("dialog") || (target.matches?.("input") && target.offsetParent);
+    if (repeat || ctrlKey || metaKey || altKey || busy || !/^[\w-]$/.test(key)) return;
+    typed = (begun(typed + key).length ? typed + key : key).toLowerCase();
+    if (begun(typed).length > 1) buttons.get(typed)?.focus();
+    else buttons.get(typed)?.click();
+  };
+}
+
+function keyHint(key) {
+  return key && h("kbd", { "aria-hidden": "true" }, key);
 }
 
 function group(many, attributes, ...buttons) {
@@ -47,7 +62,7 @@ function group(many, attributes, ...buttons) {
   return h("div", { class: ["calls", many && "many"], ...labelled }, buttons);
 }
 
-function guessButton(game, { value, name, taken }, call) {
+function guessButton(game, { value, name, taken }, key, call, disabled) {
   const { guess } = game.wording;
   const parts = Array.isArray(value) ? value : [value];
   const spelling = (at) => guess.items?.[at % guess.items.length] ?? guess;
@@ -55,18 +70,15 @@ function guessButton(game, { value, name, taken }, call) {
     parts.length <= MOST_HATS_ON_A_BUTTON &&
     parts.length > 0 &&
     parts.every((part, at) => isColour(game, part, spelling(at)));
-  const onclick = once(() => call(value));
+  const hats = drawn && parts.map((part) => hat(game, part));
+  const kinds = ["call", !drawn && "wordy", taken && "taken"];
   return h(
     "button",
-    { type: "button", class: ["call", !drawn && "wordy"], disabled: taken, onclick },
-    drawn &&
-      h(
-        "span",
-        { class: "worn-together" },
-        parts.map((part) => hat(game, part)),
-      ),
+    { type: "button", class: kinds, disabled: taken || disabled, onclick: () => call(value) },
+    hats && h("span", { class: "worn-together" }, hats),
     h("bdi", {}, name),
     taken && h("small", {}, " taken"),
+    keyHint(key),
   );
 }
 
@@ -103,7 +115,11 @@ function search(game, guesses, draw, pass, call) {
     const rest = all.length - MOST_FOUND;
     const note = rest > 0 ? `And ${rest.toLocaleString("en")} more: type to find yours.` : "";
     found.show([input.value], () => [
-      group(true, {}, all.slice(0, MOST_FOUND).map(draw)),
+      group(
+        true,
+        {},
+        all.slice(0, MOST_FOUND).map((guess) => draw(guess)),
+      ),
       h("p", { class: "counts quiet" }, all.length ? note : "No guess fits that."),
     ]);
   }
@@ -118,5 +134,5 @@ function search(game, guesses, draw, pass, call) {
   show();
   const send = h("button", { class: "primary" }, "Call");
   const typing = h("div", { class: "inline" }, field("Your guess", input), send, pass);
-  return form({ class: "search" }, submit, typing, found);
+  return Object.assign(form({ class: "search" }, submit, typing, found), { pressKey: null });
 }

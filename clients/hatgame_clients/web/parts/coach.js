@@ -1,41 +1,58 @@
 // What the coach has to say.
 
-import { counted, h } from "../lib/dom.js";
+/** @import { Lesson, Review } from "messages" */
+import { button, capital, counted, h } from "../lib/dom.js";
+import { bell } from "../lib/narration.js";
+import { nextStep, progressIn, progressInWords } from "../lib/practice.js";
 import { chip } from "./hat.js";
+import { planCard } from "./story.js";
 
-export function grade({ followed, hints }) {
-  if (!followed) return "You left the plan";
-  return hints ? `You followed the plan, with ${counted(hints, "hint")}` : "You followed the plan";
+/** @param {Review} review */
+export function grade({ verdict, followed, hints }) {
+  return followed && hints ? `${verdict}, with ${counted(hints, "hint")}` : verdict;
 }
 
-export function reviewCard(game, review) {
-  const missed = review.turns.findIndex((turn) => !turn.followed);
-  const turns = review.turns.map((turn, index) =>
-    h(
-      "details",
-      { open: index === (missed < 0 ? review.turns.length - 1 : missed) },
-      h("summary", {}, game.askings > 1 && `Asking ${turn.asking}. `, [
-        "You: ",
-        chip(game, turn.call, turn),
-        " The plan: ",
-        chip(game, turn.planned),
-      ]),
-      steps(turn.steps),
-    ),
-  );
-  const figure = (value, label) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
+/**
+ * The reasons are open at once after a slip.
+ * @param {Review} review
+ */
+export function reviewCard(game, review, puzzle) {
+  const turn = review.turns.find(({ followed }) => !followed) ?? review.turns.at(-1);
+  const own = turn.timed_out ? [] : ["You: ", chip(game, turn), " "];
+  const when = game.askings > 1 && `${capital(bell(turn.asking))}. `;
+  const step = nextStep(puzzle);
   return h(
     "section",
-    { class: ["card stack coach", review.followed ? "won" : "lost"] },
+    { class: ["coach", review.followed ? "won" : "lost"], tabindex: 0 },
     h("h2", {}, `${review.followed ? "✓" : "✗"} ${grade(review)}`),
-    turns,
     h(
-      "dl",
-      { class: "figures" },
-      figure(`${review.seconds} s`, `Time (mean ${review.mean_seconds})`),
-      figure(review.streak, `Streak (best ${review.best_streak})`),
-      figure(`${review.rounds_followed} of ${review.rounds}`, "Followed"),
+      "details",
+      { open: !review.followed },
+      h("summary", {}, when, own, "The plan: ", chip(game, { call: turn.planned })),
+      steps(turn.steps),
     ),
+    h(
+      "small",
+      {},
+      progressInWords(progressIn(puzzle)),
+      step.settings && [" ", h("a", { href: `#practise/${puzzle}` }, step.words)],
+    ),
+  );
+}
+
+/**
+ * `choose(strategy)`, if it is given, changes to another of the plans that are as good.
+ * @param {Lesson} lesson
+ */
+export function lessonCard({ strategy, note, equals }, choose = null) {
+  const others = choose ? equals.filter(([name]) => name !== strategy) : [];
+  const offer = ([name, plan]) => button(plan, () => choose(name), { class: "option" });
+  return planCard(
+    "The team’s plan",
+    equals.filter(([name]) => name === strategy).map(([, plan]) => plan),
+    h("p", { class: "quiet" }, note),
+    others.length > 0 &&
+      h("details", {}, h("summary", {}, "I know it another way"), others.map(offer)),
   );
 }
 

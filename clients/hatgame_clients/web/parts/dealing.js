@@ -1,49 +1,37 @@
 // The host's own choice of a deal: each seat's hat, and then each unknown.
 
-import { button, field, form, h, number, select } from "../lib/dom.js";
+import { field, form, h, number, select, sheet } from "../lib/dom.js";
 import { hatsOf, spell } from "../lib/wording.js";
 
+/** `deal(values)` may be refused, and then the choices stay as they are. */
 export function chooseDeal(root, game, names, deal) {
-  const hatLabel = (hat) => (game.numbers ? spell(game, hat) : `${hat} ${game.colour_names[hat]}`);
+  const hatLabel = (hat) => (game.numbers ? spell(game, hat) : game.colour_names[hat]);
   const hats = game.colour_names.length ? names : [];
   const choosers = [
-    ...hats.map((name, seat) => among(`${seat} ${name}`, hatsOf(game), hatLabel)),
+    ...hats.map((name, seat) => among(`Seat ${seat}: ${name}`, hatsOf(game), hatLabel)),
     ...(game.unknowns ?? []).map(([name, values]) =>
       Array.isArray(values)
         ? among(name, values, (value) => spell(game, value))
         : within(name, ...values.split("..")),
     ),
   ];
-  const dialog = h("dialog", { "aria-label": "Choose the deal", onclose: () => dialog.remove() });
-  function submit() {
-    deal(choosers.map(({ read }) => read()));
+  async function submit() {
+    await deal(choosers.map(({ read }) => read()));
     dialog.close();
   }
-  dialog.append(
+  const warning = "Keep this off the projector. The round will be logged as practice.";
+  const fields = choosers.map(({ element }) => element);
+  const dialog = sheet(
+    root,
+    "Be the executioner",
+    h("p", { class: "notice" }, warning),
     form(
       { class: "stack" },
       submit,
-      h("h2", {}, "Be the executioner"),
-      h(
-        "p",
-        { class: "notice" },
-        "Keep this off the projector. The table will be logged as practice.",
-      ),
-      h(
-        "div",
-        { class: "columns" },
-        choosers.map(({ element }) => element),
-      ),
-      h(
-        "div",
-        { class: "row" },
-        h("button", { class: "primary" }, "Deal these"),
-        button("Cancel", () => dialog.close()),
-      ),
+      h("div", { class: "columns" }, fields),
+      h("button", { class: "primary" }, "Deal these"),
     ),
   );
-  root.append(dialog);
-  dialog.showModal();
 }
 
 function among(label, values, name) {

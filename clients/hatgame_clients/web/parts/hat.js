@@ -1,6 +1,7 @@
-// A hat differs from the others by its colour, its pattern and the number on it.
+// A hat differs from the others by its colour, its pattern, and its name or number.
 
 import { h, svg } from "../lib/dom.js";
+import { breadth } from "../lib/fit.js";
 import { guessName, hatName, isColour } from "../lib/wording.js";
 
 const LIGHT = {
@@ -15,6 +16,7 @@ const LIGHT = {
   gold: "#dfb53a",
   lime: "#aee84f",
   cyan: "#63dff0",
+  cream: "#f7ecc6",
 };
 const DARK = {
   red: "#d12b2b",
@@ -27,17 +29,14 @@ const DARK = {
   navy: "#172b63",
   olive: "#67670f",
   purple: "#82229f",
+  maroon: "#74142f",
 };
-const KNOWN = new Map([
-  ...Object.entries(LIGHT).map(([name, fill]) => [name, { fill, ink: "#17171c" }]),
-  ...Object.entries(DARK).map(([name, fill]) => [name, { fill, ink: "#ffffff" }]),
-]);
+const KNOWN = new Map(Object.entries({ ...LIGHT, ...DARK }));
 
 const OUTLINE =
   "M17 4h30q4 0 3.6 4L47 40h11q4 0 4 4c0 6-14 9-30 9S2 50 2 44q0-4 4-4h11L13.4 8Q13 4 17 4z";
-const CLOTH =
-  "M32 5C19 5 14 14 12 27S6 45 4 50q7 5 14 1 7 5 14 1 7 4 14-1 7 4 14-1c-2-5-6-10-8-23S45 5 32 5z";
 const FACE = "M32 5a12 12 0 1 0 .01 0zM10 53c0-14 10-20 22-20s22 6 22 20z";
+const LONGEST_LABEL = 12;
 const PATTERNS = [
   "", // plain
   "M-2 2l4-4M0 8l8-8M6 10l4-4", // slanting
@@ -50,64 +49,57 @@ const PATTERNS = [
 ];
 
 function paint(names, colour) {
-  const known = KNOWN.get(names[colour].toLowerCase());
-  return known ?? { fill: `hsl(${(colour * 137.5 + 200) % 360} 55% 78%)`, ink: "#17171c" };
+  const name = names[colour].toLowerCase();
+  const fill = KNOWN.get(name) ?? `hsl(${(colour * 137.5 + 200) % 360} 55% 78%)`;
+  return { fill, ink: Object.hasOwn(DARK, name) ? "#ffffff" : "#17171c" };
 }
 
 /**
- * Draw a hat as the wire has it, or "own" for one's own, "covered" for one out of sight, or
- * "none". In a game with no hats, draw the player.
+ * Draw a hat as the wire has it, or "own" for one's own, "hidden" for one out of sight, or "none".
+ * In a game with no hats, draw the player. A colour is `named`, unless its number is needed.
  */
-export function hat(game, worn) {
+export function hat(game, worn, { named = false } = {}) {
   const names = game.colour_names;
   const picture = (kind, ...parts) =>
     svg("svg", { class: ["hat", kind], viewBox: "0 0 64 56", "aria-hidden": "true" }, parts);
   const shape = (fill) => svg("path", { class: "outline", d: OUTLINE, fill });
-  const label = (text, fill) => svg("text", { x: 32, y: 33, fill }, text);
   if (!names.length) return picture("bare", svg("path", { class: "outline", d: FACE }));
-  if (worn === "own") return picture("own", shape(), label("?"));
-  if (worn === "none") return picture("none", shape());
-  if (worn === "covered") {
-    const folds = svg("path", { class: "folds", d: "M24 16q-4 14-6 35M40 16q4 14 6 35M32 20v32" });
-    return picture("covered", svg("path", { class: "outline", d: CLOTH }), folds);
-  }
+  if (worn === "none") return picture(worn, shape());
+  if (worn === "own" || worn === "hidden") return picture(worn, shape(), label("?", 30));
   const colour = game.numbers ? names.indexOf(hatName(game, worn)) : worn;
-  const number = game.numbers ? names[colour] : String(colour);
   const { fill, ink } = paint(names, colour);
-  const patch = svg("ellipse", { cx: 32, cy: 24, rx: number.length > 1 ? 15 : 11, ry: 13, fill });
-  const kind = ["worn", number.length > 1 && "long", number.length > 2 && "longer"];
-  const parts = [shape(fill), shape(pattern(colour, ink)), patch];
-  const written = label(fitsOnAHat(number) ? number : "…", ink);
-  return picture(kind.filter(Boolean).join(" "), ...parts, written);
+  const number = game.numbers ? names[colour] : game.briefing?.sums && String(colour);
+  const text = number || (named && names[colour].length <= LONGEST_LABEL && names[colour]);
+  const size = text && Math.min(number ? 26 : 15, 92 / text.length);
+  const [width, height] = [text && 0.62 * size * text.length + 7, size + 3];
+  const band = { x: 32 - width / 2, y: 24 - height / 2, width, height, rx: 7, fill };
+  const written = text && [svg("rect", band), label(text, size, ink)];
+  const tag = svg("g", { class: number ? "number" : "name" }, written);
+  return picture("worn", shape(fill), shape(pattern(colour, ink)), tag);
 }
 
-export function fitsOnAHat(number) {
-  return number.length <= 3;
+function label(text, size, fill) {
+  return svg("text", { x: 32, y: 24 + 0.35 * size, "font-size": size, fill }, text);
 }
 
-/** A call in a few letters, in its colour if it has one. Null is a pass. */
-export function chip(game, call, { forfeit = false } = {}) {
-  if (forfeit || call === null) {
-    const [word, sign] = forfeit ? ["forfeit", "!"] : ["pass", "–"];
-    return h(
+/** A call, in its colour if it has one. Where there is no room for words, a sign stands for it. */
+export function chip(game, { call, forfeit = false }) {
+  const draw = (words, sign, attributes) =>
+    h(
       "span",
-      { class: ["chip", word] },
-      h("b", { class: "sign" }, sign),
-      h("bdi", {}, word),
+      { "--breadth": breadth(words, words.length > 12), ...attributes },
+      h("b", { class: "sign", "aria-hidden": "true" }, sign),
+      h("bdi", {}, words),
     );
-  }
+  if (forfeit) return draw("too late", "!", { class: "chip forfeit" });
+  if (call === null) return draw("pass", "–", { class: "chip pass" });
   const name = guessName(game, call);
-  if (!isColour(game, call, game.wording.guess)) {
-    return h("span", { class: "chip wordy" }, h("b", {}, name));
-  }
+  if (!isColour(game, call, game.wording.guess)) return draw(name, name, { class: "chip" });
   const { fill, ink } = paint(game.colour_names, call);
   const style = { class: "chip", "--fill": fill, "--on-fill": ink };
-  return h("span", style, h("b", {}, call), " ", h("bdi", {}, name));
-}
-
-export function callInWords(game, { call, forfeit }) {
-  if (forfeit) return "forfeited";
-  return call === null ? "passed" : `said ${guessName(game, call)}`;
+  return game.briefing.sums
+    ? draw(`${name} ${call}`, call, style)
+    : draw(name, [...name][0], style);
 }
 
 const defs = svg("defs");

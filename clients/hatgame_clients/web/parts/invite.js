@@ -28,13 +28,7 @@ export function invite(code, joinUrl) {
     h(
       "div",
       {},
-      h(
-        "p",
-        {},
-        "Scan, or go to ",
-        h("a", { href: link, target: "_blank" }, address),
-        " and enter",
-      ),
+      h("p", {}, "Scan, or go to ", h("a", { href: link, target: "_blank" }, address), " and type"),
       letters,
     ),
   );

@@ -2,15 +2,17 @@
 
 import { button, h, slot } from "../lib/dom.js";
 
-export function people(order) {
+export function people(attempt) {
   const element = slot("section", { class: "card stack people" });
-  let guests = [];
+  let [guests, seating] = [[], null];
   let moved = null; // ids in the host's order, until everyone is seated again
 
   function listed() {
     const standingIn = (bot) =>
       guests.some((g) => g.handed_over && g.table === bot.table && g.seat === bot.seat);
-    const own = guests.filter((guest) => !(guest.bot && standingIn(guest)));
+    const own = guests.filter(
+      (guest) => !(guest.bot && standingIn(guest)) && guest.claims === null,
+    );
     const rank = ({ id }) => (moved?.includes(id) ? moved.indexOf(id) : Infinity);
     return own.sort((a, b) => rank(a) - rank(b) || 0);
   }
@@ -38,8 +40,9 @@ export function people(order) {
         "data-key": `${sign}${guest.id}`,
       });
     const move = (by) => () => all[index + by] && reorder((ids) => swap(ids, index, index + by));
-    const remove = () => confirm(`Remove ${guest.name}?`) && order("remove", { guest: guest.id });
-    const handOver = () => order("hand_over", { guest: guest.id });
+    const remove = () =>
+      confirm(`Remove ${guest.name}?`) && attempt({ type: "remove", guest: guest.id });
+    const handOver = () => attempt({ type: "hand_over", guest: guest.id });
     const seated = guest.table !== null;
     const notes = [
       seated ? `table ${guest.table + 1}, seat ${guest.seat}` : "no seat yet",
@@ -79,15 +82,15 @@ export function people(order) {
   return {
     element,
     show(board) {
-      guests = board.guests;
+      if (seating !== board.tables[0]?.table) moved = null;
+      [guests, seating] = [board.guests, board.tables[0]?.table];
       draw();
     },
     /** The order for `arrange`. Bots are kept, as gaps, only if they are still wanted. */
-    takeOrder(withBots) {
+    order(withBots) {
       const all = listed();
       // Left out of the order, a newcomer takes a bot's place.
       const placed = all.filter((g) => (g.bot ? withBots : moved || g.table !== null));
-      moved = null;
       return placed.map((guest) => (guest.bot ? null : guest.id));
     },
   };

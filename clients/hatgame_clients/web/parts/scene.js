@@ -1,123 +1,108 @@
-// The players, drawn in a circle, a line or as the graph of who sees whom.
+// The players, in a circle or a line, as large as the screen allows.
 
+/** @import { Table } from "../lib/table.js" */
 import { h, svg } from "../lib/dom.js";
-import { guessName, hatName, telling, unknownsInWords } from "../lib/wording.js";
-import { callInWords, chip, fitsOnAHat, hat } from "./hat.js";
+import { bestGrid, breadth, measured, setGrid } from "../lib/fit.js";
+import { bell, callInWords, nameOf } from "../lib/narration.js";
+import { hatName, telling } from "../lib/wording.js";
+import { chip, hat } from "./hat.js";
 
 const LINES = ["ahead", "next", "path"];
 const MOST_IN_A_CIRCLE = 8;
 const MOST_IN_A_GRAPH = 16;
-const MOST_WITH_NAMES = 30;
+const MOST_FOLLOWED = 40;
+// A seat's width over its height, with words and with only signs. The styles keep to these.
+const [ASPECT, DENSE_ASPECT] = [0.72, 0.8];
+const [LEAST_FOR_WORDS, LEAST] = [64, 24]; // pixels
 
 /**
- * `hats` has a hat or null for each seat, and is null while the hats are off. `calls` lists
- * `{seat, call}` in order. `speaking` are the seats whose moment it is. After the round, `marks`
- * says who was right.
+ * `hats` has a hat or null for each seat, and is null while the hats are off. `calls` are in order.
+ * `speaking` are the seats whose moment it is. After the round, `marks` says who was right.
  */
-export function scene({
-  game,
-  sees,
-  names,
-  me,
-  mine = "You",
-  hats,
-  calls = [],
-  speaking = [],
-  marks,
-}) {
-  const shape = shapeOf(game);
-  const bySeat = Array.from(names, () => []);
-  for (const call of calls) bySeat[call.seat].push(call);
-  const places = names.map((_, seat) => place(seat, game.players, me ?? 0));
-
-  const seats = names.map((name, seat) => {
-    const unseen = seat === me ? "own" : "covered";
-    const worn = hats ? (hats[seat] ?? unseen) : "none";
-    const said = bySeat[seat].at(-1);
+export function scene(cast, { hats, calls = [], speaking = [], marks = null, follow = false }) {
+  const { game, names, seat: me, sees } = cast;
+  const lastCalls = new Map(calls.map((said) => [said.seat, said]));
+  const all = [...names.keys()];
+  const from = Math.min(10 * Math.floor(speaking[0] / 10) - 10, all.length - MOST_FOLLOWED);
+  const following = follow && speaking.length === 1 && all.length > MOST_FOLLOWED;
+  const shown = following ? all.slice(Math.max(0, from)).slice(0, MOST_FOLLOWED) : all;
+  const seats = shown.map((seat) => {
+    const worn = hats ? (hats[seat] ?? (seat === me ? "own" : "hidden")) : "none";
+    const said = lastCalls.get(seat);
     const guessed = marks && said && (said.call !== null || said.forfeit);
     const mark = guessed && (marks[seat] ? "right" : "wrong");
-    const asking = game.askings > 1 && said && (said.asking ?? bySeat[seat].length);
-    const label = seat === me ? mine : (name ?? "free");
-    const seen = (hats?.[seat] ?? null) !== null && hatName(game, worn);
-    const caption = seen && !(game.numbers && fitsOnAHat(seen)) ? seen : "\u00a0";
-    const story = [
-      `Seat ${seat}, ${label}`,
-      hats && game.colours && `hat ${seen || (worn === "own" ? "unknown" : "out of sight")}`,
-      said && callInWords(game, said) + (asking ? ` at asking ${asking}` : ""),
-      mark,
-      speaking.includes(seat) && "being asked",
-    ];
-    const kinds = ["seat", seat === me && "me", speaking.includes(seat) && "speaking", mark];
-    return h(
-      "li",
-      { class: [...kinds, name === null && "free"], "--x": places[seat].x, "--y": places[seat].y },
-      h("span", { class: "unseen" }, `${story.filter(Boolean).join(", ")}.`),
-      h(
-        "div",
-        { class: "figure", "aria-hidden": "true" },
-        hat(game, worn),
-        mark && h("span", { class: "mark" }, mark === "right" ? "✓" : "✗"),
-        h("bdi", { class: "colour" }, caption),
-        h("span", { class: "who" }, h("b", {}, seat), h("bdi", {}, label)),
-        h(
-          "span",
-          { class: "said" },
-          said && chip(game, said.call, said),
-          asking && h("small", {}, `#${asking}`),
-        ),
-        said?.heard_as !== undefined && h("span", { class: "misheard" }, "misheard"),
-      ),
-    );
+    return figure(cast, seat, { worn, said, mark, asked: speaking.includes(seat) });
   });
 
-  const crowd = game.players > MOST_WITH_NAMES;
+  const round = isRound(game);
+  const box = h("ol", { class: ["seats", round && "circle"], "aria-label": "The seats" }, seats);
+  const floor = svg("svg", { class: "floor", "aria-hidden": "true" });
+  const inCircle = (width, height) => {
+    const places = ring(box, seats, me ?? 0, width, height);
+    floor.replaceChildren(...gazes(game.sight === "all" ? [] : sees, places, me));
+  };
+  measured(box, round ? inCircle : (width, height) => rows(box, width, height));
+  const part = following ? ` Seats ${shown[0]} to ${shown.at(-1)} of ${all.length}.` : "";
+  const caption = game.sight === "ahead" && `Seat 0 is at the back, and all face →${part}`;
+  return [
+    caption && h("p", { class: "caption" }, caption),
+    h("div", { class: ["scene", marks && "revealed"] }, round && floor, box),
+  ];
+}
+
+function figure(cast, seat, { worn, said, mark, asked }) {
+  const { game, names, seat: me, mine = "You" } = cast;
+  const name = seat === me ? mine : names[seat] === null ? "free" : nameOf(cast, seat);
+  const stepped = game.askings > 1 && said && said.call !== null && said.asking;
+  const looks = { own: "unknown", hidden: "out of sight" }[worn];
+  const story = [
+    `Seat ${seat}, ${name}`,
+    worn !== "none" && game.colours && `hat ${looks ?? hatName(game, worn)}`,
+    said && callInWords(game, said) + (stepped ? ` at ${bell(stepped)}` : ""),
+    mark,
+    asked && "being asked",
+  ];
+  // Plans and sums go by seat, so the number is shown wherever it might be needed.
+  const numbered = !name.endsWith(` ${seat}`) && (game.briefing.sums || names.length > 5);
   return h(
-    "div",
+    "li",
     {
-      class: ["scene", shape, crowd && "crowd", game.players > MOST_IN_A_CIRCLE && "tight"],
-      "--players": game.players,
+      class: ["seat", seat === me && "me", asked && "speaking", mark],
+      "--place": seat / names.length,
     },
-    game.sight === "ahead" && h("p", { class: "caption" }, "Seat 0 is at the back. All face →"),
-    shape === "circle" && floor(game.sight === "all" ? [] : sees, places, me),
-    h("ol", { class: "seats", "aria-label": "The seats" }, seats),
+    h("span", { class: "unseen" }, `${story.filter(Boolean).join(", ")}.`),
+    h(
+      "div",
+      { class: "figure", "aria-hidden": "true" },
+      hat(game, worn, { named: true }),
+      h("span", { class: ["place", numbered && "needed"] }, String(seat)),
+      mark && h("span", { class: "mark" }, mark === "right" ? "✓" : "✗"),
+      h("bdi", { class: "who", "--breadth": breadth(name, true) }, name),
+      h("span", { class: "said" }, said && chip(game, said)),
+      stepped && h("small", { class: "when" }, `bell ${stepped}`),
+    ),
   );
 }
 
-/** Draw a table as it stands, or as its last round ended. */
-export function tableScene(table) {
-  const { game, sees, names, seat: me, hats, result } = table;
+/**
+ * Draw a table as it stands, or as its last round ended.
+ * @param {Table} table
+ */
+export function tableScene(table, { follow = false } = {}) {
+  const { game, hats, result, calls, step } = table;
   if (!hats && result) return resultScene(table, result);
-  const calls = table.heard.map(([seat, call]) => ({ seat, call }));
-  if (table.own) calls.push({ ...table.own, seat: me });
   // While all speak at once, a ring round everyone would say nothing.
-  const speaking = game.order === "together" ? [] : table.step?.seats;
-  return [
-    table.void && voidNotice(table.void),
-    scene({ game, sees, names, me, hats, calls, speaking }),
-  ];
+  const speaking = game.order === "together" ? [] : step?.seats;
+  return scene(table, { hats, calls, speaking, follow });
 }
 
-export function resultScene({ game, sees, names, seat: me, mine }, result) {
-  const { hats, calls, seat_right: marks } = result;
-  const unknowns = unknownsInWords(game, result.unknowns);
-  const misheard = calls.filter((said) => said.heard_as !== undefined);
-  return [
-    unknowns && h("p", { class: "secret", tabindex: 0 }, h("b", {}, unknowns)),
-    scene({ game, sees, names, me, mine, hats, calls, marks }),
-    misheard.map((said) =>
-      h(
-        "p",
-        { class: "counts" },
-        `Seat ${said.seat} ${callInWords(game, said)}, `,
-        `but was heard as ${guessName(game, said.heard_as)}.`,
-      ),
-    ),
-  ];
+/** What `tableScene` depends on. */
+export function sceneFacts({ id, names, hats, calls, step, result }) {
+  return [id, names, hats, calls, step?.seats, result?.round, Boolean(result?.seat_right)];
 }
 
-function voidNotice({ round, reason }) {
-  const words = `A deal for round ${round} was void, and does not count: ${reason}`;
-  return h("p", { class: "notice", role: "status" }, words);
+export function resultScene(cast, { hats, calls, seat_right: marks }) {
+  return scene(cast, { hats, calls, marks });
 }
 
 /** What one seat is told in private. `who` is "you", or names the seat. */
@@ -132,46 +117,65 @@ export function toldCard(game, seat, told, who) {
   );
 }
 
-/** Count hats or guesses in words: "3 red, 1 blue", or "3 × 7, 1 × 9". */
-export function tally(values, name) {
-  const counts = new Map();
-  for (const value of values.filter((each) => each !== null).sort((a, b) => a - b)) {
-    counts.set(name(value), (counts.get(name(value)) ?? 0) + 1);
+function isRound({ sight, players, colours }) {
+  const most = sight === "all" ? MOST_IN_A_CIRCLE : MOST_IN_A_GRAPH;
+  return !LINES.includes(sight) && colours > 0 && players > 2 && players <= most;
+}
+
+function rows(box, width, height) {
+  const count = box.childElementCount;
+  let grid = bestGrid(count, ASPECT, width, height);
+  const dense = box.classList.toggle("dense", grid.unit < LEAST_FOR_WORDS);
+  // Rows of ten can be counted.
+  const tens =
+    count > MOST_FOLLOWED ? [10, 20, 50].filter((n) => n === 10 || width / n > LEAST) : null;
+  if (dense) grid = bestGrid(count, DENSE_ASPECT, width, height, tens);
+  setGrid(box, { ...grid, unit: Math.max(LEAST, grid.unit) });
+  if (grid.unit >= LEAST) return;
+  box.tabIndex = 0; // since it scrolls
+  box.querySelector(".speaking, .me")?.scrollIntoView({ block: "nearest" });
+}
+
+/** Seat them clockwise with `me` at the bottom, as large as they can be and stay apart. */
+function ring(box, seats, me, width, height) {
+  const placesAt = (unit, tall) => {
+    const across = Math.min(width - unit, 1.6 * height) / 2;
+    const angles = seats.map((_, seat) => (2 * Math.PI * (seat - me)) / seats.length);
+    const top = Math.min(...angles.map(Math.cos));
+    return angles.map((angle) => ({
+      x: width / 2 - across * Math.sin(angle),
+      y: tall / 2 + ((height - tall) * (Math.cos(angle) - top)) / (1 - top),
+      unit,
+    }));
+  };
+  for (let unit = Math.min(width / 2, (height * ASPECT) / 2); ; unit *= 0.97) {
+    const tall = unit / (unit < LEAST_FOR_WORDS ? DENSE_ASPECT : ASPECT);
+    const places = placesAt(unit, tall);
+    const touch = (a, b) =>
+      a !== b && Math.abs(a.x - b.x) < unit && Math.abs(a.y - b.y) < tall * 0.95;
+    if (unit > LEAST && places.some((a) => places.some((b) => touch(a, b)))) continue;
+    box.classList.toggle("dense", unit < LEAST_FOR_WORDS);
+    setGrid(box, { columns: 1, unit });
+    for (const [seat, { x, y }] of places.entries()) {
+      Object.assign(seats[seat].style, { left: `${x - unit / 2}px`, top: `${y - tall / 2}px` });
+    }
+    return places;
   }
-  const times = (word) => (/^\p{L}/u.test(word) ? "" : "× ");
-  return [...counts].map(([word, count]) => `${count} ${times(word)}${word}`).join(", ");
 }
 
-function shapeOf({ sight, players, colours }) {
-  if (LINES.includes(sight) || !colours) return "line";
-  return players <= (sight === "all" ? MOST_IN_A_CIRCLE : MOST_IN_A_GRAPH) ? "circle" : "line";
-}
-
-/** Go clockwise round a circle with `me` at the bottom, in hundredths of the scene. */
-function place(seat, players, me) {
-  const angle = (2 * Math.PI * (seat - me)) / players + (players === 2 ? Math.PI / 2 : 0);
-  return { x: 50 - 50 * Math.sin(angle), y: 50 + 50 * Math.cos(angle) };
-}
-
-function floor(sees, places, me) {
-  const arrows = sees.flatMap((seen, seat) =>
+function gazes(sees, places, me) {
+  return sees.flatMap((seen, seat) =>
     seen.map((other) => {
       const [from, to] = [places[seat], places[other]];
       const length = Math.hypot(to.x - from.x, to.y - from.y);
       const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-      const tip = Math.max(length - 17, length * 0.62);
+      const [tail, barb] = [Math.min(0.55 * to.unit, 0.38 * length), 0.09 * to.unit];
+      const tip = length - tail;
       return svg("path", {
         class: ["gaze", seat === me && "mine"],
-        d: `M0 0H${length}M${tip - 2.5} -1.8L${tip} 0L${tip - 2.5} 1.8`,
-        transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
+        d: `M${tail} 0H${tip}m${-barb} ${-barb}L${tip} 0l${-barb} ${barb}`,
+        transform: `translate(${from.x} ${from.y - 0.25 * to.unit}) rotate(${degrees})`,
       });
     }),
-  );
-  const top = svg("circle", { class: "table-top", cx: 50, cy: 50, r: 50 });
-  return svg(
-    "svg",
-    { class: "floor", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
-    top,
-    arrows,
   );
 }

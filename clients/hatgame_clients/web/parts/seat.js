@@ -1,170 +1,238 @@
-// The table as one player has it.
+// The table as one player has it. The page never scrolls, so a turn is always in sight.
 
-import { announce, button, h, slot } from "../lib/dom.js";
-import { gameName, guessName, hatName, questionFor, telling } from "../lib/wording.js";
-import { callButtons, once } from "./calling.js";
-import { chat } from "./chat.js";
-import { reviewCard, steps } from "./coach.js";
-import { callInWords, chip } from "./hat.js";
-import { resultScene, tableScene, tally, toldCard } from "./scene.js";
+/** @import { Seat } from "../lib/seat.js" */
 import {
-  askingInWords,
-  countdown,
-  headline,
-  roundInWords,
-  rulesList,
-  scoreInWords,
-  verdict,
-} from "./status.js";
+  announce,
+  button,
+  closeSheets,
+  counted,
+  field,
+  form,
+  h,
+  sentence,
+  sheet,
+  slot,
+} from "../lib/dom.js";
+import { callInWords, knowledge, narrate, scoreInWords, voidInWords } from "../lib/narration.js";
+import { settingsFor, startPractice } from "../lib/practice.js";
+import { remember } from "../lib/store.js";
+import { gameName, worded } from "../lib/wording.js";
+import { callButtons } from "./calling.js";
+import { chat } from "./chat.js";
+import { grade, lessonCard, reviewCard, steps } from "./coach.js";
+import { heading } from "./heading.js";
+import { nameIn, nameInput } from "./joining.js";
+import { replay } from "./replay.js";
+import { sceneFacts, tableScene, toldCard } from "./scene.js";
+import { planCard, story } from "./story.js";
 
 const TOO_MANY_TO_COUNT = 13;
 
-export function seatView({ state, coached, signal, call, send }) {
-  const heading = slot("div", { class: "heading" });
-  const clock = countdown(() => state.table, signal);
-  const hint = slot();
-  const stage = slot();
-  const counts = slot("p", { class: "counts" });
-  const [told, aim] = [slot(), slot("p", { class: "counts" })];
+/** @param {Seat} seat */
+export function seatView(seat, signal) {
+  const { practising } = seat;
+  const [about, top, stage] = [slot("p"), heading(), slot("div", { class: "stage" })];
+  const [fact, told] = [slot("p", { class: "fact" }), slot()];
+  const [counts, coaching] = [slot("p", { class: "counts" }), slot("div", { class: "coaching" })];
+  const trouble = slot("p", { class: "notice", role: "alert" });
   const actions = slot("div", { class: "actions" });
-  const hints = slot("div", { class: "hints", "aria-live": "polite" });
-  const error = slot("p", { class: "error", role: "alert" });
-  const [review, last, plans, rules, score] = [slot(), slot(), slot(), slot(), slot()];
-  const talk = chat((text) => send({ type: "say", text }));
-  const element = h(
+  const talk = chat((text) => seat.send({ type: "say", text }));
+  const finish = () => {
+    seat.send({ type: "leave" });
+    location.hash = `practise/${practising}`;
+  };
+  const bar = h(
     "div",
-    { class: "two-sided" },
-    h(
-      "section",
-      { class: "stage" },
-      h("div", { class: "spread status" }, heading, h("div", { class: "tools" }, clock, hint)),
-      aim,
-      stage,
-      h("div", { class: "dock" }, told, counts, hints, error, actions),
-    ),
-    h("div", { class: "stack" }, review, last, plans, !coached && talk, rules, score),
+    { class: "bar" },
+    about,
+    button("Rules", showRules),
+    practising ? button("Finish", finish) : button("Menu", showMenu),
   );
+  const dock = h("div", { class: "dock" }, trouble, fact, told, counts, coaching, actions);
+  const element = h("div", { class: "shell" }, bar, top, stage, dock, !practising && talk);
+  let [asked, pressKey] = [null, null];
+  addEventListener("keydown", (event) => pressKey?.(event), { signal });
+
+  const gameNow = () => seat.table?.game ?? worded(seat.waiting.game, seat.waiting);
+  const ownName = () => seat.table?.names[seat.table.seat] ?? seat.waiting.name;
 
   function draw() {
-    const { table } = state;
-    const { game, hats, result, turn } = table;
-    const [words, tone] = headline(table);
-    // In varied practice, each round is the first of a new table.
-    const when = coached ? askingInWords(table) : roundInWords(table);
-    const about = [
-      gameName(game),
-      !coached && `table ${table.place + 1}`,
+    if (seat.table) drawTable();
+    else if (seat.waiting) drawWaiting();
+    const voided = seat.table?.hats && seat.table.void && voidInWords(seat.table.void);
+    // The coach has its own way to say that time ran out.
+    const words = (!seat.review && seat.trouble) || voided;
+    trouble.show(words, () => words);
+  }
+
+  function say(narration, more = "") {
+    if (top.show(narration))
+      announce(`${sentence(narration.headline)} ${narration.news ?? ""} ${more}`);
+  }
+
+  function drawWaiting() {
+    const { handed_over: handedOver, returning, name } = seat.waiting;
+    const game = gameNow();
+    about.show([game.name, name], () => h("bdi", {}, gameName(game)));
+    if (handedOver) say({ headline: "A bot is playing your seat" });
+    else if (returning) say({ headline: "Ask the host to give you your seat back" });
+    else say({ headline: `You’re in, ${name}`, news: "The host will seat you soon." });
+    top.clock.show(null);
+    stage.show([game.briefing, game.rules], () => lobby(story(game)));
+    for (const part of [fact, told, counts, coaching]) part.show(null);
+    const back = () => button("Take my seat back", () => seat.resume(), { class: "primary" });
+    actions.show(handedOver, back);
+    [talk.hidden, pressKey] = [true, null];
+  }
+
+  function drawTable() {
+    const { table, review, lesson, pending } = seat;
+    const { game, hats, result, turn, score } = table;
+    const where = [
+      practising ? gameName(game) : `Table ${table.place + 1}`,
       `seat ${table.seat}`,
-      when,
-    ].filter(Boolean);
-    heading.show([words, about], () => [
-      h("p", { class: "quiet" }, about.join(" · ")),
-      h("h1", { class: tone }, words),
-    ]);
-    clock.update();
-    const drawn = [table.id, table.names, hats, table.heard, table.own, table.step, result?.round];
-    stage.show([drawn, table.void], () => tableScene(table));
-    counts.show(hats && game.players >= TOO_MANY_TO_COUNT && knowledge(table), () =>
-      knowledge(table),
+      !practising && (hats ? `round ${table.round}` : score.rounds && scoreInWords(game, score)),
+    ];
+    about.show(where, () => where.filter(Boolean).join(" · "));
+    const planning = !hats && !result;
+    if (turn && !seat.asked)
+      say({ headline: `You ${callInWords(game, pending)}`, news: "Sending…" });
+    else if (planning && practising && !table.void)
+      say({ headline: "Learn the plan", news: `You are one of ${game.players} players.` });
+    else say(narrate(table), seat.asked ? knowledge(table) : "");
+    top.clock.show(table.clock, { paused: table.paused, mine: seat.asked });
+
+    const drawn = planning ? [table.id, table.names, table.plans, lesson] : sceneFacts(table);
+    stage.show(drawn, () =>
+      planning ? lobby(story(game, table.seconds), plan(true), team()) : tableScene(table),
     );
+    fact.show(hats && game.briefing.fact, () => game.briefing.fact);
     told.show(hats && game.told && [table.id, table.told], () =>
       toldCard(game, table.seat, table.told, "you"),
     );
-    const question = questionFor(game, table.seat);
-    const task =
-      turn && `${words === question || table.paused ? "" : question} ${game.wording.aim}`.trim();
-    aim.show(task, () => task);
-    const advice = turn && state.advice?.id === turn.id && state.advice;
-    hints.show(advice, () => steps(advice.steps));
-    error.show(state.error, () => state.error);
-    drawActions(table, advice);
-
-    review.show(state.review, () => reviewCard(game, state.review));
-    last.show(hats && result && !coached && [table.id, result.round], () => lastRound(table));
-    plans.show(table.plans.length > 0 && table.plans, () =>
-      fold(
-        coached ? "Show the plan" : "The bots’ plan",
-        !coached,
-        table.plans.map((plan) => h("p", {}, plan)),
-      ),
+    const tallies = hats && !game.told && game.players >= TOO_MANY_TO_COUNT && knowledge(table);
+    counts.show(tallies, () => tallies);
+    const advice = seat.asked && seat.advice?.id === turn.id && seat.advice;
+    const said = coaching.show(review ?? advice, () =>
+      review
+        ? reviewCard(game, review, practising)
+        : h("div", { class: "hints", tabindex: 0 }, steps(advice.steps)),
     );
+    if (said && (review || advice)) announce(review ? `${grade(review)}.` : advice.steps.at(-1));
+    drawActions(advice);
     talk.show(table);
-    rules.show([table.rules, game.story], () =>
-      fold("The rules", true, rulesList(game, table.rules)),
-    );
-    score.show([table.id, table.score, !hats], () =>
-      h(
-        "p",
-        { class: "card spread" },
-        h("b", { class: "score" }, scoreInWords(game, table.score)),
-        table.score.rounds > 0 &&
-          !hats &&
-          h("a", { href: `#history/${table.id}?seat=${table.seat}&code=${table.code}` }, "Replay"),
-        coached && h("a", { href: "#", onclick: () => send({ type: "leave" }) }, "Finish"),
-      ),
-    );
   }
 
-  let announced;
-  function drawActions(table, advice) {
-    const { game, turn, own, hats } = table;
-    const asked = turn && !state.chosen && `${table.id} ${turn.id}`;
-    const next = coached && table.full && !hats && !table.end;
-    const waiting = !asked && hats && (turn ? state.chosen : own);
-    const hintsLeft = coached && asked && advice?.more !== false;
-    hint.show(hintsLeft, () => button("Hint", () => send({ type: "hint" }), { class: "small" }));
-    const changed = actions.show([asked, next, waiting], () => [
-      asked && callButtons(game, table.seat, turn.heard, call),
-      waiting && h("p", {}, turn ? "Sending " : "Your call: ", chip(game, waiting.call, waiting)),
-      next &&
-        button(
-          "Next round",
-          once(() => send({ type: "ready" })),
-          { class: "primary" },
-        ),
-    ]);
-    const typing = document.activeElement.matches("input:enabled");
-    if (changed && !typing && !actions.contains(document.activeElement)) {
-      actions.querySelector(".search input, .calls, .primary")?.focus({ preventScroll: true });
-    }
-    if (!asked || asked === announced) return;
-    announced = asked;
-    const secret = telling(game, table.seat, table.told);
-    const words = [
-      "Your turn.",
-      knowledge(table),
-      secret && `You are told, in private, ${secret.subject}: ${secret.value}.`,
-      game.question && questionFor(game, table.seat),
+  function drawActions(advice) {
+    const { table, pressed } = seat;
+    const { game, turn, hats, resting, result } = table;
+    const asking = seat.asked && `${table.id} ${turn.id}`;
+    const between = !hats && !table.end && table.full;
+    const awaited = between && (practising || resting?.unready.includes(table.seat));
+    const disabled = Boolean(pressed);
+    const ready = () => seat.request({ type: "ready" });
+    const facts = [
+      asking,
+      pressed,
+      between,
+      awaited,
+      resting?.unready,
+      advice?.more,
+      !hats && result?.round,
     ];
-    announce(words.filter(Boolean).join(" "));
-    stage.querySelector(".line .me")?.scrollIntoView({ block: "center" });
+    const changed = actions.show(facts, () => {
+      const calls =
+        asking && callButtons(game, table.seat, turn.heard, (guess) => seat.call(guess), disabled);
+      pressKey = calls?.pressKey;
+      const hint = asking && practising && advice?.more !== false;
+      return [
+        asking &&
+          "call" in (pressed ?? {}) &&
+          h("p", { class: "done" }, `✓ You ${callInWords(game, pressed)}`),
+        calls,
+        hint && button("Hint", () => seat.send({ type: "hint" }), { class: "small" }),
+        between && !awaited && h("p", { class: "quiet" }, whatNext(resting)),
+        !hats && result && button("Replay", showReplay, { disabled }),
+        awaited &&
+          button(result ? "Next round" : "I’m ready", ready, { class: "primary", disabled }),
+      ];
+    });
+    const inPlay = hats && (asking || `${table.id} round ${table.round}`);
+    if (inPlay && inPlay !== asked && (asking || !asked)) {
+      closeSheets();
+      if (asking && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(60);
+    }
+    asked = inPlay;
+    if (changed && (asking || practising) && !element.querySelector("dialog")) {
+      /** @type {HTMLElement} */ (
+        actions.querySelector(".search input, .calls, .primary")
+      )?.focus();
+    }
+  }
+
+  function team() {
+    const names = seat.table.names.filter(Boolean);
+    const pills = names.map((name) => h("li", {}, h("bdi", {}, name)));
+    return !practising && h("ul", { class: "pills", "aria-label": "At your table" }, pills);
+  }
+
+  function plan(mayChoose) {
+    if (!seat.lesson) return planCard("The bots’ plan", seat.table?.plans ?? []);
+    const settings = settingsFor(practising);
+    async function choose(strategy) {
+      seat.send({ type: "leave" });
+      await startPractice(practising, { ...settings, strategy }).catch(finish);
+    }
+    return lessonCard(seat.lesson, mayChoose && !settings.vary ? choose : null);
+  }
+
+  function showRules() {
+    sheet(element, "The rules", story(gameNow(), seat.table?.seconds), plan(false));
+  }
+
+  async function showReplay() {
+    const dialog = sheet(element, "Replay");
+    dialog.classList.add("whole");
+    const failed = (error) => ({ element: h("p", { role: "alert" }, sentence(error.message)) });
+    dialog.append((await replay(seat.table.id, seat.table.seat).catch(failed)).element);
+  }
+
+  function showMenu() {
+    const name = nameInput(ownName());
+    const send = (message) => {
+      seat.request(message);
+      dialog.close();
+    };
+    function rename() {
+      remember("name", nameIn(name));
+      send({ type: "rename", name: nameIn(name) });
+    }
+    const leave = () => confirm("Leave this room?") && send({ type: "leave" });
+    const place = seat.table ? `/${seat.table.place}` : "";
+    const dialog = sheet(
+      element,
+      `Room ${seat.code}`,
+      form({ class: "stack" }, rename, field("Your name", name), h("button", {}, "Change my name")),
+      h(
+        "a",
+        { href: `#projector/${seat.code}${place}`, target: "_blank" },
+        "A link for anyone to watch",
+      ),
+      seat.table?.end ? h("a", { href: "#" }, "Back to the start") : button("Leave", leave),
+    );
   }
 
   return { element, draw };
 }
 
-/** Say what a seat sees and has heard: in full if that is short, or else as counts. */
-function knowledge({ game, hats, heard }) {
-  const seen = game.colours
-    ? `You see ${tally(hats, (hat) => hatName(game, hat)) || "no hats"}.`
-    : "";
-  if (!heard.length) return seen;
-  const spoken = ([seat, call]) => `Seat ${seat} ${callInWords(game, { call })}.`;
-  if (heard.length < 5) return [seen, ...heard.map(spoken)].join(" ");
-  const [first, ...rest] = heard;
-  const since =
-    tally(
-      rest.map(([, call]) => call),
-      (guess) => guessName(game, guess),
-    ) || "only passes";
-  return `${seen} ${spoken(first)} Since then: ${since}.`;
+function lobby(...parts) {
+  return h("div", { class: "lobby stack", tabindex: 0 }, parts);
 }
 
-function lastRound(table) {
-  const { result } = table;
-  return fold(`Round ${result.round}. ${verdict(result)}`, true, resultScene(table, result));
-}
-
-function fold(summary, open, ...content) {
-  return h("details", { class: "card", open }, h("summary", {}, summary), content);
+function whatNext(resting) {
+  if (!resting) return "The host will deal.";
+  const { length } = resting.unready;
+  return length
+    ? `Waiting for ${counted(length, "player")} to be ready.`
+    : "The next round is coming.";
 }

@@ -7,7 +7,7 @@ const MOST_MARKS = 4;
 const LABEL_GAP = 8; // hundredths of the plot's height
 
 /** Each row's bar shows its score, with the 95% interval in a darker shade. */
-export function standings(rows, { me, watch = true, from = 0, count = rows.length } = {}) {
+export function standings(rows, { me = null, watch = true, from = 0, count = rows.length } = {}) {
   if (!rows.length) return h("p", { class: "quiet" }, "Nothing has been scored yet.");
   const shared = (row, index) =>
     [rows[index - 1], rows[index + 1]].some((r) => r?.rank === row.rank);
@@ -25,7 +25,7 @@ export function standings(rows, { me, watch = true, from = 0, count = rows.lengt
         h("bdi", {}, row.entry),
         row.reference && h("small", {}, " reference bot"),
         row.flagged && h("small", { class: "error" }, " beats a proved bound"),
-        h("div", { class: "bar", "--low": percent(low), "--high": percent(high) }),
+        h("div", { class: "gauge", "--low": percent(low), "--high": percent(high) }),
       ),
       h(
         "td",

@@ -6,11 +6,11 @@ import { download, json } from "../lib/http.js";
 import { table } from "./standings.js";
 
 /** `choose(number)`, if it is given, picks one for the final. Null stands for the latest. */
-export function submissionList(secret, choose) {
+export function submissionList(secret, choose = null) {
   const element = h("div", { class: "stack" });
   const items = new Map();
 
-  element.show = (history, mayChoose) => {
+  function show(history, mayChoose = false) {
     const firstSight = !items.size;
     for (const sent of [...history.submissions].reverse()) {
       if (!items.has(sent.submission)) {
@@ -23,7 +23,7 @@ export function submissionList(secret, choose) {
       const over = Boolean(history.final_notes);
       items.get(sent.submission).show({ ...sent, counts, pinned, mayChoose, over });
     }
-  };
+  }
 
   function item(number, open) {
     const [heading, body] = [slot("summary"), slot("div", { class: "stack" })];
@@ -45,12 +45,12 @@ export function submissionList(secret, choose) {
     const save = attempt(() => download(`${route}/source.zip`, `submission-${number}.zip`, secret));
     let facts;
 
-    details.show = (news) => {
+    function show(news) {
       if (facts?.status === "queued" && news.status !== "queued")
         announce(`Submission ${number}: ${news.status} ${percent(news.score)}`);
       facts = news;
       if (heading.show(facts, () => headline(facts)) || facts.status === "queued") load();
-    };
+    }
 
     function load() {
       if (details.open) attempt(draw)();
@@ -86,9 +86,9 @@ export function submissionList(secret, choose) {
         ),
       ]);
     }
-    return details;
+    return Object.assign(details, { show });
   }
-  return element;
+  return Object.assign(element, { show });
 }
 
 function headline({ submission, file, at, status, stage, score, counts }) {

@@ -24,6 +24,5 @@ export async function show({ root, signal }) {
     chart.show([board.progress, board.standings], () => plot(board));
   }
   await keepFresh(refresh, signal);
-  root.classList.add("projector");
   root.append(heading, h("div", { class: "halves" }, ranks, chart));
 }

@@ -5,7 +5,7 @@ import { button, counted, field, form, h, sentence, slot, title } from "../lib/d
 import { json } from "../lib/http.js";
 import { recall, remember } from "../lib/store.js";
 import { plot, standings } from "../parts/standings.js";
-import { rulesList } from "../parts/status.js";
+import { list as bullets } from "../parts/story.js";
 import { submissionList } from "../parts/submissions.js";
 
 export async function show({ root, signal }) {
@@ -14,7 +14,8 @@ export async function show({ root, signal }) {
   const [calendar, desk] = [slot("p"), slot("section", { class: "card stack" })];
   const [ranks, chart, ending] = [slot(), slot(), slot("div", { class: "stack" })];
   const [allowance, finalNotes] = [slot("p", { class: "quiet" }), slot()];
-  let [token, refusal, list, upload] = [recall("contest token"), ""];
+  let [token, refusal] = [recall("contest token"), ""];
+  let list, upload;
 
   async function myHistory() {
     try {
@@ -129,7 +130,7 @@ export async function show({ root, signal }) {
 function task(contest) {
   const { limits } = contest;
   const fold = (heading, ...body) => h("details", {}, h("summary", {}, heading), body);
-  const sample = ({ game, size, rules }) => fold(`${game}: ${size}`, rulesList({}, rules));
+  const sample = ({ game, size, rules }) => fold(`${game}: ${size}`, bullets(rules));
   const scoring = [
     `Each submission plays ${counted(contest.games, "hidden game")}. The board shows your latest that was scored.`,
     contest.formula,
@@ -155,8 +156,8 @@ function task(contest) {
     h(
       "div",
       {},
-      fold("How it is scored", rulesList({}, scoring.filter(Boolean))),
-      fold("The limits", rulesList({}, bounds.filter(Boolean))),
+      fold("How it is scored", bullets(scoring.filter(Boolean))),
+      fold("The limits", bullets(bounds.filter(Boolean))),
       contest.samples.length > 0 && fold("The sample games", contest.samples.map(sample)),
     ),
   );

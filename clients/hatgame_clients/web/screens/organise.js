@@ -28,7 +28,7 @@ export async function show(context) {
     return answer;
   }
 
-  function action(label, act, { ask, ...attributes } = {}) {
+  function action(label, act, /** @type {Record<string, any>} */ { ask, ...attributes } = {}) {
     async function run() {
       error.textContent = "";
       try {
@@ -107,7 +107,7 @@ export async function show(context) {
     );
   }
 
-  function handOut({ entrants, already = [], csv }) {
+  function handOut({ entrants, already = [], csv = "" }) {
     const line = (each) =>
       h("tr", {}, h("th", { scope: "row" }, each.name), h("td", {}, h("code", {}, each.link)));
     const sheet = () => save(new Blob(["\ufeff", csv]), "invitations.csv");

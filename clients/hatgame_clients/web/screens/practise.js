@@ -1,10 +1,13 @@
-import { field, form, h, number, tick, title } from "../lib/dom.js";
+import { button, field, form, h, number, tick, title } from "../lib/dom.js";
 import { json } from "../lib/http.js";
-import { ask } from "../lib/link.js";
-import { clockSelect, gameFace } from "../parts/games.js";
-import { keepSeat } from "../parts/joining.js";
-
-const MOST_AT_FIRST = 12;
+import {
+  nextStep,
+  progressIn,
+  progressInWords,
+  settingsFor,
+  startPractice,
+} from "../lib/practice.js";
+import { clockField, gameFace, usualSize } from "../parts/games.js";
 
 export async function show({ root }, name) {
   const { games, practice: most } = await json("page/setup");
@@ -12,42 +15,52 @@ export async function show({ root }, name) {
   if (!game) throw new Error(`there is no game called ${name}`);
   title(`Practise ${name}`);
 
-  const players = number(Math.min(game.players, MOST_AT_FIRST), 2, most.players);
-  const colours = number("", 2, most.colours, "As usual");
-  const seat = number("", 0, most.players - 1, "Any");
-  const clock = clockSelect();
-  const vary = tick("Vary the size and colours each round, as an interviewer would");
+  const before = settingsFor(name);
+  const players = number(before.players ?? usualSize(game), 2, most.players);
+  const colours = number(before.colours, 2, most.colours, "As usual");
+  const seat = number(before.seat, 0, most.players - 1, "Any");
+  const clock = clockField("Seconds for a turn", before.seconds);
+  const vary = tick("Vary the size each round, as an interviewer would", {
+    checked: Boolean(before.vary),
+  });
   const given = (input) => (input.value === "" ? null : Number(input.value));
 
-  async function start() {
+  function start() {
     const size = { players: given(players), colours: given(colours), seat: given(seat) };
-    const manner = { seconds: given(clock), vary: vary.box.checked };
-    const welcome = await ask({ type: "practise", game: name, ...size, ...manner }, ["welcome"]);
-    keepSeat(welcome, true);
-    location.hash = welcome.code;
+    // A plan that was chosen among equals may not suit another size.
+    const same = size.colours === before.colours && !vary.box.checked;
+    const manner = { seconds: clock.read(), vary: vary.box.checked };
+    return startPractice(name, { ...size, ...manner, strategy: same ? before.strategy : null });
   }
 
-  root.append(
-    form(
-      { class: "card narrow stack" },
-      start,
-      h("h1", {}, "Practise"),
-      h("div", { class: "game plain" }, gameFace(game)),
-      h(
-        "div",
-        { class: "columns" },
-        field("Players", players),
-        field("Colours", colours),
-        field("Your seat, from 0", seat),
-        field("Clock", clock),
-      ),
-      vary,
-      h(
-        "p",
-        { class: "quiet" },
-        "Bots take the other seats. A coach marks your reasoning, not your luck.",
-      ),
-      h("button", { class: "primary" }, "Start"),
+  const [progress, step] = [progressInWords(progressIn(name)), nextStep(name)];
+  function takeStep() {
+    if ("seconds" in step.settings) clock.set(step.settings.seconds);
+    vary.box.checked ||= "vary" in step.settings;
+    element.requestSubmit();
+  }
+  const element = form(
+    { class: "card narrow stack" },
+    start,
+    h("h1", {}, "Practise"),
+    h("div", { class: "game plain" }, gameFace(game)),
+    progress
+      ? h(
+          "section",
+          { class: "plan stack" },
+          h("p", {}, progress),
+          h("p", {}, h("b", {}, "Next: "), step.words),
+          step.settings && button("Do that", takeStep),
+        )
+      : h("p", {}, "Bots take the other seats. A coach marks your reasoning, not your luck."),
+    h(
+      "div",
+      { class: "columns" },
+      [field("Players", players), field("Colours", colours)],
+      [field("Your seat, from 0", seat), clock],
     ),
+    vary,
+    h("button", { class: "primary" }, "Start"),
   );
+  root.append(element);
 }

@@ -1,14 +1,18 @@
-// For the wall. It is a watcher, so the server tells it only what every player may know.
+// For the wall: everything fits, and is as large as it can be.
 
 import { counted, eachFrame, h, problem, slot, title } from "../lib/dom.js";
+import { breadth, fitted, shrunk } from "../lib/fit.js";
 import { json } from "../lib/http.js";
-import { Link } from "../lib/link.js";
-import { Table } from "../lib/table.js";
+import { narrate, scoreInWords } from "../lib/narration.js";
+import { Watcher } from "../lib/watcher.js";
 import { gameName } from "../lib/wording.js";
+import { heading } from "../parts/heading.js";
 import { invite } from "../parts/invite.js";
-import { tableScene } from "../parts/scene.js";
-import { scoreboard } from "../parts/scoreboard.js";
-import { countdown, headline, roundInWords, rulesList, scoreInWords } from "../parts/status.js";
+import { sceneFacts, tableScene } from "../parts/scene.js";
+import { roomInWords, scoreboard } from "../parts/scoreboard.js";
+import { list } from "../parts/story.js";
+
+const NAME_ASPECT = 4;
 
 export async function show({ root, signal }, typed, picked) {
   const code = typed.toUpperCase();
@@ -16,88 +20,74 @@ export async function show({ root, signal }, typed, picked) {
   const setup = await json("page/setup");
   if (signal.aborted) return;
 
-  let board, table;
   const index = Number(picked ?? 0);
-  const link = new Link({ type: "watch", code, table: index, board: true }, hear, signal);
-  // A closed room shows its scores, unless its one table has a last reveal to show.
-  const alone = () => board.tables.length === 1 && (!board.closed || table?.result);
-  const followed = () => (board?.tables[index] && (picked || alone()) ? table : null);
-  const [heading, stage, side] = [
-    slot("div", { class: "heading" }),
-    slot(),
-    slot("div", { class: "stack" }),
+  const watcher = new Watcher(code, index, signal, eachFrame(draw));
+  const [about, top, stage] = [slot("p"), heading(), slot("div", { class: "stage" })];
+  const [tables, fact, side] = [
+    scoreboard({ wall: true }),
+    slot("p", { class: "fact" }),
+    slot("aside"),
   ];
-  const clock = countdown(followed, signal);
-  const redraw = eachFrame(draw);
-
-  function hear(message) {
-    if (message.type === "error") {
-      link.stop();
-      if (!board) root.replaceChildren(problem("There is nothing to show", message.message));
-    } else if (message.type === "board") board = message;
-    else if (message.type === "watching") table = new Table(message);
-    else table?.hear(message);
-    if (["end", "clock"].includes(message.type)) table?.recallResult().then(redraw, () => {});
-    if (board) redraw();
-  }
-
-  function drawHeading(above, words, tone) {
-    heading.show([above, words], () => [
-      h("p", { class: "quiet" }, above),
-      h("h1", { class: tone }, words),
-    ]);
-  }
+  const main = h(
+    "div",
+    { class: "column" },
+    h("div", { class: "bar" }, about),
+    top,
+    stage,
+    tables.element,
+    fact,
+  );
 
   function draw() {
-    const { game, waiting, rules } = board;
-    const one = followed();
+    const { board, refusal } = watcher;
+    if (!board)
+      return refusal && root.replaceChildren(problem("There is nothing to show", refusal));
+    const { game, waiting, closed } = board;
+    // A closed room shows its scores, unless its one table has a last reveal to show.
+    const alone = board.tables.length === 1 && (!closed || watcher.table?.result);
+    const one = board.tables[index] && (picked || alone) ? watcher.table : null;
+    const many = !one && board.tables.length > 0;
+    const late =
+      board.tables.length > 0 && waiting.length > 0 && `${waiting.length} waiting for a seat`;
+    const words = [
+      gameName(game),
+      one && !alone && `table ${index + 1}`,
+      one?.hats && `round ${one.round}`,
+      one?.score.rounds && scoreInWords(game, one.score),
+      !closed && late,
+    ];
+    about.show(words, () => words.filter(Boolean).join(" · "));
+    [stage.hidden, tables.element.hidden] = [many, !many];
+    top.clock.show(one?.clock, board);
     if (one) {
-      if (!one.hats && !one.void) one.result ??= board.tables[index].last;
-      const about = [
-        gameName(game),
-        roundInWords(one),
-        one.score.rounds && scoreInWords(game, one.score),
-      ];
-      drawHeading(about.filter(Boolean).join(" · "), ...headline(one));
-      stage.show([one.id, one.names, one.hats, one.heard, one.step, one.result, one.void], () =>
-        tableScene(one),
-      );
-    } else if (board.tables.length) {
-      drawHeading(
-        gameName(game),
-        board.closed ? "Final scores" : board.paused ? "Paused" : "Scoreboard",
-      );
-      stage.show(board.tables, () => [h("h2", { class: "unseen" }, "Tables"), scoreboard(board)]);
-    } else if (board.closed) {
-      drawHeading(gameName(game), "This room closed before anyone played");
-      stage.show(null, () => []);
+      top.show(narrate(one));
+      stage.show(sceneFacts(one), () => tableScene(one, { follow: true }));
+    } else if (many) {
+      top.show({ headline: roomInWords(board) });
+      stage.show(null);
+      tables.show(board);
     } else {
-      drawHeading(gameName(game), `${counted(waiting.length, "player")} so far`);
+      const count = waiting.length
+        ? `${counted(waiting.length, "player")} so far`
+        : "Join on your phone";
+      top.show({ headline: closed ? "This room closed before anyone played" : count });
       stage.show(waiting, () =>
-        h(
-          "ul",
-          { class: "arrivals" },
-          waiting.map((name) => h("li", {}, h("bdi", {}, name))),
-        ),
+        fitted(h("ul", { class: "arrivals" }, waiting.map(arrival)), NAME_ASPECT),
       );
     }
-    clock.update();
-    const open = !board.locked && !board.closed;
-    root.classList.toggle("packed", !one && board.tables.length > 8);
+    const briefing = closed ? null : (one?.game.briefing ?? board.briefing);
+    const turning = briefing && !briefing.story.includes(briefing.fact) && briefing.fact;
+    fact.show(turning, () => turning);
+    const open = !board.locked && !closed;
     root.classList.toggle("gathering", !board.tables.length);
-    side.show([open, game.story, one?.rules ?? rules], () => [
+    side.show([open, briefing?.story], () => [
       open && invite(code, setup.join_url),
-      h(
-        "section",
-        { class: "card" },
-        h("h2", {}, "The rules"),
-        rulesList(game, one?.rules ?? rules),
-      ),
+      briefing && shrunk(list(briefing.story, "story")),
     ]);
   }
+  root.append(h("div", { class: "shell" }, main, side));
+}
 
-  const status = h("div", { class: "spread status" }, heading, clock);
-  root.append(
-    h("div", { class: "two-sided" }, h("section", { class: "stage" }, status, stage), side),
-  );
+function arrival(name) {
+  return h("li", {}, h("bdi", { "--breadth": breadth(name, name.length > 16) }, name));
 }

@@ -1,184 +1,248 @@
 // The host's controls. They show no hat before its reveal, so they too may go on the wall.
 
+/** @import { Board, BoardTable, ClientMessage, ServerMessage } from "messages" */
 import {
   button,
+  counted,
   eachFrame,
   field,
-  form,
   h,
-  number,
+  listing,
   problem,
-  select,
   sentence,
+  sheet,
   slot,
-  tick,
   title,
 } from "../lib/dom.js";
 import { download, json } from "../lib/http.js";
 import { Link } from "../lib/link.js";
-import { recall, remember } from "../lib/store.js";
+import { narrate, scoreInWords } from "../lib/narration.js";
+import { keepRoom, recall, remember } from "../lib/store.js";
+import { Watcher } from "../lib/watcher.js";
 import { gameName } from "../lib/wording.js";
+import { attention } from "../parts/attention.js";
 import { chooseDeal } from "../parts/dealing.js";
-import { clockSelect, gamePicker } from "../parts/games.js";
+import { heading } from "../parts/heading.js";
 import { invite } from "../parts/invite.js";
 import { people } from "../parts/people.js";
-import { scoreboard } from "../parts/scoreboard.js";
+import { sceneFacts, tableScene } from "../parts/scene.js";
+import { roomInWords, scoreboard } from "../parts/scoreboard.js";
+import { seatingForm } from "../parts/seating.js";
 
 export async function show({ root, signal, query }, typed) {
   const code = typed.toUpperCase();
   title(`Room ${code}`);
-  if (query.has("token")) remember(`host ${code}`, query.get("token"));
+  if (query.has("token")) keepRoom(code, query.get("token"));
   const token = recall(`host ${code}`);
   if (!token) {
-    const rounds = `for its rounds, run: hatgame export --table ${code} --format seats`;
-    throw new Error(`only the browser that opened this room can run it; ${rounds}`);
+    const rounds = `For its rounds, run: hatgame export --table ${code} --format seats`;
+    throw new Error(`this room is run from the browser that opened it, or by its link. ${rounds}`);
   }
   const setup = await json("page/setup");
   if (signal.aborted) return;
 
+  /** @type {Board} */
   let board;
-  const link = new Link({ type: "host", code, host_token: token }, hear, signal);
-  const error = h("p", { class: "error", role: "alert" });
-  const [heading, controls, tables] = [slot(), slot("div", { class: "row" }), slot()];
-  const list = people(order);
-  const seating = seatingForm(setup, list, order, token);
-  const side = h("div", { class: "stack" }, invite(code, setup.join_url), list.element);
+  let awaited;
   const redraw = eachFrame(draw);
+  const link = new Link({ type: "host", code, host_token: token }, hear, signal);
+  const watcher = new Watcher(code, 0, signal, redraw);
+  const error = h("p", { class: "error", role: "alert" });
+  const [about, top, stage] = [
+    slot("p", { class: "quiet" }),
+    heading(),
+    slot("div", { class: "stage" }),
+  ];
+  const [controls, more, earlier] = [
+    slot("div", { class: "row" }),
+    slot("div", { class: "row" }),
+    slot(),
+  ];
+  const guests = people(attempt);
+  const seating = seatingForm(setup, token, guests, order, redraw);
+  const reseat = () => sheet(root, "Game and seating", seating.element).classList.add("broad");
+  const [notices, tables] = [attention(attempt, reseat), scoreboard({ actions: tableActions })];
+  const side = h("div", { class: "stack" }, invite(code, setup.join_url), guests.element);
 
-  function order(type, fields) {
-    error.textContent = link.send({ type, ...fields })
-      ? ""
-      : "Not connected. Try again in a moment.";
+  /**
+   * Send an order. With `done`, wait for a board of which that is true, or else for a refusal.
+   * @param {ClientMessage} message
+   */
+  async function order(message, done = null) {
+    if (!link.send(message)) throw new Error("you are not connected; try again in a moment");
+    if (!done) return;
+    awaited?.resolve();
+    await new Promise((resolve, reject) => {
+      awaited = { done, resolve, reject };
+    });
   }
 
+  /** @param {ClientMessage | (() => Promise<unknown>)} task */
+  function attempt(task) {
+    error.textContent = "";
+    (task instanceof Function ? task() : order(task)).catch(complain);
+  }
+
+  function complain({ message }) {
+    error.textContent = sentence(message);
+    error.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {ServerMessage} message */
   function hear(message) {
-    if (message.type === "board") {
+    if (message.type === "seating") seating.hear(message);
+    else if (message.type === "board") {
+      if (message.tables[0]?.table !== board?.tables[0]?.table)
+        showEarlier(message).catch(complain);
       board = message;
+      seating.show(board);
+      if (awaited?.done(board)) settle().resolve();
       redraw();
-    } else if (message.type === "error" && ["no_table", "wrong_token"].includes(message.code)) {
+    } else if (message.type === "error" && !board) {
       link.stop();
-      remember(`host ${code}`, null);
+      if (["no_table", "wrong_token"].includes(message.code)) remember(`host ${code}`, null);
       root.replaceChildren(problem("This room is gone", message.message));
-    } else if (message.type === "error") {
-      error.textContent = sentence(message.message);
-      error.scrollIntoView({ block: "nearest" });
-    }
+    } else if (message.type === "error") (awaited ? settle().reject : complain)(message);
   }
 
-  async function downloadRounds() {
-    try {
-      await download(`page/rooms/${code}.csv`, `hatgame-${code}.csv`, token);
-    } catch (refusal) {
-      error.textContent = sentence(refusal.message);
-    }
+  function settle() {
+    const promise = awaited;
+    awaited = null;
+    return promise;
   }
 
-  function drawControls() {
-    const { paused, locked, spoilers, closed } = board;
-    const any = (state) => board.tables.some((table) => table.state === state);
-    const [seated, ready, filling] = [board.tables.length > 0, any("ready"), any("filling")];
-    const flip = (name, label) =>
-      button(label, () => order("adjust", { [name]: !board[name] }), { "data-key": name });
-    const close = () => confirm("Close the room for everyone?") && order("close");
-    controls.show([paused, locked, spoilers, closed, seated, ready, filling], () => [
-      !closed && [
-        seated &&
-          button("Deal", () => order("deal"), {
-            class: "primary",
-            "aria-disabled": String(!ready || paused),
-          }),
-        filling && button("Fill free seats with bots", () => order("fill", seating.strategy())),
-        seated && flip("paused", paused ? "Resume" : "Pause"),
-        flip("locked", locked ? "Unlock the room" : "Lock the room"),
-        flip("spoilers", spoilers ? "Hide spoilers" : "Show spoilers"),
-        h("a", { class: "button", href: `#projector/${code}`, target: "_blank" }, "Projector"),
-      ],
-      seated && button("Download CSV", downloadRounds),
-      !closed && button("Close the room", close),
-    ]);
-  }
-
-  function tableActions(table, index) {
-    const game = { ...board.game, colour_names: table.colour_names };
-    const deal = (hats) => order("deal", { table: index, hats });
-    const choose = () => chooseDeal(root, game, table.names, deal);
-    const label = game.unknowns ? "Choose the deal" : "Choose hats";
-    return h(
-      "div",
-      { class: "row" },
-      table.state === "ready" &&
-        button(label, choose, { class: "small", "data-key": `hats${index}` }),
-      h("a", { href: `#projector/${code}/${index}`, target: "_blank" }, "Watch"),
-      table.score.rounds > 0 &&
-        h("a", { href: `#history/${table.table}`, target: "_blank" }, "Replay"),
-    );
+  /** @param {Board} board */
+  async function showEarlier({ tables: present }) {
+    const { tables: all } = await json(`page/rooms/${code}.json`, { secret: token });
+    const past = all.filter(({ table }) => !present.some((each) => each.table === table));
+    earlier.show(past.length > 0 && past, () => earlierGames(past));
   }
 
   function draw() {
-    const notes = [board.closed && "closed", board.paused && "paused", board.locked && "locked"];
-    const words = [gameName(board.game), ...notes].filter(Boolean).join(" · ");
-    heading.show(words, () => h("h1", {}, "Hosting ", h("bdi", {}, words)));
-    drawControls();
-    tables.show(board.tables.length > 0 && board.tables, () => [
-      h("h2", { class: "unseen" }, "Tables"),
-      scoreboard(board, tableActions),
-    ]);
-    side.hidden = board.closed;
-    seating.show(board);
-    list.show(board);
+    if (!board) return;
+    const { game, paused, locked, closed } = board;
+    const one = board.tables.length === 1 && !closed && watcher.table;
+    const words = [`Hosting ${gameName(game)}`, closed && "closed", locked && "locked"];
+    about.show(words, () => words.filter(Boolean).join(" · "));
+    top.show(one ? narrate(one) : { headline: headline(), news: news() });
+    stage.hidden = !one;
+    tables.element.classList.toggle("alone", Boolean(one));
+    stage.show(one && sceneFacts(one), () => tableScene(one, { follow: true }));
+    const states = new Set(board.tables.map(({ state }) => state));
+    const anyone = board.guests.some(({ bot }) => !bot);
+    controls.show(!closed && [[...states].sort(), paused, anyone], () =>
+      mainControls(states, anyone),
+    );
+    more.show([locked, board.spoilers, closed, states.size > 0], otherControls);
+    notices.show(board);
+    tables.show(board);
+    guests.show(board);
+    side.hidden = closed;
   }
 
-  root.append(
-    h(
-      "div",
-      { class: "two-sided" },
-      h("div", { class: "stack" }, heading, controls, error, tables, seating.element),
-      side,
-    ),
-  );
+  function headline() {
+    if (board.tables.length || board.closed) return roomInWords(board);
+    const { length } = board.waiting;
+    return length ? `${counted(length, "player")} so far` : "Waiting for players to join";
+  }
+
+  function news() {
+    if (!board.tables.length) return board.waiting.length ? seating.outlook.textContent : "";
+    const ready = board.tables.filter(({ state }) => state === "ready").length;
+    const some = ready && board.tables.some(({ state }) => state === "playing");
+    return some
+      ? `Deal now, and only ${counted(ready, "table")} of ${board.tables.length} will play.`
+      : "";
+  }
+
+  function mainControls(states, anyone) {
+    const primary = (label, task, disabled = false) =>
+      button(label, () => attempt(task), { class: "primary", disabled });
+    const projector = h(
+      "a",
+      { class: "button", href: `#projector/${code}`, target: "_blank" },
+      "Projector",
+    );
+    const bots = () => attempt(() => seating.arrange(true));
+    const pause = () => attempt({ type: "adjust", paused: !board.paused });
+    const fill = () => attempt({ type: "fill", strategy: seating.strategy() });
+    return [
+      states.size
+        ? primary("Deal", { type: "deal" }, board.paused || !states.has("ready"))
+        : primary("Seat everyone", () => seating.arrange(), !anyone),
+      !states.size && !anyone && button("Watch bots play", bots),
+      states.has("filling") && button("Fill free seats with bots", fill),
+      states.size > 0 && button(board.paused ? "Resume" : "Pause", pause, { "data-key": "pause" }),
+      button("Change game or seating", reseat),
+      projector,
+    ];
+  }
+
+  function otherControls() {
+    const small = (label, action, key = label) =>
+      button(label, action, { class: "small", "data-key": key });
+    const flip = (name, label) =>
+      small(label, () => attempt({ type: "adjust", [name]: !board[name] }), name);
+    const save = () => download(`page/rooms/${code}.csv`, `hatgame-${code}.csv`, token);
+    const close = () => confirm("Close the room for everyone?") && attempt({ type: "close" });
+    return [
+      board.tables.length > 0 && small("Download CSV", () => attempt(save)),
+      !board.closed && [
+        flip("locked", board.locked ? "Unlock the room" : "Lock the room"),
+        flip("spoilers", board.spoilers ? "Hide spoilers" : "Show spoilers"),
+        small("Host from another device", showHostLink),
+        small("Close the room", close),
+      ],
+      h("a", { href: "#host" }, "Your other rooms"),
+    ];
+  }
+
+  function showHostLink() {
+    const value = `${setup.join_url ?? location.href.split("#")[0]}#room/${code}?token=${token}`;
+    const hint = "Whoever has it can run this room, so keep it off the projector.";
+    sheet(
+      root,
+      "Host from another device",
+      field("Open this link there", h("input", { readonly: true, value }), hint),
+    );
+  }
+
+  /** @param {BoardTable} table */
+  function tableActions(table, index) {
+    const { state, score, names, colour_names: colours } = table;
+    const small = (label, onclick) => button(label, onclick, { class: "small" });
+    const dealt = ({ tables }) => {
+      const now = tables[index];
+      return now?.state !== "ready" || now.score.rounds > score.rounds || Boolean(now.void);
+    };
+    const deal = (hats) => order({ type: "deal", table: index, hats }, dealt);
+    const choose = () => chooseDeal(root, { ...board.game, colour_names: colours }, names, deal);
+    const ask = `Anyone at table ${index + 1} who has not answered will be out of time.`;
+    const moveOn = () => confirm(ask) && attempt({ type: "move_on", table: index });
+    const build = () => [
+      state === "ready" && small(board.game.unknowns ? "Choose the deal" : "Choose hats", choose),
+      state === "playing" && small("Move on", moveOn),
+      h("a", { href: `#projector/${code}/${index}`, target: "_blank" }, "Watch"),
+      score.rounds > 0 && h("a", { href: `#history/${table.table}`, target: "_blank" }, "Replay"),
+    ];
+    return [[state, score.rounds, names], build];
+  }
+
+  const main = [about, top, controls, error, notices.element, tables.element, stage, earlier, more];
+  root.append(h("div", { class: "two-sided" }, h("div", { class: "stack" }, main), side));
 }
 
-function seatingForm(setup, list, order, token) {
-  const size = number("", 2, 1000);
-  const fill = tick("Fill spare seats with bots, rather than make tables smaller");
-  const bots = select([["", "The best plan"], ...setup.strategies.map((name) => [name, name])]);
-  const picker = gamePicker(setup.games, () => token);
-  const another = h("details", {}, h("summary", {}, "Play another game"), picker);
-  const time = slot();
-  const send = h("button", {});
-  const strategy = () => ({ strategy: bots.value || null });
-  let board;
-
-  async function arrange() {
-    const played = board.tables.some((table) => table.score.rounds || table.state === "playing");
-    if (played && !confirm("Start new tables? Finished rounds stay in the CSV.")) return;
-    order("arrange", {
-      game: another.open ? await picker.read() : null,
-      size: Number(size.value) || null,
-      seconds: Number(time.querySelector("select").value),
-      fill: fill.box.checked,
-      order: list.takeOrder(fill.box.checked),
-      ...strategy(),
-    });
-    another.open = false;
-  }
-
-  const element = form(
-    { class: "card stack" },
-    arrange,
-    h("h2", {}, "Seating"),
-    h("div", { class: "columns" }, field("Seats at a table", size), time, field("Bots play", bots)),
-    fill,
-    another,
-    send,
+function earlierGames(tables) {
+  const line = (table) => {
+    const score = scoreInWords({ score: table.by_right ? "right" : "win" }, table);
+    const where = `${table.game}, table ${(table.place ?? 0) + 1}`;
+    const replay = h("a", { href: `#history/${table.table}`, target: "_blank" }, where);
+    return h("li", {}, replay, `: ${score}. `, h("small", {}, listing(table.names.slice(0, 12))));
+  };
+  return h(
+    "section",
+    { class: "card" },
+    h("h2", {}, "Earlier games"),
+    h("ul", { class: "rules" }, tables.reverse().map(line)),
   );
-  function show(latest) {
-    board = latest;
-    element.hidden = board.closed;
-    size.placeholder = `${board.game.players}, as in the game`;
-    time.show(board.seconds, () => field("Time for each turn", clockSelect(board.seconds)));
-    send.textContent = board.tables.length ? "Seat everyone again" : "Seat everyone";
-    send.className = board.waiting.length || !board.tables.length ? "primary" : "";
-  }
-  return { element, show, strategy };
 }

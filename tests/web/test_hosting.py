@@ -1,0 +1,197 @@
+"""The host's screen."""
+
+import csv
+import json
+
+from playwright.sync_api import expect
+
+from tests.support.broker import free_port
+from tests.support.browser import ASKED, DESKTOP, MARKUP, answer
+from tests.support.wire import KEY, PATIENCE
+
+
+def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
+    host, wall = site.visitor(size=DESKTOP).go(f"host?key={KEY}"), site.visitor(size=DESKTOP)
+    host.page.get_by_label("Your own").check()
+    file = host.page.get_by_label("Game file", exact=True)
+    file.fill("players = 1")
+    host.press("Open the room")
+    expect(host.page.locator("form > .error")).to_contain_text("layers")
+    host.errors.clear()  # of that refusal
+    place = host.button("Open the room").bounding_box()
+    file.fill(f'name = "{MARKUP}"\nplayers = 3\ncolours = ["{MARKUP}", "blue"]\nmay_pass = true')
+    host.sees("There are 3 players")
+    expect(host.page.locator("form > .error")).to_be_empty()
+    assert host.button("Open the room").bounding_box() == place
+    host.audit("host")
+    assert KEY not in host.page.url
+    host.press("Open the room")
+    host.reads("Waiting for players")
+    code = host.page.url[-6:]
+    wall.go(f"projector/{code}")
+
+    others = [site.ask("join", code=code, name=f"pupil {n}")[0] for n in range(29)]
+    me = site.visitor().join(code, MARKUP)
+    host.sees("That makes 10 tables of 3.")
+    host.audit("gathering")
+    host.press(f"Move up {MARKUP}")
+    host.press("Seat everyone")
+    seats = [json.loads(socket.recv(PATIENCE)) for socket in others]
+    assert len({(seat["table"], seat["seat"]) for seat in seats}) == 29
+    me.sees("seat 1")
+    me.page.get_by_label("Message").fill(MARKUP)
+    me.press("Send")
+    expect(me.page.get_by_role("log")).to_have_text(f"{MARKUP} {MARKUP}")
+
+    host.page.get_by_role("button", name="Choose hats").last.click()
+    host.press("Deal these")
+    me.reads(ASKED)
+    expect(me.page.get_by_label("Message")).to_be_hidden()
+    host.press("Pause")
+    me.reads("Paused")
+    host.press("Resume")
+    me.press(MARKUP)
+    answer(others[-1], None)
+    host.reads("Waiting for table 10")
+    host.sees("Deal now, and only 9 tables of 10 will play.")
+    expect(host.page.locator(".playing")).to_contain_text("Everyone is deciding")
+    host.in_sight("h1")
+    host.audit("hosting")
+    host.press("Move on")
+    me.reads("Won: you were right")
+    me.page.reload()
+    for person in host, wall, me:
+        person.sees("won 1/1" if person is wall else "Won 1 of 1 round")
+        person.sees(MARKUP)
+        assert person.page.locator("main img:not(.qr)").count() == 0
+        person.audit()
+
+    host.press("Deal")
+    me.press("Pass")
+    answer(others[-2], None)  # to the turn that it missed
+    for other in others[-2:]:
+        answer(other, None)
+    me.reads("Lost: everyone passed")
+    with host.page.expect_download() as download:
+        host.press("Download CSV")
+    with download.value.path().open(encoding="utf-8-sig", newline="") as sheet:
+        mine = [row for row in csv.DictReader(sheet) if row["name"] == MARKUP]
+    seen = [[row[key] for key in ("seating", "table_number", "bot", "practice")] for row in mine]
+    assert seen == [["1", "10", "false", "true"], ["1", "10", "false", "false"]]
+    host.press(f"Remove {MARKUP}")
+    me.sees("The host has removed you")
+
+
+def test_the_form_shows_what_will_happen_and_earlier_scores_stay(site):
+    room, pupils = site.room("ebert", ["Ada", "Bo", "Cy"])
+    host = site.visitor(size=DESKTOP).go(room.link)
+    host.press("Seat everyone")
+    host.press("Deal")
+    for pupil in pupils:
+        answer(pupil, None)
+    host.reads("Lost: everyone passed")
+
+    host.press("Change game or seating")
+    host.page.get_by_label("Fill spare seats").check()
+    host.page.get_by_label("rainbow").first.check()
+    host.page.get_by_label("Colours", exact=True).fill("5")
+    host.page.get_by_role("radio", name="line").check()
+    expect(host.page.get_by_label("Colours", exact=True)).to_have_value("")
+    host.page.get_by_label("Seats at a table").fill("15")
+    host.sees("That makes 1 table of 15, with 12 bots.")
+    host.audit("seating")
+    host.press("Seat everyone")
+    host.sees("ebert, table 1: Won 0 of 1 round. Ada, Bo and Cy")
+    late = site.visitor().join(room.code, "Di")
+    late.sees("There are 15 players")
+
+    host.sees("Di has no seat.")
+    host.press("Give Di a bot’s seat")
+    late.reads("Time to make a plan")
+    other_phone = site.visitor().go(room.code)
+    other_phone.page.get_by_label("Your name").fill("Di")
+    other_phone.press("Join")
+    other_phone.press("That’s me, on another device")
+    other_phone.reads("Ask the host")
+    host.sees("says that they are Di")
+    host.audit("returning")
+    host.press("Give the seat back")
+    other_phone.sees("Table 1 · seat 3")
+    late.sees("given your place to another device")
+    host.sees("Players (4)")
+
+
+def test_a_lone_host_plays_the_executioner_against_bots(site):
+    host = site.visitor(size=DESKTOP)
+    for _ in range(2):
+        host.go(f"host?key={KEY}").page.get_by_role("radio", name="badges").check()
+        host.press("Open the room")
+        host.reads("Waiting for players")
+    host.press("Watch bots play")
+    host.press("Choose hats")
+    hats = host.page.get_by_role("dialog").get_by_role("combobox")
+    for seat in range(5):
+        hats.nth(seat).select_option("blue")
+    host.press("Deal these")
+    expect(host.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("one hat is red")
+    host.audit()
+    hats.nth(4).select_option("red")
+    host.press("Deal these")
+    host.sees("At the first bell, logician 4 said red.")
+    expect(host.page.get_by_role("dialog")).to_have_count(0)
+    host.audit("executioner")
+    host.page.get_by_role("link", name="Your other rooms").click()
+    expect(host.page.locator("a[href^='#room/']")).to_have_count(2)
+
+
+def test_a_teacher_stops_the_server_in_mid_round_and_the_lesson_goes_on(hatgame, site):
+    port = free_port()
+    server, _ = hatgame.serve("--port", port)
+    site.url = f"http://127.0.0.1:{port}/"
+    host = site.visitor(size=DESKTOP).go(f"host?key={KEY}")
+    host.press("Open the room")
+    host.reads("Waiting for players")
+    code = host.page.url[-6:]
+    pupils = [site.visitor().join(code, name) for name in ("first", "second")]
+
+    def play(calls):
+        host.press("Deal")
+        for pupil, call in zip(pupils, calls, strict=False):
+            pupil.reads(ASKED)
+            pupil.press(call)
+
+    host.sees("second")
+    host.press("Seat everyone")
+    play(["Pass", "Pass"])
+    pupils[0].page.get_by_label("Message").fill("somebody has to guess")
+    pupils[0].press("Send")
+    pupils[1].sees("somebody has to guess")
+    play(["red"])
+
+    server.kill()
+    server.communicate()
+    hatgame.serve("--port", port, "--key", "another")
+    pupils[1].page.reload()
+    for pupil in pupils:
+        pupil.reads("That round was void")
+        pupil.sees("somebody has to guess")
+    pupils[0].audit("void")
+    host.page.reload()
+    host.press("Change game or seating")
+    host.page.get_by_label("Your own").check()
+    host.page.get_by_label("Game file", exact=True).fill("players = 2\nmin_right = 0")
+    host.press("Seat everyone")
+    host.sees("Hosting custom")
+    play(["red", "red"])
+    host.sees("Won 1 of 1 round")
+    host.press("Close the room")
+    host.reads("Final scores")
+
+    parent = site.visitor().go()
+    parent.page.get_by_label("Code").fill(code)
+    parent.page.get_by_label("Your name").fill("parent")
+    parent.press("Join")
+    parent.sees("Won 1 of 1 round")
+    parent.audit()
+    for person in host, *pupils:  # they knocked while nobody was in, though not with a websocket
+        person.errors = [error for error in person.errors if "ERR_CONNECTION" not in error]
