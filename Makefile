@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-dep
 COMPILE := $(BIN)/python -m compileall -q game protocol clients server cli
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo contest test bench lint format schema lock
+.PHONY: demo contest test test-firefox bench lint format schema lock
 
 demo: .venv/run.stamp
 	$(BIN)/hatgame demo
@@ -20,6 +20,9 @@ test: .venv/dev.stamp
 	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
 	@$(COMPILE)
 	$(BIN)/pytest --numprocesses 4 --dist worksteal
+
+test-firefox: .venv/dev.stamp node_modules/stamp
+	HATGAME_BROWSER=firefox-esr $(BIN)/pytest --numprocesses 2 tests/web
 
 bench: .venv/dev.stamp
 	@$(COMPILE)

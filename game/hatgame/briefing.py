@@ -86,7 +86,7 @@ def _goal(game: Game) -> str:
             f"the number who are right is {listed if len(counts) < 9 else 'one on a list'}"
         )
     elif least := game.min_right:
-        some = {game.players - 1: "all but one of you are", game.players: "everyone is"}
+        some = {game.players - 1: "all of you, or all but one, are", game.players: "everyone is"}
         some[1] = "someone is"
         needs.append(f"{some.get(least, f'at least {least:,} of you are')} right")
     if (most := game.max_wrong) < game.players:

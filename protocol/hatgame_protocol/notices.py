@@ -425,6 +425,7 @@ class Board(FromServer):
     paused: bool
     locked: bool
     spoilers: bool
+    chat: bool
     closed: bool
     tables: list[BoardTable]
     waiting: list[str]

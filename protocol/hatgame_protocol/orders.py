@@ -45,6 +45,7 @@ class Adjust(FromClient):
     paused: bool | None = None
     locked: bool | None = None
     spoilers: bool | None = None
+    chat: bool | None = None
 
 
 class Fill(FromClient):

@@ -13,7 +13,7 @@ def offers():
 
 @pytest.mark.parametrize(
     ("name", "players", "colours", "best"),
-    [("rainbow", 3, 7, "3/7"), ("ebert", 3, 3, "5/9")],
+    [("rainbow", 3, 7, "3/7"), ("ebert", 3, 3, "5/9"), ("ebert", 3, 4, "15/32")],
 )
 def test_it_teaches_a_best_plan(offers, name, players, colours, best):
     game = load_game(name, players=players, colours=colours)

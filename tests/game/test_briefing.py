@@ -12,7 +12,7 @@ from tests.support.games import playable_keys
     [
         ("badges", "At least one hat is red.", False),
         ("ebert", "You all win if someone is right and nobody is wrong.", False),
-        ("line", "You all win if all but one of you are right.", False),
+        ("line", "You all win if all of you, or all but one, are right.", False),
         ("rainbow", "You all win if someone is right.", True),
     ],
 )

@@ -1,5 +1,7 @@
 """People at the page, each in a browser profile of their own."""
 
+import csv
+import io
 import json
 import os
 import re
@@ -15,7 +17,18 @@ QUIET = [
 ]
 WALLS = {"width": 1920, "height": 1080}, {"width": 1024, "height": 768}
 PHONE, DESKTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 720}
-PATIENCE_MS = 10_000
+PATIENCE_MS = 30_000
+# Firefox's driver reports neither frames nor downloads, so the page is asked for them.
+LISTEN = """
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", ({ data }) => console.debug(data));
+  }
+};
+const address = URL.createObjectURL;
+URL.createObjectURL = (blob) => address((window.saved = blob));
+"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -25,20 +38,23 @@ class Person:
         self.url = url
         self.context = browser.new_context(viewport=size, color_scheme=scheme)
         self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(LISTEN)
         self.frames, self.errors, self.requests = [], [], []
         self.page = self.new_tab()
 
     def new_tab(self):
         page = self.context.new_page()
-        page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
+        page.on("console", self._note)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("dialog", lambda dialog: dialog.accept())
-        page.on("websocket", lambda socket: socket.on("framereceived", self._note_frame))
         return page
 
-    def _note_frame(self, frame):
-        self.frames.append(json.loads(frame))
+    def _note(self, note):
+        if note.type == "error":
+            self.errors.append(note.text)
+        elif note.type == "debug":
+            self.frames.append(json.loads(note.text))
 
     def go(self, place=""):
         self.page.goto(f"{self.url}#{place}")
@@ -52,6 +68,23 @@ class Person:
 
     def press(self, name):
         self.button(name).click()
+
+    def type(self, label, text):
+        """Unlike `fill`, this replaces a number in Firefox too."""
+        self.page.get_by_label(label).last.press("ControlOrMeta+a")
+        self.page.keyboard.type(str(text))
+
+    def download(self, name):
+        """Press a button, and return the rows of the CSV that it saves."""
+        if self.context.browser.browser_type.name == "chromium":
+            with self.page.expect_download() as download:
+                self.press(name)
+            text = download.value.path().read_text(encoding="utf-8-sig")
+        else:
+            self.press(name)
+            while not (text := self.page.evaluate("window.saved?.text()")):
+                self.page.wait_for_timeout(50)
+        return list(csv.DictReader(io.StringIO(text)))
 
     def reads(self, headline):
         expect(self.page.locator("h1").last).to_contain_text(headline)
@@ -76,7 +109,9 @@ class Person:
         With HATGAME_SCREENSHOTS set to a folder, a screen that has a name is also saved there.
         """
         if name and (folder := os.environ.get("HATGAME_SCREENSHOTS")):
-            self.page.screenshot(path=f"{folder}/{name}.png", animations="disabled")
+            self.page.screenshot(
+                path=f"{folder}/{name}.png", animations="disabled", caret="initial"
+            )
         if not AXE.exists():
             (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: npm ci")
         if not self.page.evaluate("'axe' in window"):

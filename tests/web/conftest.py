@@ -1,4 +1,5 @@
 import json
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -62,9 +63,13 @@ class Site:
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = need("chromium")
+    name = os.environ.get("HATGAME_BROWSER", "chromium")
+    program = need(name)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        else:  # as its makers ship it, over WebDriver BiDi
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
 
 
 @pytest.fixture(scope="module")

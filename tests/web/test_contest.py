@@ -1,6 +1,5 @@
 """A whole small contest, in a real browser."""
 
-import csv
 from contextlib import ExitStack
 
 import pytest
@@ -72,9 +71,8 @@ def test_from_the_roster_to_the_grades(visitor):
     projector.sees("The final is over")
     expect(projector.page.locator(".standings tbody tr").first).to_contain_text("100.00%")
     entrant.sees("rank 1 of 2")
-    with organiser.page.expect_download() as download:
-        organiser.press("Download grades")
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        grades = [(row["ID"], row["Name"], row["rank"]) for row in csv.DictReader(file)]
+    grades = [
+        (row["ID"], row["Name"], row["rank"]) for row in organiser.download("Download grades")
+    ]
     assert grades == [("1", NAME, "1"), ("2", "Bo", "")]
     assert [url for url in entrant.requests if token in url] == []

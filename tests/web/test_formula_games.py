@@ -63,7 +63,7 @@ def test_each_sort_of_guess(site):
     me.sees("You are right if your own hat is among")
     me.press("(red, yellow)")
     call([1, 2])
-    me.sees("hat yellow, said (red, yellow), right.")
+    me.sees("hat yellow, which counts 3, said (red, yellow), right.")
 
     _, call = beside(site, me, NO_REPEATS, [0, 1, 2])
     call(3)

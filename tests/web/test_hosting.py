@@ -1,6 +1,5 @@
 """The host's screen."""
 
-import csv
 import json
 
 from playwright.sync_api import expect
@@ -43,6 +42,12 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
     me.press("Send")
     expect(me.page.get_by_role("log")).to_have_text(f"{MARKUP} {MARKUP}")
 
+    host.press("Turn chat off")
+    host.sees("Turn chat on")
+    me.page.get_by_label("Message").fill("psst")
+    me.press("Send")
+    me.sees("The host has turned the chat off.")
+
     host.page.get_by_role("button", name="Choose hats").last.click()
     host.press("Deal these")
     me.reads(ASKED)
@@ -72,10 +77,7 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
     for other in others[-2:]:
         answer(other, None)
     me.reads("Lost: everyone passed")
-    with host.page.expect_download() as download:
-        host.press("Download CSV")
-    with download.value.path().open(encoding="utf-8-sig", newline="") as sheet:
-        mine = [row for row in csv.DictReader(sheet) if row["name"] == MARKUP]
+    mine = [row for row in host.download("Download CSV") if row["name"] == MARKUP]
     seen = [[row[key] for key in ("seating", "table_number", "bot", "practice")] for row in mine]
     assert seen == [["1", "10", "false", "true"], ["1", "10", "false", "false"]]
     host.press(f"Remove {MARKUP}")
@@ -97,8 +99,8 @@ def test_the_form_shows_what_will_happen_and_earlier_scores_stay(site):
     host.page.get_by_label("Colours", exact=True).fill("5")
     host.page.get_by_role("radio", name="line").check()
     expect(host.page.get_by_label("Colours", exact=True)).to_have_value("")
-    host.page.get_by_label("Seats at a table").fill("15")
-    host.sees("That makes 1 table of 15, with 12 bots.")
+    host.type("Seats at a table", 15)
+    host.sees("That makes 1 table of 15, with 12 bots. Scores start afresh")
     host.audit("seating")
     host.press("Seat everyone")
     host.sees("ebert, table 1: Won 0 of 1 round. Ada, Bo and Cy")
@@ -166,6 +168,7 @@ def test_a_teacher_stops_the_server_in_mid_round_and_the_lesson_goes_on(hatgame,
     pupils[0].page.get_by_label("Message").fill("somebody has to guess")
     pupils[0].press("Send")
     pupils[1].sees("somebody has to guess")
+    host.press("Turn chat off")
     play(["red"])
 
     server.kill()
@@ -177,6 +180,7 @@ def test_a_teacher_stops_the_server_in_mid_round_and_the_lesson_goes_on(hatgame,
         pupil.sees("somebody has to guess")
     pupils[0].audit("void")
     host.page.reload()
+    host.sees("Turn chat on")
     host.press("Change game or seating")
     host.page.get_by_label("Your own").check()
     host.page.get_by_label("Game file", exact=True).fill("players = 2\nmin_right = 0")

@@ -91,6 +91,23 @@ def test_each_bell_is_narrated_and_a_second_tap_answers_nothing(site):
     me.audit("bells")
 
 
+def test_a_phone_held_sideways_and_a_silence_that_is_a_pass(site):
+    room, _ = site.room({"players": 3, "may_pass": True, "order": "in-turn"}, silence="pass")
+    me = site.visitor(size={"width": 667, "height": 375}).join(room.code, "me")
+    others = [site.ask("join", code=room.code, name=name)[0] for name in ("Ada", "Bo")]
+    room.order("arrange")
+    room.order("deal")
+    me.reads(ASKED)
+    me.in_sight("h1", ".who", ".call")
+    room.order("move_on", table=0)
+    me.sees("Time ran out: that counts as a pass.")
+    for other in others:
+        answer(other, None)
+    me.reads("Lost: everyone passed")
+    me.in_sight("h1", ".who", ".chat input")
+    me.audit("sideways")
+
+
 def test_what_is_sent_on_a_dead_line_arrives_or_is_said_not_to(site):
     room, [other] = site.room({"players": 2}, ["Ada"])
     me = site.visitor()
@@ -206,7 +223,7 @@ def test_a_name_can_be_mended_and_a_seat_given_up(site):
     expect(tab.locator("h1")).to_have_text("Your seat is open elsewhere")
     me.press("Leave")
     me.sees("Practise alone")
-    wall.sees("Seat 1, sum-mod-k,")
+    wall.sees("Seat 1, bot for Bo,")
 
 
 def test_neither_a_page_nor_its_frames_depend_on_a_hidden_hat(site):

@@ -1,6 +1,7 @@
 """Practising alone."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -10,7 +11,7 @@ from tests.support.browser import ASKED
 def start(me, game, **fields):
     me.go(f"practise/{game}")
     for label, value in fields.items():
-        me.page.get_by_label(label.replace("_", " ")).first.fill(str(value))
+        me.type(re.compile(f"^{label.replace('_', ' ')}"), value)
     me.press("Start")
     return me
 
@@ -66,6 +67,7 @@ def test_another_convention_is_taught_and_progress_outlasts_the_room(site):
     socket, _ = site.ask("join", code=welcome["code"], token=welcome["token"])
     socket.send(json.dumps({"type": "leave"}))
     me.page.goto(address)
+    me.sees("That practice was left idle")
     me.sees("Streak 3, best 3.")
     me.sees("Next: Try a clock of 15 seconds.")
     expect(me.page.get_by_label("Players")).to_have_value("4")

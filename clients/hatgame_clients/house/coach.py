@@ -41,7 +41,7 @@ class _Turn:
             return "Too early: the plan passes here" if self.asks_again else "The plan passes here"
         if self.call is None:
             return "Too late: you could have known" if self.asks_again else "The plan guesses here"
-        return "Miscounted: the plan gives another guess"
+        return "Miscounted, or misread the plan"
 
     def graded(self) -> Message:
         return {
@@ -101,6 +101,8 @@ class Coach:
         call = self._guess(view)
         plainly = "pass" if call is None else f"say {call_in_words(self._game, call)}"
         reasons = self._strategy.reasons_for(view) or f"The plan is to {plainly}."
+        if any(turn.slip for turn in self._turns.values()):
+            reasons = "You left the plan earlier, so the others' calls can no longer be trusted."
         return _Turn(view.asking, call, reasons.splitlines(), self._game.askings > 1)
 
     def _advice(self, turn_id: int, more_steps: int) -> Message:

@@ -67,7 +67,9 @@ def plan(game: Game) -> str:
         return f"If the two hats that you see match, say the other colour. Otherwise pass.{rest}"
     return (
         f"A seat's label is its number plus 1. XOR the labels of those whom you see in {one}. If "
-        f"you get 0, say {one}. If you get your own label, say {zero}. Otherwise pass.{rest}"
+        f"you get 0, say {one}. If you get your own label, say {zero}. Otherwise pass. That "
+        f"bets against a codeword: a deal whose {one} labels XOR to 0. Only 1 in {size + 1} is "
+        f"one, and on any other deal just one seat speaks, and is right.{rest}"
     )
 
 

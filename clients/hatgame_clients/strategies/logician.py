@@ -29,9 +29,14 @@ def guess_many(views: Views) -> Any:
 
 def plan(game: Game) -> str:
     what = "your colour" if game.guesses_own_colour else "a right answer"
+    rule = ""
+    open_to_all = (game.sight, game.order, game.hearing) == ("all", "together", "all")
+    if open_to_all and game.guesses_own_colour and sum(game.at_least) == 1 < game.askings:
+        name = game.colour_names[game.at_least.index(1)]
+        rule = f" If you see k {name} hats and all pass k times, then yours is {name} too."
     return (
         f"Say {what} as soon as you can be certain of it, and pass until then. Everyone else "
-        "does the same, so a pass tells you something too."
+        f"does the same, so a pass tells you something too.{rule}"
     )
 
 

@@ -78,7 +78,8 @@ def plan(game: Game) -> str:
         )
     return (
         f"{numbers}, and count modulo {k}. Bet that all the hats add up to your "
-        "seat's number: subtract the hats that you see from it, and say what is left."
+        "seat's number: subtract the hats that you see from it, and say what is left. No two "
+        "totals can both be true, so the team spreads its bets over as many as it can."
     )
 
 

@@ -149,6 +149,7 @@ class RoomState(NamedTuple):
     spoilers: bool
     closed: bool
     seatings: int = 0
+    chat: bool = True
 
 
 class GuestState(NamedTuple):

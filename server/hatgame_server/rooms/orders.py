@@ -2,7 +2,7 @@
 
 from hatgame.gamefile.deals import read_deals
 from hatgame.text import brief, counted
-from hatgame_protocol import orders
+from hatgame_protocol import MAX_NAME, orders
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.rooms.guests import Guest
 from hatgame_server.rooms.room import Room
@@ -67,6 +67,8 @@ def _deal(order: orders.Deal, room: Room) -> None:
 def _adjust(order: orders.Adjust, room: Room) -> None:
     if order.locked is not None:
         room.locked = order.locked
+    if order.chat is not None:
+        room.chat = order.chat
     if order.spoilers is not None:
         room.spoilers = order.spoilers
         for runner in room.runners:
@@ -98,7 +100,8 @@ async def _hand_over(guest: Guest, strategy: str | None, room: Room) -> None:
     room.require_open()
     if guest.runner is not runner or guest.stand_in:
         raise RefusalError(Code.NOT_NOW, "that guest has just left its seat")
-    guest.stand_in = room.admit_bot(offer)
+    person = guest.join and guest.join.person  # whose friends should see whose seat it was
+    guest.stand_in = room.admit_bot(offer, f"bot for {guest.name}"[:MAX_NAME] if person else "")
     guest.stand_in.sit(runner, guest.seat)
     room.greet(guest.stand_in)
     room.greet(guest)

@@ -59,8 +59,8 @@ async def plan_practice(
     offer = await house.choose(game, request.strategy, lesson=True)
     if request.person and not (offer.clever or request.strategy):
         raise GameError(
-            f"the coach has no plan to teach for {size_in_words(game)}: it knows none that beats "
-            "guessing and that a person could follow. Try another size"
+            f"the coach has no plan to teach for {size_in_words(game)}: it knows no good one "
+            "that a person could follow. Try another size"
         )
     return plan, offer
 
@@ -150,7 +150,7 @@ class Practice(Room):
         seat = random.choice(others) if seat is None else min(seat, players - 1)
         bots = [guest for guest in self.guests if guest.strategy and offer == self._offer]
         seats = bots[: players - 1]
-        seats += [self.admit_bot(offer, named=False) for _ in range(players - 1 - len(seats))]
+        seats += [self.admit_bot(offer, "bot") for _ in range(players - 1 - len(seats))]
         self._offer = offer
         seats.insert(seat, self._person)
         self.services.house.cast(self._coach, offer.strategy)

@@ -27,6 +27,7 @@ async def bring_back(db: Path, room_id: str, services: Services) -> Room:
     room = kind(room_id, state.code, state.host_token_hash, plan, services)
     room.store.parts, room.tables_so_far = parts, state.tables_so_far.copy()
     room.locked, room.paused, room.spoilers = state.locked, state.paused, state.spoilers
+    room.chat = state.chat
     room.closed, room.seatings = state.closed, state.seatings
     if isinstance(counter := parts.get((records.NextGuest, "")), records.NextGuest):
         room.guests.next_id = counter.id

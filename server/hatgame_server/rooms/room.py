@@ -71,6 +71,7 @@ class Room:
         self.services = services
         self.locked = self.paused = self.closed = False
         self.spoilers = plan.settings.spoilers
+        self.chat = True
         self.runners: list[Runner] = []
         self.tables_so_far: list[str] = []
         self.seatings = 0
@@ -137,6 +138,8 @@ class Room:
 
     def say(self, peer: Peer, text: str) -> None:
         runner, seat = self.seat_of(peer)
+        if not self.chat:
+            raise RefusalError(Code.NOT_NOW, "the host has turned the chat off")
         effects = runner.table.say(seat, text)
         if not self.closed:
             lines = [said.model_dump() for said in runner.table.chat]
@@ -200,8 +203,8 @@ class Room:
 
     # Guests
 
-    def admit_bot(self, offer: Offer, *, named: bool = True) -> Guest:
-        name = offer.strategy if named and self.spoilers else "bot"  # "parity" would be a spoiler
+    def admit_bot(self, offer: Offer, name: str = "") -> Guest:
+        name = name or (offer.strategy if self.spoilers else "bot")  # "parity" would be a spoiler
         guest, _ = self.guests.admit(name, offer.plan[:MAX_PLAN])
         guest.strategy = offer.strategy
         self.connect_bot(guest)
@@ -342,6 +345,7 @@ class Room:
             paused=self.paused,
             locked=self.locked,
             spoilers=self.spoilers,
+            chat=self.chat,
             closed=self.closed,
             tables=[table_row(runner.table, runner.now()) for runner in self.runners],
             waiting=[guest.name for guest in guests if guest.table is None],
@@ -412,6 +416,7 @@ class Room:
             spoilers=self.spoilers,
             closed=self.closed,
             seatings=self.seatings,
+            chat=self.chat,
         )
 
 

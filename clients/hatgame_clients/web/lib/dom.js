@@ -105,6 +105,7 @@ export function form(attributes, submit, ...children) {
       await submit();
     } catch (refusal) {
       error.textContent = sentence(refusal.message);
+      error.scrollIntoView({ block: "nearest" });
     }
     busy = false;
   }

@@ -126,7 +126,7 @@ export function voidInWords({ round, reason }) {
 export function narrate(table) {
   const { result, end, step } = table;
   if (result && !step && !(table.paused && !end)) {
-    const news = [revealInWords(table, result), end && "That was the last round."];
+    const news = [revealInWords(table, result), end && "The game is over."];
     const tone = result.won ? "won" : "lost";
     return { headline: verdict(table, result), tone, news: news.filter(Boolean).join(" ") };
   }
@@ -149,7 +149,8 @@ function inPlay(table) {
     return { headline: ring + (long ? "Your turn" : question), tone: "turn", news };
   }
   if (own?.asking === step.asking && step.seats.includes(seat)) {
-    return { headline: `You ${callInWords(game, own)}`, news: "Waiting for the others." };
+    const headline = own.type === "missed" ? "Time ran out" : `You ${callInWords(game, own)}`;
+    return { headline, news: "Waiting for the others." };
   }
   const done = step.seats.includes(seat); // it guessed at an earlier asking
   return {
@@ -178,10 +179,10 @@ export function knowledge(table) {
   const secret = telling(game, seat, table.told);
   const [back, ...rest] = heard;
   const since = tally(rest.map(({ call }) => (call === null ? "pass" : guessName(game, call))));
-  const inLine = game.order === "in-turn" && game.askings === 1 && back;
+  const inLine = game.order === "in-turn" && game.askings === 1 && rest.length > 0;
   return [
     game.colours && `You see ${tally(seen.map((hat) => hatName(game, hat))) || "no hats"}.`,
-    inLine && `${callsInWords(table, [back])}${since && ` Since then: ${since}.`}`,
+    inLine && `${callsInWords(table, [back])} Since then: ${since}.`,
     secret && `You are told, in private, ${secret.subject}: ${secret.value}.`,
   ]
     .filter(Boolean)

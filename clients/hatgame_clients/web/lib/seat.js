@@ -69,6 +69,12 @@ export class Seat {
     this.#settle({});
   }
 
+  /** End a practice, and hear no more of it. */
+  quit() {
+    this.send({ type: "leave" });
+    this.#leave(null);
+  }
+
   resume() {
     this.out = null;
     this.#link.reopen();
@@ -116,7 +122,7 @@ export class Seat {
         noteReview(this.practising, `${this.table.id} ${this.table.score.rounds}`, message);
         break;
       case "end":
-        if (this.practising) this.#leave({ code: "left" });
+        if (this.practising) this.#leave({ code: "ended" });
         break;
       case "left":
         this.#leave({ code: "left" });

@@ -79,7 +79,7 @@ export class Table {
   /** The calls of the round in play that this seat knows of, its own among them. */
   get calls() {
     const others = this.heard.filter(({ seat }) => !this.own || seat !== this.seat);
-    return this.own ? [...others, { call: null, ...this.own, seat: this.seat }] : others;
+    return this.own ? [...others, { ...this.own, seat: this.seat }] : others;
   }
 
   /** @param {ServerMessage} message */
@@ -116,7 +116,7 @@ export class Table {
         break;
       case "receipt":
       case "missed":
-        [this.own, this.turn] = [message, null];
+        [this.own, this.turn] = [{ call: null, ...message }, null];
         break;
       case "result":
         this.#reveal(message, [message.won], [message.right]);

@@ -72,9 +72,16 @@ function guessButton(game, { value, name, taken }, key, call, disabled) {
     parts.every((part, at) => isColour(game, part, spelling(at)));
   const hats = drawn && parts.map((part) => hat(game, part));
   const kinds = ["call", !drawn && "wordy", taken && "taken"];
+  const title = drawn && game.briefing.sums && `Counts ${value}`;
   return h(
     "button",
-    { type: "button", class: kinds, disabled: taken || disabled, onclick: () => call(value) },
+    {
+      type: "button",
+      class: kinds,
+      title,
+      disabled: taken || disabled,
+      onclick: () => call(value),
+    },
     hats && h("span", { class: "worn-together" }, hats),
     h("bdi", {}, name),
     taken && h("small", {}, " taken"),

@@ -15,7 +15,7 @@ export function chat(say) {
     "aria-label": "Message",
   });
   const error = h("p", { class: "error", role: "alert" });
-  let [shown, sending, timer] = [[], null, 0];
+  let [shown, sending, timer, known] = [[], null, 0, ""];
 
   function onsubmit(event) {
     event.preventDefault();
@@ -41,7 +41,12 @@ export function chat(say) {
   const element = h("section", { class: "chat" }, lines, error, writing);
 
   /** @param {Table} table */
-  function show({ chat: said, hats, end, seat: me }) {
+  function show({ chat: said, hats, end, seat: me }, trouble) {
+    if (trouble && trouble !== known) {
+      clearTimeout(timer); // it was refused, and the player has been told why
+      timer = 0;
+    }
+    known = trouble;
     const opening = element.hidden;
     element.hidden = Boolean(hats || end);
     if (said === shown && !opening) return;

@@ -19,11 +19,11 @@ export function chooseDeal(root, game, names, deal) {
     await deal(choosers.map(({ read }) => read()));
     dialog.close();
   }
-  const warning = "Keep this off the projector. The round will be logged as practice.";
+  const warning = "Keep this off the projector. The CSV will mark the round as practice.";
   const fields = choosers.map(({ element }) => element);
   const dialog = sheet(
     root,
-    "Be the executioner",
+    "Choose the deal",
     h("p", { class: "notice" }, warning),
     form(
       { class: "stack" },

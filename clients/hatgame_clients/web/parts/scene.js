@@ -13,7 +13,7 @@ const MOST_IN_A_GRAPH = 16;
 const MOST_FOLLOWED = 40;
 // A seat's width over its height, with words and with only signs. The styles keep to these.
 const [ASPECT, DENSE_ASPECT] = [0.72, 0.8];
-const [LEAST_FOR_WORDS, LEAST] = [64, 24]; // pixels
+const [LEAST_FOR_WORDS, LEAST] = [50, 24]; // pixels
 
 /**
  * `hats` has a hat or null for each seat, and is null while the hats are off. `calls` are in order.
@@ -41,7 +41,10 @@ export function scene(cast, { hats, calls = [], speaking = [], marks = null, fol
     const places = ring(box, seats, me ?? 0, width, height);
     floor.replaceChildren(...gazes(game.sight === "all" ? [] : sees, places, me));
   };
-  measured(box, round ? inCircle : (width, height) => rows(box, width, height));
+  const inRows = (width, height) => rows(box, width, height, LINES.includes(game.sight));
+  measured(box, round ? inCircle : inRows);
+  // Where there is room for only one kind of mark, it is the rarer.
+  if (marks) box.classList.add(2 * marks.filter(Boolean).length < marks.length ? "few" : "most");
   const part = following ? ` Seats ${shown[0]} to ${shown.at(-1)} of ${all.length}.` : "";
   const caption = game.sight === "ahead" && `Seat 0 is at the back, and all face →${part}`;
   return [
@@ -58,6 +61,7 @@ function figure(cast, seat, { worn, said, mark, asked }) {
   const story = [
     `Seat ${seat}, ${name}`,
     worn !== "none" && game.colours && `hat ${looks ?? hatName(game, worn)}`,
+    game.briefing.sums && !game.numbers && typeof worn === "number" && `which counts ${worn}`,
     said && callInWords(game, said) + (stepped ? ` at ${bell(stepped)}` : ""),
     mark,
     asked && "being asked",
@@ -122,9 +126,10 @@ function isRound({ sight, players, colours }) {
   return !LINES.includes(sight) && colours > 0 && players > 2 && players <= most;
 }
 
-function rows(box, width, height) {
+function rows(box, width, height, line) {
   const count = box.childElementCount;
-  let grid = bestGrid(count, ASPECT, width, height);
+  const straight = line && width / count >= LEAST_FOR_WORDS;
+  let grid = bestGrid(count, ASPECT, width, height, straight ? [count] : null);
   const dense = box.classList.toggle("dense", grid.unit < LEAST_FOR_WORDS);
   // Rows of ten can be counted.
   const tens =

@@ -27,6 +27,7 @@ import { sceneFacts, tableScene, toldCard } from "./scene.js";
 import { planCard, story } from "./story.js";
 
 const TOO_MANY_TO_COUNT = 13;
+const SETTLED_MS = 150;
 
 /** @param {Seat} seat */
 export function seatView(seat, signal) {
@@ -38,7 +39,7 @@ export function seatView(seat, signal) {
   const actions = slot("div", { class: "actions" });
   const talk = chat((text) => seat.send({ type: "say", text }));
   const finish = () => {
-    seat.send({ type: "leave" });
+    seat.quit();
     location.hash = `practise/${practising}`;
   };
   const bar = h(
@@ -50,7 +51,7 @@ export function seatView(seat, signal) {
   );
   const dock = h("div", { class: "dock" }, trouble, fact, told, counts, coaching, actions);
   const element = h("div", { class: "shell" }, bar, top, stage, dock, !practising && talk);
-  let [asked, pressKey] = [null, null];
+  let [asked, pressKey, speech] = [null, null, 0];
   addEventListener("keydown", (event) => pressKey?.(event), { signal });
 
   const gameNow = () => seat.table?.game ?? worded(seat.waiting.game, seat.waiting);
@@ -66,8 +67,11 @@ export function seatView(seat, signal) {
   }
 
   function say(narration, more = "") {
-    if (top.show(narration))
-      announce(`${sentence(narration.headline)} ${narration.news ?? ""} ${more}`);
+    if (!top.show(narration)) return;
+    // One piece of news may come in several messages, and what lies between them is not true.
+    clearTimeout(speech);
+    const words = `${sentence(narration.headline)} ${narration.news ?? ""} ${more}`;
+    speech = setTimeout(announce, SETTLED_MS, words);
   }
 
   function drawWaiting() {
@@ -101,6 +105,7 @@ export function seatView(seat, signal) {
       say({ headline: "Learn the plan", news: `You are one of ${game.players} players.` });
     else say(narrate(table), seat.asked ? knowledge(table) : "");
     top.clock.show(table.clock, { paused: table.paused, mine: seat.asked });
+    top.clock.dataset.label = table.resting ? "deal in" : "";
 
     const drawn = planning ? [table.id, table.names, table.plans, lesson] : sceneFacts(table);
     stage.show(drawn, () =>
@@ -120,7 +125,7 @@ export function seatView(seat, signal) {
     );
     if (said && (review || advice)) announce(review ? `${grade(review)}.` : advice.steps.at(-1));
     drawActions(advice);
-    talk.show(table);
+    talk.show(table, seat.trouble);
   }
 
   function drawActions(advice) {
@@ -139,6 +144,7 @@ export function seatView(seat, signal) {
       resting?.unready,
       advice?.more,
       !hats && result?.round,
+      Boolean(table.end),
     ];
     const changed = actions.show(facts, () => {
       const calls =
@@ -153,6 +159,7 @@ export function seatView(seat, signal) {
         hint && button("Hint", () => seat.send({ type: "hint" }), { class: "small" }),
         between && !awaited && h("p", { class: "quiet" }, whatNext(resting)),
         !hats && result && button("Replay", showReplay, { disabled }),
+        table.end && h("a", { class: "button", href: "#" }, "Back to the start"),
         awaited &&
           button(result ? "Next round" : "I’m ready", ready, { class: "primary", disabled }),
       ];
@@ -180,10 +187,10 @@ export function seatView(seat, signal) {
     if (!seat.lesson) return planCard("The bots’ plan", seat.table?.plans ?? []);
     const settings = settingsFor(practising);
     async function choose(strategy) {
-      seat.send({ type: "leave" });
+      seat.quit();
       await startPractice(practising, { ...settings, strategy }).catch(finish);
     }
-    return lessonCard(seat.lesson, mayChoose && !settings.vary ? choose : null);
+    return lessonCard(seat.lesson, mayChoose ? choose : null);
   }
 
   function showRules() {
@@ -218,7 +225,9 @@ export function seatView(seat, signal) {
         { href: `#projector/${seat.code}${place}`, target: "_blank" },
         "A link for anyone to watch",
       ),
-      seat.table?.end ? h("a", { href: "#" }, "Back to the start") : button("Leave", leave),
+      seat.table?.hats
+        ? h("p", {}, "You can leave once the hats are off.")
+        : button("Leave", leave),
     );
   }
 

@@ -18,7 +18,8 @@ export function seatingForm(setup, token, people, order, changed) {
   let board;
   let timer, present, seated;
 
-  async function fields(withBots = fill.box.checked) {
+  async function fields() {
+    const withBots = fill.box.checked;
     const manner = { seconds: clock.read(), fill: withBots, strategy: strategy() };
     return {
       game: await picker.read(),
@@ -28,13 +29,14 @@ export function seatingForm(setup, token, people, order, changed) {
     };
   }
 
-  async function arrange(withBots) {
+  async function arrange(withBots = false) {
     const before = board.tables[0]?.table;
     const playing = board.tables.some(({ state }) => state === "playing");
     if (playing && !confirm("Some hats are still on. End those rounds, and seat everyone again?"))
       return;
+    fill.box.checked ||= withBots;
     await order(
-      { type: "arrange", ...(await fields(withBots)) },
+      { type: "arrange", ...(await fields()) },
       ({ tables }) => tables[0]?.table !== before,
     );
     element.closest("dialog")?.close();
@@ -43,12 +45,15 @@ export function seatingForm(setup, token, people, order, changed) {
   function preview() {
     clearTimeout(timer);
     const ask = async () => order({ type: "arrange", preview: true, ...(await fields()) });
+    if (!element.checkValidity()) return hear({ problem: "a number is out of its range" });
     timer = setTimeout(() => ask().catch(({ message }) => hear({ problem: message })), TYPING_MS);
   }
 
   /** @param {Partial<Seating>} seating */
   function hear(seating) {
-    outlook.textContent = seating.problem ? sentence(seating.problem) : inWords(seating);
+    const played = board.tables.some(({ score }) => score.rounds);
+    const scores = played ? " Scores start afresh, and these stay under Earlier games." : "";
+    outlook.textContent = seating.problem ? sentence(seating.problem) : inWords(seating) + scores;
     changed();
   }
 
@@ -73,8 +78,7 @@ export function seatingForm(setup, token, people, order, changed) {
     picker,
     h("div", { class: "columns" }, picker.sizes, clock, field("Bots play", bots)),
     fill,
-    outlook,
-    h("button", { class: "primary" }, "Seat everyone"),
+    h("div", { class: "foot stack" }, outlook, h("button", { class: "primary" }, "Seat everyone")),
   );
   return { element, outlook, show, hear, arrange, strategy };
 }

@@ -34,7 +34,7 @@ function play({ root, signal }, code) {
     } else if (out.code === "replaced") {
       const back = button("Play here instead", () => seat.resume(), { class: "primary" });
       root.replaceChildren(problem("Your seat is open elsewhere", "another tab has it", back));
-    } else if (practising) location.replace(`#practise/${practising}`);
+    } else if (practising) location.replace(`#practise/${practising}?ended`);
     else if (out.code === "left") location.hash = "";
     else {
       const again = button("Join again", () => location.reload());

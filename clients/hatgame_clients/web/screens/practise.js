@@ -9,7 +9,7 @@ import {
 } from "../lib/practice.js";
 import { clockField, gameFace, usualSize } from "../parts/games.js";
 
-export async function show({ root }, name) {
+export async function show({ root, query }, name) {
   const { games, practice: most } = await json("page/setup");
   const game = games.find((each) => each.name === name);
   if (!game) throw new Error(`there is no game called ${name}`);
@@ -27,8 +27,7 @@ export async function show({ root }, name) {
 
   function start() {
     const size = { players: given(players), colours: given(colours), seat: given(seat) };
-    // A plan that was chosen among equals may not suit another size.
-    const same = size.colours === before.colours && !vary.box.checked;
+    const same = size.colours === before.colours; // a chosen plan may not suit other colours
     const manner = { seconds: clock.read(), vary: vary.box.checked };
     return startPractice(name, { ...size, ...manner, strategy: same ? before.strategy : null });
   }
@@ -43,6 +42,8 @@ export async function show({ root }, name) {
     { class: "card narrow stack" },
     start,
     h("h1", {}, "Practise"),
+    query.has("ended") &&
+      h("p", { class: "notice" }, "That practice was left idle, or the server stopped."),
     h("div", { class: "game plain" }, gameFace(game)),
     progress
       ? h(

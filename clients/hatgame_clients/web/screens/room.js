@@ -133,7 +133,7 @@ export async function show({ root, signal, query }, typed) {
     controls.show(!closed && [[...states].sort(), paused, anyone], () =>
       mainControls(states, anyone),
     );
-    more.show([locked, board.spoilers, closed, states.size > 0], otherControls);
+    more.show([locked, board.spoilers, board.chat, closed, states.size > 0], otherControls);
     notices.show(board);
     tables.show(board);
     guests.show(board);
@@ -149,10 +149,9 @@ export async function show({ root, signal, query }, typed) {
   function news() {
     if (!board.tables.length) return board.waiting.length ? seating.outlook.textContent : "";
     const ready = board.tables.filter(({ state }) => state === "ready").length;
-    const some = ready && board.tables.some(({ state }) => state === "playing");
-    return some
-      ? `Deal now, and only ${counted(ready, "table")} of ${board.tables.length} will play.`
-      : "";
+    if (!board.tables.some(({ state }) => state === "playing")) return "";
+    const some = `Deal now, and only ${counted(ready, "table")} of ${board.tables.length} will play.`;
+    return `${ready ? some : ""} Who has answered is hidden, since it could give a hat away.`;
   }
 
   function mainControls(states, anyone) {
@@ -189,7 +188,8 @@ export async function show({ root, signal, query }, typed) {
       board.tables.length > 0 && small("Download CSV", () => attempt(save)),
       !board.closed && [
         flip("locked", board.locked ? "Unlock the room" : "Lock the room"),
-        flip("spoilers", board.spoilers ? "Hide spoilers" : "Show spoilers"),
+        flip("spoilers", board.spoilers ? "Hide the bots’ plan" : "Show the bots’ plan"),
+        flip("chat", board.chat ? "Turn chat off" : "Turn chat on"),
         small("Host from another device", showHostLink),
         small("Close the room", close),
       ],
