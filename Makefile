@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-dep
 COMPILE := $(BIN)/python -m compileall -q game protocol clients server cli
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo contest test test-firefox bench lint format schema lock
+.PHONY: demo contest test test-browsers bench lint format schema lock
 
 demo: .venv/run.stamp
 	$(BIN)/hatgame demo
@@ -21,7 +21,8 @@ test: .venv/dev.stamp
 	@$(COMPILE)
 	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
-test-firefox: .venv/dev.stamp node_modules/stamp
+# The browser tests in Firefox, and one in WebKitGTK.
+test-browsers: .venv/dev.stamp node_modules/stamp
 	HATGAME_BROWSER=firefox-esr $(BIN)/pytest --numprocesses 2 tests/web
 
 bench: .venv/dev.stamp

@@ -49,6 +49,7 @@ def test_a_host_chooses_an_unknown_and_a_seat_is_told_only_its_part(site):
     me.sees("Seat 1, You, said (5, 16), wrong.")
     me.sees("said (7, 16), right.")
     host.go(f"history/{opened['table']}?seat=0").sees("7 the first part of d")
+    host.audit("history")
 
 
 def test_each_sort_of_guess(site):

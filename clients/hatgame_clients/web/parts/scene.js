@@ -10,6 +10,7 @@ import { chip, hat } from "./hat.js";
 const LINES = ["ahead", "next", "path"];
 const MOST_IN_A_CIRCLE = 8;
 const MOST_IN_A_GRAPH = 16;
+const MOST_IN_ONE_ROW = 6;
 const MOST_FOLLOWED = 40;
 // A seat's width over its height, with words and with only signs. The styles keep to these.
 const [ASPECT, DENSE_ASPECT] = [0.72, 0.8];
@@ -128,7 +129,7 @@ function isRound({ sight, players, colours }) {
 
 function rows(box, width, height, line) {
   const count = box.childElementCount;
-  const straight = line && width / count >= LEAST_FOR_WORDS;
+  const straight = line && count <= MOST_IN_ONE_ROW && width / count >= LEAST_FOR_WORDS;
   let grid = bestGrid(count, ASPECT, width, height, straight ? [count] : null);
   const dense = box.classList.toggle("dense", grid.unit < LEAST_FOR_WORDS);
   // Rows of ten can be counted.
