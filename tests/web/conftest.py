@@ -72,19 +72,19 @@ def browser():
             yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
 
 
-@pytest.fixture(scope="module")
-def stage(tmp_path_factory, browser):
+@pytest.fixture(scope="session")
+def stage(tmp_path_factory):
     folder = tmp_path_factory.mktemp("web")
     command = Command(folder, folder / "log.db")
     _, url = command.serve("--public-url", "http://classroom.invalid:8765")
-    yield command, url, browser
+    yield command, url
     command.stop_all()
 
 
 @pytest.fixture
-def site(stage):
+def site(stage, browser):
     with ExitStack() as stack:
-        yield (site := Site(*stage, stack))
+        yield (site := Site(*stage, browser, stack))
     for person in site.people:
         assert person.errors == []
         assert [url for url in person.requests if site.url[:-1] not in url] == []

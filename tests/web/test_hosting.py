@@ -16,7 +16,6 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
     file.fill("players = 1")
     host.press("Open the room")
     expect(host.page.locator("form > .error")).to_contain_text("layers")
-    host.errors.clear()  # of that refusal
     place = host.button("Open the room").bounding_box()
     file.fill(f'name = "{MARKUP}"\nplayers = 3\ncolours = ["{MARKUP}", "blue"]\nmay_pass = true')
     host.sees("There are 3 players")
@@ -82,6 +81,7 @@ def test_a_host_runs_a_class_of_thirty_and_markup_stays_text(site):
     assert seen == [["1", "10", "false", "true"], ["1", "10", "false", "false"]]
     host.press(f"Remove {MARKUP}")
     me.sees("The host has removed you")
+    host.errors = [error for error in host.errors if "400" not in error]  # for the bad file
 
 
 def test_the_form_shows_what_will_happen_and_earlier_scores_stay(site):

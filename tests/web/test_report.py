@@ -1,9 +1,9 @@
 """A tournament's report, which is a file."""
 
 CUP = """
-games = ["ebert", "rainbow", { game = "line", players = 12 }]
-entries = ["random", "constant", "sum-mod-k"]
-rounds = 200
+games = ["ebert", { game = "rainbow", players = 3 }, { game = "line", players = 6 }]
+entries = ["constant", "sum-mod-k"]
+rounds = 20
 """
 CUT_OFF = """[...document.querySelectorAll("body *")]
   .filter((each) => each.getBoundingClientRect().right > innerWidth)

@@ -12,6 +12,7 @@ _SECONDS = 3
 _MOST_DEALS = 100_000
 _MOST_RULES = 60
 _LONGEST_PLAN = 600  # letters
+_NEAR_THE_BOUND = 0.9  # a busy machine may get no further than a short, poor plan
 
 _one_at_a_time = threading.Lock()
 
@@ -52,7 +53,8 @@ def _search(game: Game) -> Found:
 
     found = hatgame.solve(game, time_limit=_SECONDS)
     plan = found.strategy.plan_for(game) or ""
-    teachable = found.rules <= _MOST_RULES and len(plan) <= _LONGEST_PLAN
+    short = found.rules <= _MOST_RULES and len(plan) <= _LONGEST_PLAN
+    teachable = short and found.value >= _NEAR_THE_BOUND * found.bound
     return Found(found.strategy, float(found.value), float(found.bound), teachable)
 
 
