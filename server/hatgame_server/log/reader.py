@@ -29,7 +29,6 @@ class LoggedTable(NamedTuple):
     opened: datetime
     game: Game
     settings: records.Settings
-    names: list[str | None]
     status: str
     """`finished`, `stopped`, or `open`: in play, or waiting for its server to start again."""
     score: Score
@@ -39,6 +38,10 @@ class LoggedTable(NamedTuple):
     """Who sat where, from round 1 and from each round in which a seat changed hands."""
     chosen_rounds: frozenset[int] | None
     """Those whose hats the host chose. None if every round is practice."""
+
+    @property
+    def names(self) -> list[str | None]:
+        return _names(self.line_ups[-1][1])
 
     def seated_in(self, number: int) -> list[records.Seated | None]:
         return self.line_ups[bisect_right(self.line_ups, number, key=lambda pair: pair[0]) - 1][1]
@@ -182,7 +185,6 @@ class LogReader:
             opened=datetime.fromtimestamp(opened_at, UTC),
             game=game,
             settings=replace(settings, practice=settings.practice or bool(chosen)),
-            names=_names(seated),
             status=status,
             score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
             restarts=restarts,

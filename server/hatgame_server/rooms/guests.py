@@ -52,6 +52,10 @@ class Guest:
         return GuestState(*who, place, self.seat, stand_in, self.features, self.claims)
 
     @property
+    def is_person(self) -> bool:
+        return self.join is not None and self.join.person
+
+    @property
     def round_in_play(self) -> object:
         table = self.runner and self.runner.table
         return (table.id, table.score.rounds) if table and table.hats_on else None
@@ -71,9 +75,9 @@ class Guest:
 
     def sit(self, runner: Runner, seat: int) -> None:
         self.runner, self.seat, runner.ears[seat] = runner, seat, self.ears
-        batch, person = (self.join.batch, self.join.person) if self.join else (1, False)
+        batch = self.join.batch if self.join else 1
         bot = bool(self.strategy or self.plan or batch > 1)
-        occupant = Occupant(self.name or f"seat {seat}", self.plan, batch, person, bot)
+        occupant = Occupant(self.name or f"seat {seat}", self.plan, batch, self.is_person, bot)
         runner.apply(runner.table.sit(seat, occupant, self.token_hash, runner.now()))
 
     def stand_up(self) -> None:

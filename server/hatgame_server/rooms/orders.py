@@ -100,8 +100,9 @@ async def _hand_over(guest: Guest, strategy: str | None, room: Room) -> None:
     room.require_open()
     if guest.runner is not runner or guest.stand_in:
         raise RefusalError(Code.NOT_NOW, "that guest has just left its seat")
-    person = guest.join and guest.join.person  # whose friends should see whose seat it was
-    guest.stand_in = room.admit_bot(offer, f"bot for {guest.name}"[:MAX_NAME] if person else "")
+    # A person's friends should see whose seat it was.
+    name = f"bot for {guest.name}"[:MAX_NAME] if guest.is_person else ""
+    guest.stand_in = room.admit_bot(offer, name)
     guest.stand_in.sit(runner, guest.seat)
     room.greet(guest.stand_in)
     room.greet(guest)

@@ -164,7 +164,7 @@ class Room:
         """Whether this is a person who cannot go without leaving a table short."""
         guest = self.guests.at(peer)
         table = guest.runner.table if guest.runner and not guest.stand_in else None
-        return bool(guest.join and guest.join.person and table and table.started and not table.end)
+        return bool(guest.is_person and table and table.started and not table.end)
 
     def leave(self, peer: Peer) -> None:
         guest = self.guests.at(peer)

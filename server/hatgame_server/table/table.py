@@ -380,7 +380,8 @@ class Table:
     def _proceed(self, now: float, out: Effects) -> None:
         """Ask for the next deals, if nothing stands in the way."""
         if self.state != "ready" or not self._gate.is_open:
-            out.messages += [(to, rest) for rest in self._rest(now) for to in self._listeners()]
+            if rest := self._rest(now):
+                out.messages += [(to, rest) for to in self._listeners()]
             return
         self.started = True
         settings = self.settings
@@ -414,12 +415,10 @@ class Table:
         play = self._play
         return play.step(self.clock.seconds_left(now)) if isinstance(play, Single) else None
 
-    def _rest(self, now: float) -> list[notices.Resting]:
-        if self.state != "ready" or not (
-            self._gate.resting and (left := self.clock.seconds_left(now))
-        ):
-            return []
-        return [notices.Resting(seconds=left, unready=sorted(self._gate.unready))]
+    def _rest(self, now: float) -> notices.Resting | None:
+        if self.state == "ready" and self._gate.resting and (left := self.clock.seconds_left(now)):
+            return notices.Resting(seconds=left, unready=sorted(self._gate.unready))
+        return None
 
     def _introduction(self, live: bool) -> dict[str, Any]:
         return {
@@ -461,7 +460,7 @@ class Table:
             out.send(to, play.step(self.clock.seconds_left(now)))
             if isinstance(to, int) and (receipt := self._turns.receipt(to)):
                 out.send(to, receipt)
-        out.messages += [(to, news) for news in (self.void, *self._rest(now)) if news]
+        out.messages += [(to, news) for news in (self.void, self._rest(now)) if news]
         if self.clock.paused:
             out.send(to, self._clock_notice(now))
 
