@@ -1,6 +1,7 @@
 """The model of a game in which calls are heard: variables for what is said in every deal."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
@@ -11,9 +12,10 @@ from hatgame.rounds import Flags
 from hatgame.solver import scope
 from hatgame.solver.deal_list import DealList, Guesses, Indices, classify, classify_pairs
 from hatgame.solver.goal import Goal
-from hatgame.solver.model import TRUE, Cells, Literals, Model
+from hatgame.solver.model import TRUE, Cells, Family, Literals, Meaning, Model
 from hatgame.strategy.policy import Policy
 from hatgame.view import PASS
+from hatgame.words import deal_in_words
 
 Turn = tuple[int, int]
 """A seat and an asking."""
@@ -82,7 +84,7 @@ class HearingModel(Model):
             if not game.repeats and asking == game.askings:
                 self._keep_legal(turn, heard, deals)
             if asking > 1:
-                self.require(-self._stands[seat, asking - 1][deals, :-1], own[:, :-1])
+                self.require(Family.FINAL, -self._stands[seat, asking - 1][deals, :-1], own[:, :-1])
             if heard and earshot.by_history(turn) <= earshot.by_pairs(turn):
                 self._tie_by_history(turn, heard, deals)
             elif heard:
@@ -116,14 +118,15 @@ class HearingModel(Model):
             for said, guess in enumerate(guesses(speaker)):
                 legal = set(guesses(turn[0], [(speaker, guess)]))
                 barred = [place for place, own in enumerate(guesses(turn[0])) if own not in legal]
-                self.require(-sounds[:, [said]], -stands[:, barred])
+                self.require(Family.LEGAL, -sounds[:, [said]], -stands[:, barred])
 
     def _tie_by_history(self, turn: Turn, heard: list[Turn], deals: Indices) -> None:
         stands, sight = self._stands[turn][deals], self.listed.sights[turn[0]]
         for history in product(*(self._sounds[each][deals].T for each in heard)):
             rules = self.new(len(sight), stands.shape[1])
             self.choices += rules.tolist()
-            self.require(*(-said[:, None] for said in history), -rules[sight.ids[deals]], stands)
+            unheard = (-said[:, None] for said in history)
+            self.require(Family.HISTORY, *unheard, -rules[sight.ids[deals]], stands)
 
     def _tie_by_pairs(self, turn: Turn, heard: list[Turn], deals: Indices) -> None:
         """Two deals that look alike get the same call, unless something heard tells them apart."""
@@ -134,14 +137,31 @@ class HearingModel(Model):
             one, other = order[gap:][alike], order[:-gap][alike]
             apart = self.new(len(heard), len(one), 1)
             for differs, each in zip(apart, heard, strict=True):
-                self.require(-differs, -self._sounds[each][one], -self._sounds[each][other])
-            self.require(*apart, -self._stands[turn][one], self._stands[turn][other])
+                sounds = self._sounds[each]
+                self.require(Family.LOOK_ALIKE, -differs, -sounds[one], -sounds[other])
+            stands = self._stands[turn]
+            self.require(Family.LOOK_ALIKE, *apart, -stands[one], stands[other])
 
     def makes(self, seat: int, guesses: Guesses) -> Literals:
         return self._last[seat][guesses.deals, guesses.places]
 
     def passes(self, seat: int) -> Literals:
         return self._last[seat][:, -1] if self.game.may_pass else np.full(self.listed.size, -TRUE)
+
+    def meanings(self) -> Iterator[Meaning]:
+        for (seat, asking), stands in self._stands.items():
+            calls = [*self.game.calls.guesses(seat), *[None] * self.game.may_pass]
+            by = f", by asking {asking}" * (self.game.askings > 1)
+            for deal in np.unique(stands[:, 0], return_index=True)[1]:
+                case = f"in the deal with {self._deal_in_words(deal)}{by}"
+                for variable, call in zip(stands[deal].tolist(), calls, strict=True):
+                    yield variable, seat, case, call
+
+    def _deal_in_words(self, place: int) -> str:
+        deal, layout = self.listed.deals[:, place].tolist(), layout_of(self.game)
+        shifts = ((seat, layout.shift(deal, seat)) for seat in layout.noise)
+        noise = (f"seat {seat} heard as the guess {by} further on" for seat, by in shifts if by)
+        return ", and ".join([deal_in_words(self.game, deal), *noise])
 
     def policy(self, values: Flags) -> Policy:
         places = np.full((self.game.players, self.listed.size), PASS)

@@ -5,7 +5,9 @@ A literal is a variable's number, from 1, or its negative.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,12 +20,32 @@ from hatgame.solver.goal import Goal
 from hatgame.solver.state import Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, find_columns
 from hatgame.strategy.policy import Policy
+from hatgame.view import Call
 from hatgame.views import Small
 
 Literals = NDArray[np.intp]
+Meaning = tuple[int, int, str, Call]
+"""A variable, and the seat that makes a call if it is true: in what case, and which call."""
 
 TRUE = 1
 _COMPARED = 40  # variables, between a strategy and its mirror image; more adds little
+
+
+class Family(Enum):
+    """What a clause is for. `proof.py` explains each of these to the reader of a proof."""
+
+    CONSTANT = auto()
+    CHOICE = auto()
+    FINAL = auto()
+    LEGAL = auto()
+    HISTORY = auto()
+    LOOK_ALIKE = auto()
+    FORK = auto()
+    COUNT = auto()
+    SCORE = auto()
+    CLAIM = auto()
+    LAST_CLAIMS = auto()
+    SYMMETRY = auto()
 
 
 class Cells(NamedTuple):
@@ -51,9 +73,17 @@ class Model(ABC):
     def __init__(self, goal: Goal, listed: DealList | None) -> None:
         self.goal, self.game, self.listed = goal, goal.game, listed
         self.variables = TRUE
-        self.clauses: list[list[int]] = [[TRUE]]
+        self.families: dict[Family, list[list[int]]] = {family: [] for family in Family}
+        self.require(Family.CONSTANT, TRUE)
         self.choices: list[list[int]] = []
         """Exactly one literal of each is true."""
+        self.broken: list[Symmetry] = []
+        self.seat_order: list[int] = []
+        """That in which a strategy is compared with its images under the `broken` symmetries."""
+
+    @property
+    def clauses(self) -> list[list[int]]:
+        return list(chain.from_iterable(self.families.values()))
 
     @abstractmethod
     def makes(self, seat: int, guesses: Guesses) -> Literals:
@@ -66,6 +96,10 @@ class Model(ABC):
     @abstractmethod
     def policy(self, values: Flags) -> Policy:
         """Read a strategy from the variables' values."""
+
+    @abstractmethod
+    def meanings(self) -> Iterator[Meaning]:
+        """Say which call each of the strategy's own variables stands for."""
 
     def results(self) -> tuple[Literals, Literals]:
         """Return whether each seat is right in each listed deal, and whether it never guesses.
@@ -116,17 +150,18 @@ class Model(ABC):
         node = int(self.new(1)[0])
         alive = [pair for pair in zip(calls, branches, strict=True) if pair[1] != -TRUE]
         for branch in set(branches) - {TRUE}:
-            self.clauses.append([-node, branch, *(call for call, to in alive if to != branch)])
+            others = (call for call, to in alive if to != branch)
+            self.families[Family.FORK].append([-node, branch, *others])
         return node
 
     def new(self, *shape: int) -> Literals:
         first, self.variables = self.variables + 1, self.variables + math.prod(shape)
         return np.arange(first, self.variables + 1).reshape(shape)
 
-    def require(self, *literals: Any) -> None:
+    def require(self, family: Family, *literals: Any) -> None:
         """Add a clause for each element of these arrays."""
         stacked = np.stack(np.broadcast_arrays(*literals), axis=-1)
-        self.clauses += stacked.reshape(-1, len(literals)).tolist()
+        self.families[family] += stacked.reshape(-1, len(literals)).tolist()
 
     def image(self, symmetries: Symmetries, symmetry: Symmetry) -> Indices:
         """Say where a symmetry takes each variable of the cells."""
@@ -142,16 +177,28 @@ class Model(ABC):
             image[cells.right] = other.right[places]
         return image
 
-    def break_symmetry(self, symmetries: Symmetries) -> Steps:
+    def break_symmetry(self, symmetries: Symmetries, centre: int = 0) -> Steps:
         """Allow a strategy only if no simple mirror image comes before it in dictionary order."""
         if not symmetries.usable:
             return
-        order = np.concatenate([cells.right for cells in self.cells])
+        self.seat_order = self._outwards(centre)
+        order = np.concatenate([self.cells[seat].right for seat in self.seat_order])
         for symmetry in symmetries.simple():
             images = self.image(symmetries, symmetry)[order]
-            moved = np.flatnonzero(images != order)[: 4 * _COMPARED]
-            self._not_before(zip(order[moved].tolist(), images[moved].tolist(), strict=True))
+            if len(moved := np.flatnonzero(images != order)[: 4 * _COMPARED]):
+                self._not_before(zip(order[moved].tolist(), images[moved].tolist(), strict=True))
+                self.broken.append(symmetry)
             yield
+
+    def _outwards(self, centre: int) -> list[int]:
+        """Put simple seats first, from the centre if it is one, and then those that share its hats.
+
+        The start of the order is pinned down most, which pays best where seats limit each other.
+        """
+        seats, sizes = range(len(self.cells)), [len(cells.right) for cells in self.cells]
+        first = set(self.cells[min(centre, *seats, key=sizes.__getitem__)].seats)
+        shared = [len(first.intersection(cells.seats)) for cells in self.cells]
+        return sorted(seats, key=lambda seat: (sizes[seat], -shared[seat]))
 
     def _not_before(self, pairs: Iterable[Sequence[int]]) -> None:
         equal, compared = TRUE, set[tuple[int, int]]()
@@ -159,7 +206,7 @@ class Model(ABC):
             if (image, own) not in compared and len(compared) < _COMPARED:
                 compared.add((own, image))
                 still = int(self.new(1)[0])
-                self.clauses += [
+                self.families[Family.SYMMETRY] += [
                     [-equal, own, -image],
                     [-equal, own, still],
                     [-equal, -image, still],

@@ -1,18 +1,19 @@
 """The model of a game in which nobody hears anything: a variable for each view and guess."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
 import numpy as np
 
-from hatgame.rounds import Flags
+from hatgame.rounds import Flags, Rounds
 from hatgame.solver.deal_list import DealList, Guesses, Indices
 from hatgame.solver.goal import Goal
-from hatgame.solver.model import TRUE, Cells, Literals, Model, every_guess
+from hatgame.solver.model import TRUE, Cells, Literals, Meaning, Model, every_guess
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits
 from hatgame.strategy.policy import Case, Lookup, Policy
-from hatgame.view import PASS
+from hatgame.view import PASS, View, build_view
+from hatgame.words import view_in_words
 
 
 class SilentModel(Model):
@@ -91,6 +92,26 @@ class SilentModel(Model):
     def passes(self, seat: int) -> Literals:
         assert self.listed
         return self._passes[seat][self.listed.sights[seat].ids]
+
+    def meanings(self) -> Iterator[Meaning]:
+        for seat, count in enumerate(self.game.calls.counts):
+            guesses, right = self.game.calls.guesses(seat), self.cells[seat].right
+            keys, passes = self._keys[seat], self._passes[seat].tolist()
+            for number, view in enumerate(self._each_view(seat)):
+                case = f"when it {view_in_words(view)}"
+                for cell in range(*keys.searchsorted([number * count, (number + 1) * count])):
+                    yield int(right[cell]), seat, case, guesses[keys[cell] % count]
+                if passes[number] != -TRUE:
+                    yield passes[number], seat, case, None
+
+    def _each_view(self, seat: int) -> Iterator[View]:
+        game = self.game
+        if self.listed:
+            deals = self.listed.deals[:, self.listed.sights[seat].firsts]
+            return Rounds(game, deals, np.zeros(deals.shape[1], np.uint32)).views(seat).each()
+        hats = game.numbers or range(game.colours)
+        sights = product(*(hats[: game.seat_colours[each]] for each in game.sees(seat)))
+        return (build_view(game, seat, seen, (), 1, 0) for seen in sights)
 
     def policy(self, values: Flags) -> Policy:
         calls = [self._calls(seat, values) for seat in range(self.game.players)]
