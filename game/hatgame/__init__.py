@@ -11,7 +11,8 @@ from hatgame.view import View
 
 if TYPE_CHECKING:
     from hatgame.gamefile import load_game
-    from hatgame.solver.solving import Solution, solve
+    from hatgame.solver.solution import Solution
+    from hatgame.solver.solving import solve
     from hatgame.verifier import verify
     from hatgame.verifier.verdict import Verdict
     from hatgame.views import Views
@@ -23,7 +24,7 @@ _LAZY = {
     "verify": "verifier",
     "Verdict": "verifier.verdict",
     "solve": "solver.solving",
-    "Solution": "solver.solving",
+    "Solution": "solver.solution",
 }
 
 __all__ = [

@@ -23,12 +23,13 @@ def test_it_teaches_a_best_plan(offers, name, players, colours, best):
 
 
 def test_it_admits_a_better_plan_that_nobody_could_learn(offers):
-    note = offers.choose(load_game("ebert", players=5), None, True).note
-    assert note.startswith("This plan wins 75% of rounds. The coach knows no better one")
+    offer = offers.choose(load_game("ebert", players=4, colours=3), None, True)
+    assert offer.note.startswith("This plan wins 56% of rounds. The coach knows no better one")
+    assert "if you see no red hat, say red" in offer.plan
 
 
 def test_it_has_no_plan_rather_than_a_poor_one(offers):
-    assert not offers.choose(load_game("ebert", players=7, colours=3), None, True).clever
+    assert not offers.choose(load_game("ebert", players=7, colours=5), None, True).clever
 
 
 @pytest.mark.parametrize(("colours", "ways"), [(2, 4), (3, 2)])

@@ -3,7 +3,7 @@
 import pytest
 
 from hatgame import GameError, load_game, load_strategy
-from hatgame.strategy.policy import Policy
+from hatgame.plans.policy import Policy
 from hatgame.strategy.solved import write_text
 
 BIG = {"players": 1000, "colours": 3}

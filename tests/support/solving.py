@@ -4,11 +4,12 @@ import time
 from contextlib import closing
 from fractions import Fraction
 
-from hatgame.solver.constructions import constructions, predict_score
+from hatgame.plans.policy import Policy
+from hatgame.solver.constructions import constructions
 from hatgame.solver.deal_list import DealList, following, scores_of
 from hatgame.solver.goal import Bound, Goal
+from hatgame.solver.prediction import predict_score
 from hatgame.solver.state import SearchState
-from hatgame.strategy.policy import Policy
 from tests.support.oracles import play_one
 
 
@@ -28,8 +29,8 @@ def check_constructions(game):
     """Each must score what it promises, with the same calls on both engines."""
     goal = Goal(game, "average")
     listed = DealList(goal)
-    for _, parts in constructions(goal):
-        policy, promised = Policy(parts), predict_score(goal, parts)
+    for _, policy in constructions(goal):
+        promised = predict_score(goal, policy.parts)
         rounds = listed.play(following(policy))
         scores = scores_of(game, rounds)
         assert not rounds.faults

@@ -1,7 +1,4 @@
-"""Plans that only the coach teaches.
-
-Most are other ways to play a line, since people keep the one that they met first.
-"""
+"""Other ways to play a line, for the coach, since people keep the one that they met first."""
 
 from collections.abc import Callable
 from itertools import product
@@ -79,29 +76,6 @@ def _sum_to_zero() -> Strategy:
     return _strategy(suits, plan, reason)
 
 
-def _one_red() -> Strategy:
-    """With k colours it wins 3k² - 6k + 6 deals, the most that three who may pass can."""
-
-    def suits(game: Game) -> bool:
-        return game.players == 3 and game.colours > 2 and game.may_pass and game.guesses_own_colour
-
-    def plan(game: Game) -> str:
-        red, blue, *_ = game.colour_names
-        return (
-            f"Count the {red} hats that you see. If there are none, say {red}. If there are two, "
-            f"say {blue}. If there is one, pass. That wins whenever exactly one hat is {red}."
-        )
-
-    def reason(view: View) -> tuple[Call, list[str]]:
-        names, count = view.game.colour_names, view.seen.count(0)
-        call = {0: 0, 2: 1}.get(count)
-        does = "pass" if call is None else f"say {names[call]}"
-        return call, [f"I see {counted(count, f'{names[0]} hat')}.", f"So I {does}."]
-
-    return _strategy(suits, plan, reason)
-
-
-FOR_THREE = {"one red": _one_red()}
 CONVENTIONS = {
     **{
         f"count {colour}, odd is {odd}": _by_parity(colour, odd)

@@ -12,13 +12,13 @@ from hatgame.errors import FormulaError, InputError, did_you_mean
 from hatgame.strategy.loading import fresh_copy, installed_strategies
 from hatgame.text import brief
 from hatgame_clients.house import solved
-from hatgame_clients.house.conventions import ALIKE, CONVENTIONS, FOR_THREE
+from hatgame_clients.house.conventions import ALIKE, CONVENTIONS
 
 _NAME = re.compile(r"\w[\w .-]{0,39}")
 _BASELINES = ("random", "constant")
 # On fair deals it only ties with a plan that people can follow, but a trial is partly luck.
 _ONLY_ON_REQUEST = ("masked-hamming",)
-_FOR_THE_COACH = {**CONVENTIONS, **FOR_THREE, solved.NAME: solved.STRATEGY}
+_FOR_THE_COACH = {**CONVENTIONS, solved.NAME: solved.STRATEGY}
 _TRIAL_CALLS = 4000
 _TRIAL_VALUES = 2_000_000  # for a strategy that answers many views at once
 
@@ -69,7 +69,6 @@ class Offers:
         if wanted and (objection := self.load(wanted).objection(game)):
             raise StrategyError(f"{wanted} does not suit this game: {objection}")
         usual = [name for name in self.specs if name not in _ONLY_ON_REQUEST]
-        usual += FOR_THREE if lesson else ()
         trials = self._trials(game, [wanted, *_BASELINES] if wanted else usual)
         if not (wanted or trials):
             raise StrategyError("no strategy on offer can play this game")

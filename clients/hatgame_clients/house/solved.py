@@ -12,7 +12,7 @@ _SECONDS = 3
 _MOST_DEALS = 100_000
 _MOST_RULES = 60
 _LONGEST_PLAN = 600  # letters
-_NEAR_THE_BOUND = 0.9  # a busy machine may get no further than a short, poor plan
+_NEAR_THE_BOUND = 0.7  # a busy machine may get no further than a short, poor plan
 
 _one_at_a_time = threading.Lock()
 
@@ -51,11 +51,12 @@ def _solved(game: Game) -> Found | None:
 def _search(game: Game) -> Found:
     import hatgame
 
-    found = hatgame.solve(game, time_limit=_SECONDS)
-    plan = found.strategy.plan_for(game) or ""
-    short = found.rules <= _MOST_RULES and len(plan) <= _LONGEST_PLAN
-    teachable = short and found.value >= _NEAR_THE_BOUND * found.bound
-    return Found(found.strategy, float(found.value), float(found.bound), teachable)
+    best = hatgame.solve(game, time_limit=_SECONDS)
+    for found in filter(None, [best, best.simpler]):
+        short = (found.rules or 0) <= _MOST_RULES and len(found.plan) <= _LONGEST_PLAN
+        if short and found.value >= _NEAR_THE_BOUND * found.bound:
+            return Found(found.strategy, float(found.value), float(found.bound), teachable=True)
+    return Found(best.strategy, float(best.value), float(best.bound), teachable=False)
 
 
 def _strategy_for(game: Game) -> Strategy:

@@ -51,6 +51,8 @@ class Counted:
         start = _State(0, 0, sum(game.at_least), 0)
         layers, states = [], {start}
         for seat in range(game.players):
+            if self._work + len(states) * game.seat_colours[seat] > _WORK:
+                raise TooManyStatesError  # as `_moves` would, but seconds sooner
             bans = self._bans(seat)
             layers.append({state: list(self._moves(seat, state, bans)) for state in states})
             states = {after for moves in layers[-1].values() for _, _, after in moves}

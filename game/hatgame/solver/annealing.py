@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.plans.policy import Policy, made_legal
+from hatgame.referees import places_of
 from hatgame.rounds import Outcomes
-from hatgame.solver.deal_list import DealList, Floats, Indices
+from hatgame.solver.deal_list import DealList, Floats, Indices, following
 from hatgame.solver.state import SearchState, Steps
-from hatgame.strategy.policy import made_legal
 from hatgame.view import PASS
 from hatgame.views import Small, Views
 
@@ -30,15 +31,19 @@ _FORGETTING = 0.01
 
 
 def anneal(state: SearchState, listed: DealList) -> Steps:
-    """Start afresh with ever longer runs. Some cool slowly, and some dwell on the lost deals."""
+    """Make ever longer runs. Some cool slowly, and some dwell on the lost deals.
+
+    Most start afresh, and a few from the best so far.
+    """
     rng, goal, counts = np.random.default_rng(0), state.goal, range(state.game.players + 1)
     scores = np.array([[goal.score(right, wrong) for wrong in counts] for right in counts])
     scores = scores if goal.by_counts else np.array([[0], [1]])
     alone = goal.silent and goal.simple
     best, first_sweeps = (-1.0, -1.0), 10 if not alone else 300 if goal.worst else 40
     for run in count():
-        team = _Alone(listed, rng) if alone else _Entangled(listed, rng)
-        sweeps, dwelling = int(first_sweeps * 1.2**run), goal.worst or run % 2
+        start = state.best.policy() if run % 4 == (0 if state.given_a_start else 3) else None
+        team = (_Alone if alone else _Entangled)(listed, rng, start)
+        sweeps, dwelling = int(first_sweeps * 1.2**run), goal.worst or run % 2 or start
         weights = usual = np.ones(listed.size) if goal.worst else listed.shares * listed.size
         for sweep in range(sweeps):
             target = state.target if goal.worst else goal.top
@@ -79,7 +84,7 @@ def _choose(gains: NDArray[Any], heat: float, rng: np.random.Generator) -> Indic
 class _Alone:
     """Nobody hears anything and each is judged alone, so a changed call changes only one result."""
 
-    def __init__(self, listed: DealList, rng: np.random.Generator) -> None:
+    def __init__(self, listed: DealList, rng: np.random.Generator, start: Policy | None) -> None:
         self._listed, self._rng = listed, rng
         game = listed.game
         self._passes = game.may_pass and not listed.goal.more_is_better
@@ -88,12 +93,14 @@ class _Alone:
             [rng.integers(guesses, size=len(sight))[sight.ids] for guesses, sight, _ in seats],
             np.int16,
         )
+        if start:
+            self._calls = places_of(game, listed.play(following(start)).last_calls)
         self._cells = [
             sight.ids[hits.deals] * guesses + hits.places for guesses, sight, hits in seats
         ]
         self._marks = np.array([self._right(seat) for seat in range(game.players)])
         self.right = self._marks.sum(axis=0)
-        self.wrong = game.players - self.right
+        self.wrong = (self._calls != PASS).sum(axis=0) - self.right
 
     def sweep(self, worth: Worth, heat: float) -> Iterator[None]:
         listed = self._listed
@@ -132,7 +139,7 @@ class _Entangled:
     just share a call.
     """
 
-    def __init__(self, listed: DealList, rng: np.random.Generator) -> None:
+    def __init__(self, listed: DealList, rng: np.random.Generator, start: Policy | None) -> None:
         self._listed, self._rng = listed, rng
         game = listed.game
         self._bits = (16 * listed.size).bit_length()
@@ -145,14 +152,16 @@ class _Entangled:
                 table = listed.codes[rng.integers(guesses, size=1 << self._bits, dtype=np.int16)]
                 table[rng.random(len(table)) < 0.7 * game.may_pass] = PASS
                 self._tables[seat, asking] = table
-        self._play()
+        self._play(start)
 
-    def _play(self) -> None:
+    def _play(self, copied: Policy | None = None) -> None:
         self._asked: dict[tuple[int, int], tuple[Indices, NDArray[Any]]] = {}
 
         def answer(views: Views, deals: Indices) -> Any:
             turn, places = (views.seat, views.asking), self._places(views, deals)
             self._asked[turn] = deals, places
+            if copied:
+                self._tables[turn][places] = copied.guess_many(views)
             return made_legal(views, self._tables[turn].take(places))
 
         self._rounds = self._listed.play(answer)

@@ -28,6 +28,6 @@ def proved_bound(game: Game, objective: str = "average", seconds: float = 0) -> 
             state.count_views()
         if seconds > 0 and state.listed:  # with no list, a search would hardly ever lower the bound
             with needs_extra("solver", "searching"):
-                from hatgame.solver.search import run
-            run(state)
+                from hatgame.solver.search import run, search
+            run(state, search(state))
     return state.bound

@@ -9,10 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from hatgame.plans.wording import seats
 from hatgame.solver import scope
 from hatgame.solver.goal import Bound, Goal
 from hatgame.solver.noise import fewest_wrong
 from hatgame.text import counted
+
+_MOST_SPELT = 10**6
+_FEW_SEE = (
+    "a seat is no help if nobody sees it, or if it has three or more colours and only one seat does"
+)
 
 
 def counting_bound(goal: Goal) -> Bound:
@@ -42,36 +48,48 @@ def _eased(goal: Goal) -> Goal:
 def from_mean_right(goal: Goal, blind: Fraction, told: int, why: str) -> Iterator[Bound]:
     """Bound the score, if `told` seats may always be right and the rest average `blind` right."""
     if goal.game.score == "right":
-        yield Bound(blind + told, why)
+        others = f", and the rest can add at most {told}"
+        yield Bound(blind + told, why + others * bool(told))
     elif (needed := min(goal.winning_counts, default=0) - told) > 0:
-        yield Bound(blind / needed, f"{why}, and a win uses up {needed} of those right guesses")
+        yield Bound(blind / needed, f"{why}, and a win needs {needed} right")
 
 
 def from_core(goal: Goal, bound: Bound) -> Bound:
-    dropped = counted(goal.game.players - len(goal.core), "seat")
-    return Bound(bound.value, f"{dropped} that few see cannot help; for the rest, {bound.reason}")
+    dropped = seats([seat for seat in range(goal.game.players) if seat not in goal.core])
+    why = f"{_FEW_SEE}, which rules out {dropped}; in the game that is left, {bound.reason}"
+    return Bound(bound.value, why)
 
 
 def from_merged(merged: Goal, bound: Bound) -> Bound:
     left = merged.game.players
-    why = f"seats that do not see each other do no better than one seat, which leaves {left}"
-    return Bound(bound.value, f"{why}; for those, {bound.reason}")
+    why = "seats that do not see each other do no better together than one seat does alone"
+    smaller = f"so the odds are at most those of {left} players who all see each other"
+    return Bound(bound.value, f"{why}, {smaller}; for those, {bound.reason}")
 
 
 def _rounded(goal: Goal, bound: Bound) -> Bound:
     """Round down to a score that a strategy could have."""
     value, reason = bound
     if goal.worst and value.denominator > 1:
-        return Bound(Fraction(math.floor(value)), f"{reason}; no guarantee exceeds the average")
+        return Bound(Fraction(math.floor(value)), f"{reason}, {_some_deal(goal, value)}")
     if goal.independent and scope.CLASSIC.covers(goal.game):
-        value = Fraction(math.floor(value * goal.all_odds), goal.all_odds)
+        whole = Fraction(most := math.floor(value * goal.all_odds), goal.all_odds)
+        if whole < value and goal.even and goal.game.score == "win" and goal.all_odds < _MOST_SPELT:
+            reason += f"; that allows {most:,} wins in the {goal.all_odds:,} deals"
+        value = whole
     return Bound(value, reason)
+
+
+def _some_deal(goal: Goal, mean: Fraction) -> str:
+    if goal.game.score == "right":
+        return f"so on some deal at most {math.floor(mean)} are right"
+    return f"so the odds of winning are at most {short_fraction(mean)}"
 
 
 def _bounds(goal: Goal) -> Iterator[Bound]:
     game = goal.game
     if game.score == "right":
-        yield Bound(Fraction(game.players), "no more than all can be right")
+        yield Bound(Fraction(game.players), f"there are only {game.players} seats to be right")
     elif goal.winning_counts or not goal.by_counts:
         yield Bound(Fraction(1), "no strategy does better than always winning")
     else:
@@ -85,7 +103,7 @@ def _bounds(goal: Goal) -> Iterator[Bound]:
     if goal.merged:
         yield from_merged(goal.merged, counting_bound(goal.merged))
     if not goal.core:
-        yield Bound(Fraction(0), "a seat that few see cannot help, and one by one all drop out")
+        yield Bound(Fraction(0), f"{_FEW_SEE}, and that rules out every seat in turn")
     elif len(goal.core) < game.players:
         yield from_core(goal, counting_bound(goal.among(goal.core)))
 
@@ -94,7 +112,7 @@ def _by_noise(goal: Goal) -> Iterator[Bound]:
     if wrong := fewest_wrong(goal):
         wrong += sum(1 - goal.chances[seat] for seat in goal.blind)
         why = (
-            f"noisy guesses carry so little that at least {_short(wrong)} seats are wrong "
+            f"noisy guesses carry so little that at least {short_fraction(wrong)} seats are wrong "
             "on average (Fano's inequality)"
         )
         yield from from_mean_right(goal, goal.game.players - wrong, 0, why)
@@ -107,10 +125,9 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
         return
     told, chances = game.players - blind, [goal.chances[seat] for seat in goal.blind]
     mean = sum(chances, Fraction(0))
-    why = (
-        f"{counted(blind, 'seat')} must guess blind, which gives at most {_short(mean)} right "
-        "on average"
-    )
+    gets = "is right with odds of at most {}" if blind == 1 else "average at most {} right"
+    why = f"{_blind(goal)}, so whatever the plan {'it' if blind == 1 else 'they'} "
+    why += gets.format(short_fraction(mean))
     yield from from_mean_right(goal, mean, told, why)
     if game.score == "right":
         return
@@ -118,22 +135,26 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
     # up that ratio, so losses must make up for them, and each can hold only so many.
     needed, odds = goal.winning_counts[0] - told, 1 / max(chances) - 1
     if (shortfall := odds * needed - game.max_wrong) > 0:
-        yield Bound(
-            blind / (blind + shortfall),
-            f"each right guess is matched by {_short(odds)} wrong in other deals, "
-            f"and a lost deal holds at most {blind} wrong guesses",
+        losses, spare = Fraction(shortfall, blind), f"at most {game.max_wrong}"
+        why = (
+            f"{_blind(goal)}, so at best, over all deals, "
+            f"{_ratio(odds, ('wrong guess', 'wrong guesses'), 'right one')}; a win needs {needed} "
+            f"right and {spare if game.max_wrong else 'none'} wrong, and a lost deal can hold only "
+            f"{blind} wrong guesses, so {_ratio(losses, ('loss', 'losses'), 'win')}"
         )
+        yield Bound(1 / (1 + losses), why)
     if not game.may_pass and (misses := blind - goal.winning_counts[-1]) > 0:
         odds_by_seat = (goal.weights[seat] for seat in goal.blind)
         wrong = sum(1 - Fraction(min(each), sum(each)) for each in odds_by_seat)
-        why = f"blind guesses average at most {_short(Fraction(wrong))} wrong"
-        yield Bound(Fraction(wrong, misses), f"{why}, and a win uses up {misses} of those")
+        why = f"{_blind(goal)}, so they average at most {short_fraction(Fraction(wrong))} wrong"
+        yield Bound(Fraction(wrong, misses), f"{why}, and a win needs {misses} wrong")
     two_colours = goal.even and set(game.seat_colours) == {2}
     if two_colours and not (told or game.max_wrong or game.players % 2) and needed and goal.silent:
         yield Bound(
             1 - Fraction(1, game.players),
-            "the lost deals form a covering code, which for an even number of players has at "
-            f"least 1 deal in {game.players} (van Wee's bound)",
+            "whoever is right in a won deal is wrong if its own hat changes, so each won deal is "
+            "one hat away from a lost one; with an even number of players, that takes at least "
+            f"1 lost deal in {game.players} (van Wee's bound)",
         )
 
 
@@ -144,21 +165,31 @@ def _by_chains(goal: Goal) -> Iterator[Bound]:
         return
     longest = [seat for seat in max(chains, key=len) if game.seat_colours[seat] > 1]
     others = game.players - len(longest)
-    why = f"{counted(len(longest), 'seat')} can be given hats one by one, each after it has guessed"
+    why = (
+        f"{seats(sorted(longest))} can be taken in an order in which none learns of its own hat or "
+        "a later one, so each can be given a hat that it does not guess"
+    )
+    why = why if longest[1:] else f"{_blind(goal, longest)}, and can be given one it does not guess"
     if game.score == "right":
         if goal.worst:
             yield Bound(Fraction(others), why)
         return
     if (needed := goal.winning_counts[0] - others) > 0:
-        yield Bound(_at_least(needed, [goal.chances[seat] for seat in longest]), why)
+        luck = _at_least(needed, [goal.chances[seat] for seat in longest])
+        yield Bound(luck, f"{why}; a win needs {needed} of them to be right by luck alone")
     if len(goal.blind) < game.players or not goal.winning_counts[0]:
         return
-    why = f"the seats split into {counted(len(chains), 'group')} with no loop of sight inside"
+    why = f"the seats split into {counted(len(chains), 'group')} with no loop of sight inside any"
     lucky = (1 - math.prod(1 - goal.chances[seat] for seat in chain) for chain in chains)
-    yield Bound(Fraction(sum(lucky)), f"{why}, and within a group right guesses are independent")
+    yield Bound(
+        Fraction(sum(lucky)), f"{why}, and in such a group each seat is right only by its own luck"
+    )
     if not game.max_wrong:
         odds = 1 / max(goal.chances) - 1
-        yield Bound(len(chains) / (len(chains) + odds), f"{why}, and each fares like one seat")
+        yield Bound(
+            len(chains) / (len(chains) + odds),
+            f"{why}, and such a group does no better than a single seat",
+        )
 
 
 def _by_first_guess(goal: Goal) -> Iterator[Bound]:
@@ -170,7 +201,11 @@ def _by_first_guess(goal: Goal) -> Iterator[Bound]:
     """
     game = goal.game
     lucky = 1 - math.prod(1 - chance for chance in goal.chances)
-    why = "whoever guesses first has heard only passes, and is wrong if its own hat changes"
+    why = (
+        "whoever guesses first has heard only passes, and would be wrong if its own hat were "
+        "changed; that forces a wrong guess, or no guess at all, with odds of at least "
+        + short_fraction(1 - Fraction(lucky))
+    )
     if game.score == "right":
         yield Bound(Fraction(game.players - 1 + lucky), why)
     elif goal.winning_counts[0] == game.players or (goal.winning_counts[0] and not game.max_wrong):
@@ -213,5 +248,24 @@ def _at_least(needed: int, chances: Sequence[Fraction]) -> Fraction:
     return Fraction(ways * hit**needed, best.denominator**tries)
 
 
-def _short(value: Fraction) -> str:
-    return str(value) if value.denominator < 10**6 else f"about {float(value):.6g}"
+def _blind(goal: Goal, some: Sequence[int] = ()) -> str:
+    some = some or goal.blind
+    if len(some) == goal.game.players:
+        return f"none of the {len(some)} seats can learn anything about its own hat"
+    return (
+        f"{seats(some)} can learn nothing about {'their own hats' if some[1:] else 'its own hat'}"
+    )
+
+
+def _ratio(ratio: Fraction, forms: tuple[str, str], per: str) -> str:
+    count, every = ratio.as_integer_ratio() if ratio.denominator < _MOST_SPELT else (ratio, 1)
+    there = (
+        f"there is 1 {forms[0]}"
+        if count == 1
+        else f"there are {short_fraction(Fraction(count))} {forms[1]}"
+    )
+    return f"{there} for every {counted(every, per) if every > 1 else per}"
+
+
+def short_fraction(value: Fraction) -> str:
+    return str(value) if value.denominator < _MOST_SPELT else f"about {float(value):.6g}"

@@ -7,7 +7,6 @@ group, and chooses among its orbits by local search.
 
 from collections.abc import Generator, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -15,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.columns import distinct
+from hatgame.plans.checksums import Code
+from hatgame.plans.policy import Policy
 from hatgame.solver import scope
 from hatgame.solver.deal_list import Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.state import Candidate, SearchState, Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits, order, power
-from hatgame.strategy.policy import Code, Policy
 from hatgame.views import Small
 
 MOST_PLAYERS = 16
@@ -48,7 +48,7 @@ def as_words(hats: Small) -> Indices:
 
 def policy_avoiding(players: int, words: Sequence[int]) -> Policy:
     seats = range(players)
-    return Policy([Code(tuple(seats), tuple(1 << seat for seat in seats), tuple(words))])
+    return Policy([Code(tuple(seats), tuple(1 << seat for seat in seats), 2, tuple(words))])
 
 
 def doubled(code: Code) -> Code:
@@ -57,7 +57,7 @@ def doubled(code: Code) -> Code:
     Seats pair up and share a label, and a new bit tells a pair apart. That bit must be 0 to lose.
     """
     labels = (1, *(2 * label + bit for label in code.labels for bit in (0, 1)))
-    return Code(tuple(range(len(labels))), labels, tuple(2 * each for each in code.avoid))
+    return Code(tuple(range(len(labels))), labels, 2, tuple(2 * each for each in code.avoid))
 
 
 class _Run(NamedTuple):
@@ -108,9 +108,7 @@ def search_codes(state: SearchState) -> Steps:
         )
         lost = np.flatnonzero(np.isin(labels, chosen))
         value = 1 - Fraction(sum(odds[word.bit_count()] for word in lost.tolist()), total)
-        state.offer(
-            Candidate(value, value, _METHOD, partial(policy_avoiding, players, lost.tolist()))
-        )
+        state.offer(Candidate.of(policy_avoiding(players, lost.tolist()), value, value, _METHOD))
         best = _keep(best, _Run(cost, group, lost))
 
 

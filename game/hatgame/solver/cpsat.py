@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from ortools.sat.python import cp_model
 
+from hatgame.plans.policy import Policy
 from hatgame.rounds import Flags
 from hatgame.solver.covering import as_words, is_covering, neighbours, policy_avoiding
 from hatgame.solver.deal_list import DealList, Indices
@@ -21,7 +22,6 @@ from hatgame.solver.model import Model, alike
 from hatgame.solver.silent_model import SilentModel
 from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetries
-from hatgame.strategy.policy import Policy
 
 _MOST_CLAUSES = 200_000
 _SECONDS_WITHOUT_RELAXING = 0.5
@@ -114,7 +114,9 @@ class _Program:
         def prove(most: float) -> None:
             if proving and math.isfinite(most):
                 value = max(known, math.floor(most + 0.25) / scale)
-                state.prove(Bound(value, "CP-SAT's search of all strategies rules out more"))
+                state.prove(
+                    Bound(value, "no simple count shows it, but CP-SAT searched all strategies")
+                )
 
         class Listener(cp_model.CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:
@@ -124,26 +126,39 @@ class _Program:
         solver = self._solver
         solver.best_bound_callback = prove
         settings = solver.parameters
-        settings.max_time_in_seconds = max(0, min(seconds, state.seconds_left))
-        settings.catch_sigint_signal = False
         settings.absolute_gap_limit = 0
         settings.linearization_level = 2 if relaxing else 0
         settings.optimize_with_core = not relaxing
         settings.num_workers = max(1, min(8, (os.cpu_count() or 1) - 1)) if proving else 1
-        with ThreadPoolExecutor(1) as pool:
-            job = pool.submit(solver.solve, self.cp, Listener())
-            try:
-                while not wait([job], 0.005).done:
-                    yield True
-            finally:
-                while not job.done():  # a stop is missed if the search has not yet begun
-                    solver.stop_search()
-                    wait([job], 0.01)
-        if job.result() == cp_model.INFEASIBLE:
+        status = yield from in_background(
+            solver, self.cp, Listener(), min(seconds, state.seconds_left)
+        )
+        if status == cp_model.INFEASIBLE:
             prove(0)
-        elif job.result() == cp_model.OPTIMAL:
+        elif status == cp_model.OPTIMAL:
             prove(solver.objective_value)
-        return bool(job.result() == cp_model.OPTIMAL)
+        return bool(status == cp_model.OPTIMAL)
+
+
+def in_background(
+    solver: cp_model.CpSolver,
+    model: cp_model.CpModel,
+    listener: cp_model.CpSolverSolutionCallback | None,
+    seconds: float,
+) -> Generator[bool, None, Any]:
+    """Solve in a thread, which stops when these steps are closed. Return the status."""
+    solver.parameters.max_time_in_seconds = max(0, seconds)
+    solver.parameters.catch_sigint_signal = False
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(solver.solve, model, listener)
+        try:
+            while not wait([job], 0.005).done:
+                yield True
+        finally:
+            while not job.done():  # a stop is missed if the search has not yet begun
+                solver.stop_search()
+                wait([job], 0.01)
+    return job.result()
 
 
 def _general(model: Model, listed: DealList) -> Generator[None, None, _Program]:

@@ -14,14 +14,16 @@ from numpy.typing import NDArray
 
 from hatgame.columns import as_keys, distinct
 from hatgame.compiled import compiled
+from hatgame.dealing import Dealer, deal_secret
 from hatgame.dealing.odds import odds_by_kind
 from hatgame.dealing.space import MAX_LISTED, deal_space, digits, every_deal
+from hatgame.plans.lookup import Case, Lookup
+from hatgame.plans.policy import Policy
 from hatgame.referees import Flags, Referees, deals_at_once
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.solver import scope
 from hatgame.solver.goal import Goal
-from hatgame.strategy.policy import Case, Lookup, Policy
 from hatgame.view import PASS, Call
 from hatgame.views import Small, Views
 
@@ -31,6 +33,7 @@ Answer = Callable[[Views, Indices], Any]
 """Gives the code of a call for each view. It is also told which deals they come from."""
 
 MOST_WORK = 10**8
+FEWEST_SAMPLES, MOST_SAMPLES = 16, 20_000
 _MOST_POINTS = 1 << 22
 
 
@@ -102,6 +105,10 @@ def work_per_deal(game: Game) -> int:
     return max((game.players * game.askings) ** 2, tries * formula_steps(game))
 
 
+def sample_of(game: Game, size: int) -> Small:
+    return Dealer(game, deal_secret("solver")).deal(range(size)).rows
+
+
 def listable(game: Game) -> bool:
     size = deal_space(game).size
     small = size <= MAX_LISTED and size * work_per_deal(game) <= MOST_WORK
@@ -144,11 +151,28 @@ class DealList:
         """Play a silent game in which each seat makes these calls at its first asking."""
         return _judged(self.game, self.deals, self.codes[places])
 
+    def scores_if(self, places: NDArray[Any]) -> NDArray[Any]:
+        """Score legal calls in a silent game, on as many copies of the deals as they fill."""
+        deals = np.tile(self.deals, places.shape[1] // self.size)
+        _, right, _, won = Referees(self.game, deals).judge(self.codes[places])
+        return right if self.game.score == "right" else won
+
+    def places(self, seat: int) -> list[int]:
+        """List a seat's calls. A pass comes last, where PASS indexes it."""
+        return [*range(self.game.calls.counts[seat]), *[PASS] * self.game.may_pass]
+
+    def first_views(self, seat: int) -> Views:
+        """Give a seat's view of each deal, before it has heard anything."""
+        return self._unplayed.views(seat)
+
+    @cached_property
+    def _unplayed(self) -> Rounds:
+        return _rounds(self.game, self.deals)
+
     @cached_property
     def sights(self) -> list[Classes]:
         """For each seat, the deals that it cannot tell apart before it has heard anything."""
-        rounds = _rounds(self.game, self.deals)
-        return [classify_views(rounds.views(seat)) for seat in range(self.game.players)]
+        return [classify_views(self.first_views(seat)) for seat in range(self.game.players)]
 
     @cached_property
     def hits(self) -> list[Guesses]:
@@ -225,7 +249,7 @@ class DealList:
 
         self.play(answer)
         sees = game.schedule.sees
-        return Policy(Lookup(s, sees(s), listens, own) for s, own in enumerate(rules) if own)
+        return Policy(Lookup((s,), sees(s), listens, own) for s, own in enumerate(rules) if own)
 
 
 def _judged(game: Game, deals: Small, calls: Small) -> Outcomes:

@@ -12,7 +12,6 @@ from hatgame.solver.goal import Bound
 from hatgame.solver.state import SearchState, Steps
 
 _MOST_ARCS = 300_000
-_WHY = "each view's guess can be right in only one deal, and a maximum flow shares them out best"
 
 
 def fits(listed: DealList) -> bool:
@@ -31,6 +30,10 @@ def fits(listed: DealList) -> bool:
 
 def share_out(state: SearchState, listed: DealList) -> Steps:
     goal = state.goal
+    why = (
+        f"the seats have {sum(map(len, listed.sights)):,} views in all, the guess in each is "
+        f"right in only one of the {listed.size:,} deals, and no way to share them out does better"
+    )
     while not state.settled:
         target = state.target if goal.worst else 1
         needed = target if state.game.score == "right" else goal.winning_counts[0]
@@ -42,9 +45,9 @@ def share_out(state: SearchState, listed: DealList) -> Steps:
             calls[seat] = table[sight.ids]
         state.offer_rounds(listed.replay(calls), "a maximum flow")
         if not goal.worst:
-            state.prove(Bound(Fraction(listed.weigh(right.max(axis=0)), listed.total), _WHY))
+            state.prove(Bound(Fraction(listed.weigh(right.max(axis=0)), listed.total), why))
         elif right.sum() < needed * listed.size:
-            state.prove(Bound(Fraction(target - 1), _WHY))
+            state.prove(Bound(Fraction(target - 1), why))
         yield
 
 

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.plans.policy import Policy, idle_calls
 from hatgame.rounds import Outcomes, illegal
 from hatgame.solver import scope
-from hatgame.solver.counting import from_mean_right
+from hatgame.solver.counting import from_mean_right, short_fraction
 from hatgame.solver.deal_list import (
     DealList,
     Guesses,
@@ -21,7 +22,7 @@ from hatgame.solver.deal_list import (
     classify_views,
 )
 from hatgame.solver.goal import Bound, Goal
-from hatgame.strategy.policy import Policy, idle_calls
+from hatgame.text import counted
 from hatgame.view import PASS
 from hatgame.views import Small, Views
 
@@ -107,9 +108,10 @@ def bounds(listed: DealList) -> Iterator[Bound]:
     # In a classic game, a seat that is not blind would know its hat, so there is nothing to count.
     unsure = goal.blind if scope.CLASSIC.covers(goal.game) else range(players)
     rights = [int(_Chances.of(listed, seat).best.sum()) for seat in unsure]
-    why = "a seat's best guess in each view makes too few right on average to do better"
     step = 1 if goal.worst else total
     for worst_placed, right in enumerate(accumulate(sorted(rights)), 1):
-        others = players - worst_placed
-        for value, reason in from_mean_right(goal, Fraction(right, total), others, why):
+        others, mean = players - worst_placed, Fraction(right, total)
+        why = f"even with the likeliest guess in every view, {counted(worst_placed, 'seat')} can"
+        why += f" average only {short_fraction(mean)} right"
+        for value, reason in from_mean_right(goal, mean, others, why):
             yield Bound(Fraction(int(value * step), step), reason)

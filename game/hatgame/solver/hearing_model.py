@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 
 from hatgame.layout import layout_of
+from hatgame.plans.policy import Policy
 from hatgame.rounds import Flags
 from hatgame.solver import scope
 from hatgame.solver.deal_list import DealList, Guesses, Indices, classify, classify_pairs
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Family, Literals, Meaning, Model
-from hatgame.strategy.policy import Policy
 from hatgame.view import PASS
 from hatgame.words import deal_in_words
 

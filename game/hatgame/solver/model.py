@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hatgame.plans.policy import Policy
 from hatgame.rounds import Flags
 from hatgame.schedule import Seats
 from hatgame.solver.deal_list import Classes, DealList, Guesses, Indices, classify
 from hatgame.solver.goal import Goal
 from hatgame.solver.state import Steps
 from hatgame.solver.symmetry import Symmetries, Symmetry, find_columns
-from hatgame.strategy.policy import Policy
 from hatgame.view import Call
 from hatgame.views import Small
 

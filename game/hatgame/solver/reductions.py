@@ -10,13 +10,16 @@ from functools import partial
 from itertools import count
 from random import Random
 
+from hatgame.plans.checksums import Code
+from hatgame.plans.part import Part
+from hatgame.plans.policy import Policy
 from hatgame.schedule import Seats
-from hatgame.solver.constructions import predict_score, spread_bets
+from hatgame.solver.constructions import spread_bets
 from hatgame.solver.counting import counting_bound, from_core, from_merged
 from hatgame.solver.covering import doubled
 from hatgame.solver.goal import Bound, Goal
-from hatgame.solver.state import Candidate, SearchState, Steps
-from hatgame.strategy.policy import Code, Lookup, Part, Policy
+from hatgame.solver.prediction import predict_score
+from hatgame.solver.state import Candidate, SearchState, Source, Steps
 
 Search = Callable[[SearchState], Steps]
 
@@ -27,13 +30,18 @@ _DEALS_OF_A_TEAM = 750
 def for_a_sure_win(state: SearchState, search: Search) -> Steps:
     """Methods for guarantees reach further than those for averages, and a sure win is both."""
     inner, top = state.nested(replace(state.goal, objective="worst")), state.goal.top
+
+    def adopt(found: Candidate) -> None:
+        if found.value == top:
+            state.offer(found._replace(mean=found.value, estimated=False))
+
     with closing(search(inner)) as steps:
         for _ in steps:
             if inner.bound.value < top:
                 break
             yield
     if inner.best.value == top:
-        state.offer(inner.best)
+        adopt(inner.best._replace(source=Source(inner, adopt)))
     elif inner.bound.value < top and (listed := state.listed):
         state.prove(Bound(top - Fraction(listed.odds[0], listed.total), inner.bound.reason))
 
@@ -41,7 +49,7 @@ def for_a_sure_win(state: SearchState, search: Search) -> Steps:
 def on_the_core(state: SearchState, search: Search) -> Steps:
     seats = state.goal.core
     inner = state.nested(state.goal.among(seats))
-    yield from _following(inner, search, partial(_adopt, state, seats, ()))
+    yield from _following(inner, search, partial(adopt_at, state, seats, ()))
     state.prove(from_core(state.goal, inner.bound))
 
 
@@ -56,7 +64,7 @@ def by_doubling(state: SearchState, search: Search) -> Steps:
     def adopt(found: Candidate) -> None:
         if isinstance(code := found.policy().parts[0], Code):
             value, method = (1 + found.value) / 2, "doubling a smaller team's covering code"
-            state.offer(Candidate(value, value, method, partial(Policy, [doubled(code)])))
+            state.offer(Candidate.of(Policy([doubled(code)]), value, value, method))
 
     half = tuple(range((state.game.players - 1) // 2))
     yield from _following(state.nested(state.goal.among(half)), search, adopt)
@@ -77,8 +85,8 @@ def in_small_teams(state: SearchState, search: Search) -> Steps:
             continue
         tried.add(smaller)
         if (inner := state.nested(smaller)).bound.value > state.best.value:
-            adopt = partial(_adopt, state, seats, ())
-            yield from _following(inner, search, adopt, 1 + attempt / 20)
+            adopt = partial(adopt_at, state, seats, ())
+            yield from _following(inner, search, adopt, 0.1 + attempt / 50)
 
 
 def beside_steady_bets(state: SearchState, search: Search) -> Steps:
@@ -87,7 +95,7 @@ def beside_steady_bets(state: SearchState, search: Search) -> Steps:
         smaller, team, bets, steady = max(options, key=lambda o: counting_bound(o[0]).value)
 
         def adopt(found: Candidate) -> None:
-            _adopt(state, team, bets, found._replace(estimated=not steady))
+            adopt_at(state, team, bets, found._replace(estimated=not steady))
 
         yield from _following(state.nested(smaller), search, adopt)
 
@@ -117,23 +125,17 @@ def _following(
         started = time.monotonic()
         for _ in steps:
             if inner.best is not adopted:
-                adopt(adopted := inner.best)
+                adopt((adopted := inner.best)._replace(source=Source(inner, adopt)))
             if (seconds := seconds - (time.monotonic() - started)) < 0:
                 return
             yield
             started = time.monotonic()
 
 
-def _adopt(state: SearchState, seats: Seats, others: Sequence[Part], found: Candidate) -> None:
-    """Seat a smaller team's strategy at these seats, if it is better."""
-
-    def seated(part: Part) -> Part:
-        if isinstance(part, Lookup):
-            return replace(part, seat=seats[part.seat], sees=tuple(seats[s] for s in part.sees))
-        return replace(part, seats=tuple(seats[s] for s in part.seats))
+def adopt_at(state: SearchState, seats: Seats, others: Sequence[Part], found: Candidate) -> None:
+    """Seat a smaller team's strategy at these seats."""
 
     def policy() -> Policy:
-        return Policy([*map(seated, found.policy().parts), *others])
+        return Policy([*(part.seated(seats) for part in found.policy().parts), *others])
 
-    if found.value > state.best.value:
-        state.offer(found._replace(policy=policy))
+    state.offer(found._replace(policy=policy, rules=found.rules + bool(others)))

@@ -4,37 +4,44 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from fractions import Fraction
-from functools import partial
+from itertools import chain
 
-from hatgame.dealing import Dealer, deal_secret
-from hatgame.solver import annealing, covering, cpsat, flow, greedy, reductions, scope
-from hatgame.solver.constructions import constructions, predict_score
+from hatgame.plans.policy import Policy
+from hatgame.solver import (
+    annealing,
+    checksums,
+    covering,
+    cpsat,
+    flow,
+    greedy,
+    reductions,
+    relays,
+    scope,
+)
+from hatgame.solver.constructions import constructions
 from hatgame.solver.deal_list import (
+    FEWEST_SAMPLES,
+    MOST_SAMPLES,
     MOST_WORK,
     DealList,
-    following,
-    formula_steps,
-    play,
-    scores_of,
+    sample_of,
     work_per_deal,
 )
 from hatgame.solver.sat import GuaranteeSearch, meet_the_count
-from hatgame.solver.state import MOST_RULES, Candidate, SearchState, Steps
-from hatgame.strategy.policy import Policy
+from hatgame.solver.state import MOST_RULES, SearchState, Steps
 
 _TURN_SECONDS = 0.02
-_FEWEST_SAMPLES, _MOST_SAMPLES = 16, 20_000
+_FEW_DEALS = 500
 
 
-def run(state: SearchState, watch: Callable[[], None] = lambda: None) -> None:
-    """Search until the state says that it is over, and call `watch` several times a second.
+def run(state: SearchState, steps: Steps, watch: Callable[[], None] = lambda: None) -> None:
+    """Take these steps to their end, and call `watch` several times a second.
 
     The work has its own thread, so that Ctrl-C lands here and never in the middle of a method.
     """
 
     def work() -> None:
-        with closing(search(state)) as steps:
+        with closing(steps):
             for _ in steps:
                 pass
 
@@ -75,25 +82,35 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
         yield reductions.on_the_core(state, search), 1
         return
     state.count_views()
-    if listed := _searchable(state):
+    if listed := state.searchable:
         if goal.separate:
             yield _likeliest(state, listed), 1
         if flow.fits(listed):
             yield flow.share_out(state, listed), 1
             return
+    elif goal.separate and not scope.CLASSIC.covers(state.game):
+        yield _from_a_sample(state), 1
+    # In a small game, a search of whole tables soon does as well as these.
+    if not listed or listed.size > _FEW_DEALS:
+        if relays.can_regroup(goal):
+            yield relays.regroup(state), 0.3 if listed else 1
+        if checksums.fits(goal):
+            yield checksums.search_checksums(state), 0.5
     codes = covering.is_covering(goal)
     if codes and players <= covering.MOST_PLAYERS:
         yield covering.search_codes(state), 1
     elif codes and goal.even:
         yield reductions.by_doubling(state, search), 1
-    elif listed:
+    if listed and (
+        state.given_a_start or not (codes and (players <= covering.MOST_PLAYERS or goal.even))
+    ):
         yield annealing.anneal(state, listed), 1
 
     if goal.worst:
         if (guarantees := GuaranteeSearch(state)).fits:
-            yield guarantees.prove(), 4
+            yield guarantees.prove(), 8
             if goal.silent and scope.CLASSIC.covers(state.game):
-                yield guarantees.impose_symmetry(), 1
+                yield guarantees.impose_symmetry(), 2
     elif state.bound.value == goal.top:
         yield reductions.for_a_sure_win(state, search), 1
     elif listed and goal.separate and state.game.score == "right" and not goal.silent:
@@ -114,52 +131,24 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
         and (goal.worst or goal.pass_game)
         and not (codes and goal.even)
     ):
-        yield reductions.in_small_teams(state, search), 0.3 if listed else 1
-
-
-def _searchable(state: SearchState) -> DealList | None:
-    return state.listed if state.listed and state.listed.rules <= MOST_RULES else None
+        yield reductions.in_small_teams(state, search), 0.3 if listed and goal.worst else 2
 
 
 def _construct(state: SearchState) -> None:
-    """Try every construction, whatever the time limit, so that there is always a strategy."""
-    goal, game, unsure = state.goal, state.game, []
-    for method, parts in constructions(goal):
-        policy, (guarantee, mean) = Policy(parts), predict_score(goal, parts)
-        sure = Fraction(guarantee)
-        value = sure if goal.worst or mean is None else mean
-        estimated = mean is None and sure < state.bound.value
-        state.offer(Candidate(value, mean or sure, method, partial(Policy, parts), 0, estimated))
-        if state.settled and value:
-            return
-        if mean is None:
-            unsure.append((method, policy, sure))
+    """Try the constructions whatever the time limit, so that there is always a strategy."""
+    game, ideas = state.game, constructions(state.goal)
     if not scope.CLASSIC.covers(game):
-        unsure += [(method, policy, Fraction(0)) for method, policy in _for_any_rules(state)]
-    if not unsure:
-        return
-    if state.listed:
-        for method, policy, _ in unsure:
-            state.offer_policy(policy, method)
-        return
-    work = (game.players * game.askings) ** 2 + formula_steps(game)
-    samples = max(_FEWEST_SAMPLES, min(_MOST_SAMPLES, MOST_WORK // work))
-    deals = Dealer(game, deal_secret("constructions")).deal(range(samples)).rows
-    for method, policy, sure in unsure:
-        rounds = play(game, deals, following(policy))
-        estimate = Fraction(int(scores_of(game, rounds).sum()), samples)
-        state.offer(Candidate(sure, estimate, method, partial(Policy, policy.parts), 0, True))
-        if state.over:
-            return
+        ideas = chain([("passing" if game.may_pass else "fixed guesses", Policy([]))], ideas)
+    state.offer_ideas(ideas)
 
 
-def _for_any_rules(state: SearchState) -> Iterator[tuple[str, Policy]]:
-    goal, game = state.goal, state.game
-    yield "passing" if game.may_pass else "fixed guesses", Policy([])
-    samples = min(_MOST_SAMPLES, MOST_WORK // work_per_deal(game), MOST_RULES // game.players)
-    if goal.separate and samples >= _FEWEST_SAMPLES and not _searchable(state):
-        sample = Dealer(game, deal_secret("likeliest")).deal(range(samples)).rows
-        yield "the likeliest guesses in a sample of deals", greedy.from_a_sample(goal, sample)
+def _from_a_sample(state: SearchState) -> Steps:
+    game, method = state.game, "the likeliest guesses in a sample of deals"
+    samples = min(MOST_SAMPLES, MOST_WORK // work_per_deal(game), MOST_RULES // game.players)
+    if samples >= FEWEST_SAMPLES:
+        policy = greedy.from_a_sample(state.goal, sample_of(game, samples))
+        yield
+        state.offer_ideas([(method, policy)])
 
 
 def _likeliest(state: SearchState, listed: DealList) -> Steps:

@@ -6,12 +6,13 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from hatgame.plans.lookup import Case, Lookup
+from hatgame.plans.policy import Policy
 from hatgame.rounds import Flags, Rounds
 from hatgame.solver.deal_list import DealList, Guesses, Indices
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import TRUE, Cells, Literals, Meaning, Model, every_guess
 from hatgame.solver.symmetry import Symmetries, Symmetry, orbits
-from hatgame.strategy.policy import Case, Lookup, Policy
 from hatgame.view import PASS, View, build_view
 from hatgame.words import view_in_words
 
@@ -137,4 +138,4 @@ class SilentModel(Model):
         views = zip(product(*map(guesses, sees)), calls.tolist(), strict=True)  # hats are guesses
         own = guesses(seat)
         rules = {Case(1, seen, ()): own[place] for seen, place in views if place != PASS}
-        return Lookup(seat, sees, False, rules)
+        return Lookup((seat,), sees, False, rules)

@@ -9,35 +9,38 @@ from typing import Any, TypeVar
 
 from hatgame.errors import GameError, StrategyError, did_you_mean
 from hatgame.gamefile.syntax import parse_file
+from hatgame.plans.cases import Answer, Cases
+from hatgame.plans.checksums import Bets, Code
+from hatgame.plans.clues import Clue, Kind
+from hatgame.plans.lookup import Case, Lookup
+from hatgame.plans.part import Part
+from hatgame.plans.policy import Policy
+from hatgame.plans.sums import MAX_MODULUS, Relay, Sum
+from hatgame.plans.waiting import Wait
 from hatgame.rules import Game
 from hatgame.strategy.base import Strategy
-from hatgame.strategy.policy import MAX_MODULUS, Case, Code, Lookup, Part, Policy, Sum, Wait
 from hatgame.text import brief
-from hatgame.view import Call
+from hatgame.view import PASS, Call
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 FORMAT = "hatgame-strategy"
 VERSIONS = (1, 2)
-"""Version 2 is for games with newer rules. Its lookups hold any values, and what a seat is told."""
+"""Version 2 has more kinds of part. Its lookups hold any values, and what a seat is told."""
 MAX_BYTES = 1 << 26
 _DEEPEST = 100
-
-_KINDS: Mapping[type[Part], str] = {Lookup: "lookup", Sum: "sum", Code: "code", Wait: "wait"}
+_FIRST_KINDS = ("lookup", "sum", "code", "wait")
 
 
 def write_text(game: Game, policy: Policy, notes: Mapping[str, object]) -> str:
     """Spell out a strategy file, a part to a line. `notes` are for people, and never read back."""
-    head = {
-        "format": FORMAT,
-        "version": VERSIONS[bool(game.features)],
-        "game": _about(game),
-        **notes,
-    }
+    fields = [_to_json(part, game) for part in policy.parts]
+    newer = game.features or any(f["kind"] not in _FIRST_KINDS or "base" in f for f in fields)
+    head = {"format": FORMAT, "version": VERSIONS[bool(newer)], "game": _about(game), **notes}
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    parts = [
-        f"  {json.dumps(_to_json(part, game), separators=(',', ':'))}" for part in policy.parts
-    ]
+    spell = partial(json.dumps, separators=(",", ":"), default=lambda kind: kind.value)
+    parts = [f"  {spell(part)}" for part in fields]
     return "\n".join(["{", *lines, ' "parts": [', ",\n".join(parts), " ]", "}", ""])
 
 
@@ -57,6 +60,12 @@ def policy_strategy(game: Game, policy: Policy) -> Strategy:
     return _strategy(_about(game), policy, name="solved", spec="")
 
 
+def policy_in(strategy: Strategy) -> Policy | None:
+    """Give the data behind a strategy, if the solver made it."""
+    owner = getattr(strategy.guess_many, "__self__", None)
+    return owner if isinstance(owner, Policy) else None
+
+
 def _about(game: Game) -> dict[str, Any]:
     return {key: getattr(game, key) for key in ("name", "players", "colours", "fingerprint")}
 
@@ -70,7 +79,7 @@ def _strategy(about: Mapping[str, Any], policy: Policy, name: str, spec: str) ->
             hint = ", which differ from these in some key other than the size" * same_size
             return f"it was solved for other rules ({solved_for}){hint}"
         for number, part in enumerate(policy.parts):
-            if not _fits(part, game):
+            if max(part.seats) >= game.players or not part.fits(game):
                 return f"the file is damaged, since part {number} breaks the game's rules"
         return True
 
@@ -87,13 +96,32 @@ def _strategy(about: Mapping[str, Any], policy: Policy, name: str, spec: str) ->
 
 
 def _to_json(part: Part, game: Game) -> dict[str, object]:
-    fields = {name: getattr(part, name) for name in part.__dataclass_fields__}
-    if isinstance(part, Lookup):
-        fields["rules"] = [
-            [asking, seen, heard, call, *[told] * bool(game.told)]
-            for (asking, seen, heard, told), call in part.rules.items()
-        ]
-    return {"kind": _KINDS[type(part)], **fields}
+    def fields(kind: str, *names: str) -> dict[str, object]:
+        return {"kind": kind, **{name: getattr(part, name) for name in ("seats", *names)}}
+
+    match part:
+        case Lookup([seat], sees, listens, table):
+            rules = [
+                [*case[:3], call, *[case.told] * bool(game.told)] for case, call in table.items()
+            ]
+            return {
+                "kind": "lookup",
+                "seat": seat,
+                "sees": sees,
+                "listens": listens,
+                "rules": rules,
+            }
+        case Sum():
+            return fields("sum", "bets", "askings", "leader")
+        case Relay():
+            return fields("relay", "askings")
+        case Code():
+            return fields("code", "labels", "avoid", *["base"] * (part.base > 2))
+        case Bets():
+            return fields("bets", "labels", "base", "bets")
+        case Wait():
+            return fields("wait", "askings", "colour")
+    return fields("cases", "among", "clues", "cases", "otherwise")
 
 
 @lru_cache(maxsize=2)  # every seat loads the file, and a policy has no state to share
@@ -128,25 +156,53 @@ def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
     def get(key: str, read: Callable[[Any], T]) -> T:
         return _field(fields, key, read)
 
-    kind = get("kind", _of_type(str))
-    if kind not in _KINDS.values():
+    def per_seat(read: Callable[[Any], T]) -> Callable[[Any], tuple[T, ...]]:
+        def each(value: Any) -> tuple[T, ...]:
+            if len(items := _list_of(read)(value)) != len(seats):
+                raise StrategyError("it needs one item for each seat")
+            return items
+
+        return each
+
+    kind, numbers = get("kind", _of_type(str)), per_seat(_whole)
+    if kind not in (*_FIRST_KINDS, "relay", "bets", "cases"):
         raise StrategyError(f"{brief(kind)} is no kind of part")
     if kind == "lookup":
-        rules = dict(get("rules", _list_of(rule)))
-        return Lookup(get("seat", _whole), get("sees", _wholes), get("listens", _flag), rules)
-    seats = get("seats", _wholes)
+        table = dict(get("rules", _list_of(rule)))
+        return Lookup((get("seat", _whole),), get("sees", _wholes), get("listens", _flag), table)
+    if not (seats := get("seats", _wholes)):
+        raise StrategyError("seats: it needs some")
+    match kind:
+        case "sum":
+            leader = get("leader", lambda value: None if value is None else _whole(value))
+            return Sum(seats, get("bets", numbers), get("askings", numbers), leader)
+        case "relay":
+            return Relay(seats, get("askings", numbers))
+        case "code":
+            base = get("base", _whole) if "base" in fields else 2
+            return Code(seats, get("labels", numbers), base, get("avoid", _wholes))
+        case "bets":
+            bets = get("bets", per_seat(_wholes))
+            return Bets(seats, get("labels", numbers), get("base", _whole), bets)
+        case "wait":
+            return Wait(seats, get("askings", numbers), get("colour", _whole))
+    cases = get("cases", _list_of(_pair(_answer, _list_of(_list_of(_integer)))))
+    clues = get("clues", _list_of(_clue))
+    return Cases(seats, get("among", _wholes), clues, cases, get("otherwise", _answer))
 
-    def per_seat(value: Any) -> tuple[int, ...]:
-        if len(numbers := _wholes(value)) != len(seats) or not seats:
-            raise StrategyError("it needs some seats, and a number for each")
-        return numbers
 
-    if kind == "sum":
-        leader = get("leader", lambda value: None if value is None else _whole(value))
-        return Sum(seats, get("bets", per_seat), get("askings", per_seat), leader)
-    if kind == "code":
-        return Code(seats, get("labels", per_seat), get("avoid", _wholes))
-    return Wait(seats, get("askings", per_seat), get("colour", _whole))
+def _answer(value: Any) -> Answer:
+    answer = Answer(*_pair(_integer, _list_of(_pair(_integer, _clue)))(value))
+    if answer.base < (0 if answer.terms else PASS):
+        raise StrategyError(f"{brief(value)} is no answer")
+    return answer
+
+
+def _clue(value: Any) -> Clue:
+    kind, of = _pair(_of_type(str), _whole)(value)
+    if kind not in (kinds := [each.value for each in Kind]):
+        raise StrategyError(f"{brief(kind)} is no kind of clue{did_you_mean(kind, kinds)}")
+    return Clue(Kind(kind), of)
 
 
 def _rule(row: Any) -> tuple[Case, Call]:
@@ -197,33 +253,21 @@ def _whole(value: Any) -> int:
     return value
 
 
+def _integer(value: Any) -> int:
+    return -_whole(-value) if type(value) is int and value < 0 else _whole(value)
+
+
+def _pair(first: Callable[[Any], T], second: Callable[[Any], U]) -> Callable[[Any], tuple[T, U]]:
+    def read(value: Any) -> tuple[T, U]:
+        if len(_list(value)) != 2:
+            raise StrategyError(f"{brief(value)} is not a pair")
+        return first(value[0]), second(value[1])
+
+    return read
+
+
 def _list_of(read: Callable[[Any], T]) -> Callable[[Any], tuple[T, ...]]:
     return lambda value: tuple(map(read, _list(value)))
 
 
 _list, _flag, _wholes = _of_type(list), _of_type(bool), _list_of(_whole)
-
-
-def _fits(part: Part, game: Game) -> bool:
-    """Whether a part makes only legal calls, from hats that its seats can see."""
-    if max(part.seats) >= game.players:
-        return False
-    if not isinstance(part, Lookup) and (game.choices or not game.colours):
-        return False  # the other kinds name hats
-    sees, fewest = game.schedule.sees, min(game.seat_colours[seat] for seat in part.seats)
-    match part:
-        case Lookup():
-            hats, calls = set(game.numbers or range(game.colours)), {None, *game.calls.values}
-            return (
-                set(part.sees) <= set(sees(part.seat))
-                and all(len(case.seen) == len(part.sees) for case in part.rules)
-                and all(game.allows(part.seat, call) for call in set(part.rules.values()))
-                and all(hats.issuperset(c.seen) and calls.issuperset(c.heard) for c in part.rules)
-            )
-        case Sum():
-            return max(part.askings) <= game.askings and part.steps(game)[0] <= MAX_MODULUS
-        case Code():
-            in_sight = all({seat, *sees(seat)}.issuperset(part.seats) for seat in part.seats)
-            return game.may_pass and fewest == 2 and in_sight
-        case Wait():
-            return game.may_pass and part.colour < fewest
