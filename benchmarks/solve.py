@@ -1,9 +1,10 @@
 """The solver on known optima beside the plain CP-SAT model, on newer rules, and past proof.
 
 The plain model runs out of time on many games, so it is stopped once it has taken ENOUGH times as
-long as the solver took for all of them. `--full` lets it finish.
+long as the solver took for all of them. `--full` lets it finish. Name parts to run only those.
 """
 
+import re
 import sys
 import time
 from collections import defaultdict
@@ -13,7 +14,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from optima import CASES
+from optima import CASES, PASSING, rows
 from ortools.sat.python import cp_model
 
 from hatgame import load_game, solve
@@ -37,6 +38,21 @@ NEWER = {
     "a noisy line of 4, at 2 to 1": (NOISY_LINE, {"players": 4, "weights": [2, 1]}),
     "a noisy line of 24": (NOISY_LINE, {"players": 24}),
 }
+FRONTIER = {
+    "rows of 3 and 3, 4 colours": (rows(3, 3) | {"colours": 4}, "worst", "no sure win"),
+    "passing, 4 players, 3 colours": (
+        {"players": 4, "colours": 3, **PASSING},
+        "average",
+        "48/81 to 53/81",
+    ),
+    "ring of 5, 3 colours": (
+        {"players": 5, "colours": 3, "sight": "ring"},
+        "average",
+        "241/243 or 242/243",
+    ),
+    "passing, 13 players": ({"players": 13, **PASSING}, "average", "at least 117/128"),
+}
+FRONTIER_LIMIT = 180
 
 
 def plain_model(game, objective):
@@ -101,13 +117,19 @@ def report(times, what):
 
 
 def known_optima():
-    ours = np.zeros(2)
+    ours, winnable, long = np.zeros(2), sum(case.value > 0 for case in CASES), []
     for case in CASES:
         solution, times = timed(solve, case.keys, case.objective, time_limit=LIMIT)
         assert (solution.status, solution.value) == ("optimal", case.value), (case, solution)
         report(times, case.name)
         ours += times
-    report(ours, f"the solver on all {len(CASES)} games, each proved optimal\n")
+        if case.value and not (
+            solution.short and len(re.findall(r"\.(?:\s|$)", solution.plan)) <= 6
+        ):
+            long.append(case.name)
+    report(ours, f"the solver on all {len(CASES)} games, each proved optimal")
+    print(f"{winnable - len(long)} of the {winnable} that can be won get an idea in six sentences.")
+    print(f"These do not: {'; '.join(long)}\n")
 
     plain, tried, unsolved = np.zeros(2), 0, 0
     for case in CASES:
@@ -146,7 +168,16 @@ def records():
         )
 
 
+def frontier():
+    for name, (keys, objective, known) in FRONTIER.items():
+        found = solve(keys, objective, time_limit=FRONTIER_LIMIT)
+        print(
+            f"{name}: {found.value} to {found.bound} in {found.seconds:.0f} s; known: {known}",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    known_optima()
-    newer_rules()
-    records()
+    parts = {part.__name__: part for part in (known_optima, newer_rules, records, frontier)}
+    for name in [name for name in sys.argv[1:] if name != "--full"] or parts:
+        parts[name]()

@@ -1,6 +1,7 @@
 """Whether each built-in family can tell a simple entry, a thoughtful one and a strong one apart.
 
 It fails if, at 95%, any level is not above the one before, or the bound is not above them all.
+With `--solve`, it compares the solver with the strong entry instead.
 """
 
 import sys
@@ -9,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import mean, stdev
 
-from hatgame import load_game, load_strategy, verify
+from hatgame import load_game, load_strategy, solve, verify
 from hatgame.dealing import deal_secret
 from hatgame.families import built_in_families, read_family
 from hatgame.solver.bounds import proved_bound
@@ -21,6 +22,7 @@ GAMES = 20
 STUDENTS_T = 2.093  # for 95%, with 19 degrees of freedom
 SEED = 1
 SAMPLES = 2000
+SOLVER_SECONDS = 5
 
 
 def level_of(family, level):
@@ -36,9 +38,13 @@ def score(game, strategy):
     return float(verify(game, strategy, exact=True, workers=1).win)
 
 
+def draw(family):
+    return list(map(load_game, read_family(family, {}, HERE).draw(deal_secret(SEED), GAMES)))
+
+
 def measure(family):
     """Return each column's scores, game by game, and the strong level's mean time to huddle."""
-    games = list(map(load_game, read_family(family, {}, HERE).draw(deal_secret(SEED), GAMES)))
+    games = draw(family)
     strategies = {level: level_of(family, level) for level in LEVELS}
     started = time.process_time()
     for game in games:
@@ -62,6 +68,15 @@ def gain(scores, level):
     return mean((value - low) / (high - low) for low, value, high in triples)
 
 
+def beside_the_solver(family):
+    games, strong = draw(family), level_of(family, "strong")
+    solved = [float(solve(game, time_limit=SOLVER_SECONDS).value) for game in games]
+    entered = [score(game, strong) for game in games]
+    low, high = gap(entered, solved)
+    means = f"solve {mean(solved):.3f}, strong {mean(entered):.3f}"
+    print(f"{family}: {means}, gap {low:.3f} to {high:.3f}", flush=True)
+
+
 def main(families):
     failed = []
     for family in families:
@@ -81,4 +96,9 @@ def main(families):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or built_in_families())
+    chosen = [name for name in sys.argv[1:] if name != "--solve"] or built_in_families()
+    if "--solve" in sys.argv:
+        for family in chosen:
+            beside_the_solver(family)
+    else:
+        main(chosen)

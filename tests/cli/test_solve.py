@@ -24,10 +24,63 @@ def test_a_sure_win_is_found_saved_and_played_over_websockets(hatgame, write):
     assert (played["wins"], played["faults"]) == (500, 0)
 
 
-def test_a_small_strategy_is_shown_as_rules(hatgame):
-    shown = hatgame("solve", "ebert").stdout
-    assert "Optimal:     3/4 (75%)" in shown
-    assert "Seat 0, looking at seats 1, 2:\n  sees red, red: says blue\n" in shown
+def test_the_plan_comes_first_and_a_simpler_one_can_be_had(hatgame, tmp_path):
+    shown = hatgame("solve", "ebert", "--players", 5).stdout
+    assert (
+        shown.index("Optimal:     25/32")
+        < shown.index("Simpler:     3/4")
+        < shown.index("No better")
+    )
+    found = hatgame.json("solve", "ebert", "--players", 5, "--simple", "--out", "easy.json")
+    assert (found["value"], found["short"], found["status"]) == ("3/4", True, "best-found")
+    assert verify(load_game("ebert", players=5), tmp_path / "easy.json").score == Fraction(3, 4)
+
+
+def test_with_no_sure_win_it_says_why_and_writes_the_proof(hatgame, tmp_path):
+    ring = "--players", 5, "--colours", 3, "--set", "sight=ring", "--objective", "worst"
+    shown = hatgame("solve", "rainbow", *ring, "--proof", "why").stdout
+    assert shown.splitlines()[2].startswith("There is no sure win: a SAT solver")
+    assert "says" not in shown
+    assert (tmp_path / "why/proof.drat").stat().st_size
+    assert (
+        hatgame.json("solve", "rainbow", "--objective", "worst", "--proof", "no")["proof"] is None
+    )
+    assert not (tmp_path / "no").exists()
+
+
+def test_a_start_is_improved(hatgame, write):
+    write("bot.py", "def guess(view):\n    return 0 if view.seat == 0 else None\n")
+    found = hatgame.json("solve", "ebert", "--colours", 3, "--start", "bot.py")
+    assert (found["start"]["exact"]["win"], found["value"]) == ("1/3", "5/9")
+
+
+def test_a_start_is_kept_when_there_is_no_time_to_beat_it(tmp_path):
+    game = load_game("ebert", colours=3)
+    solve(game).save(tmp_path / "best.json")
+
+    def one_red(view):
+        return {0: 0, 2: 1}.get(view.seen.count(0))
+
+    assert solve(game, time_limit=1e-9).value == Fraction(1, 3)
+    for start in one_red, tmp_path / "best.json":
+        solution = solve(game, time_limit=1e-9, start=start)
+        assert (solution.value, solution.kept_start) == (Fraction(5, 9), False)
+
+
+def test_a_bot_too_large_to_tabulate_is_still_never_lost(tmp_path):
+    game = load_game(
+        {
+            "players": 40,
+            "told": "hats[me], sum(hats)",
+            "sight": "none",
+            "score": "right",
+            "colours": 50,
+        }
+    )
+    solution = solve(game, time_limit=0.5, start=lambda view: view.told[0])
+    assert (solution.value, solution.kept_start) == (40, True)
+    with pytest.raises(HatgameError, match="nothing beat"):
+        solution.save(tmp_path / "best.json")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signal to send")

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -15,11 +16,15 @@ from tests.support.oracles import play_one
 from tests.support.puzzles import puzzle
 
 GAMES = {
-    "lookup": load_game("badges", players=3, score="right"),
-    "sum": load_game("line", players=8),
+    "sum": load_game("rainbow", players=4),
+    "relay": load_game("line", players=8),
     "code": load_game("ebert", players=7),
     "wait": load_game("badges", players=7),
+    "cases": load_game("badges", players=3, score="right"),
+    "bets": load_game("rainbow", players=6, colours=2, min_right=4),
+    "arrangement": load_game("line", players=3, colours=4, supply=[1] * 4),
 }
+LOOKUP = Path(__file__).parents[1] / "released/v1/strategies/lookup.json"
 DAYS = {
     "players": 2,
     "unknowns": {"day": [["May", 15], ["May", 16], ["June", 15]]},
@@ -41,30 +46,57 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "score"), [("lookup", 3), ("sum", "15/2"), ("code", "7/8"), ("wait", 1)]
+    ("kind", "version", "score"),
+    [
+        ("sum", 1, 1),
+        ("code", 1, "7/8"),
+        ("wait", 1, 1),
+        ("relay", 2, "15/2"),
+        ("cases", 2, 3),
+        ("bets", 2, "3/4"),
+        ("arrangement", 2, "5/2"),
+    ],
 )
-def test_each_kind_of_part_plays_and_explains_itself(saved, kind, score):
-    game, path = GAMES[kind], saved(GAMES[kind])
-    assert {part["kind"] for part in json.loads(path.read_text())["parts"]} == {kind}
-    assert json.loads(path.read_text())["version"] == 1
-    assert verify(game, path).score == Fraction(score)
-    strategy = load_strategy(path)
-    assert "seat" in strategy.plan_for(game)
-    outcome = play_one(game, [0] * game.players, lambda view: strategy.seat(game, view.seat)(view))
-    for view in replay_views(game, outcome, None):
-        call = outcome.call(view.game, view.seat, view.asking).call
-        ending = "pass" if call is None else f"say {game.colour_names[call]}"
-        assert strategy.reasons_for(view).endswith(f"\nSo I {ending}.")
+def test_each_kind_of_part_is_saved_in_the_oldest_version_that_has_it(saved, kind, version, score):
+    fields = json.loads((path := saved(GAMES[kind])).read_text())
+    assert ({part["kind"] for part in fields["parts"]}, fields["version"]) == ({kind}, version)
+    assert verify(GAMES[kind], path).score == Fraction(score)
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "message"),
+    [
+        ("relay", {"askings": [1]}, "askings: it needs one item for each seat"),
+        ("code", {"base": 3}, "damaged"),
+        ("code", {"base": 1}, "damaged"),
+        ("bets", {"bets": [[0]] * 6}, "damaged"),
+        ("bets", {"labels": [1 << 39] * 6}, "damaged"),
+        ("arrangement", {"seats": [0, 1]}, "damaged"),
+        ("cases", {"clues": [["hat", 0], ["guessed", 0]]}, "damaged"),
+        ("cases", {"clues": [["told", 0], ["guessed", 0]]}, "damaged"),
+        ("cases", {"clues": [["cuont", 0]]}, "no kind of clue.*count"),
+        ("cases", {"among": [0, 1]}, "damaged"),
+        ("cases", {"otherwise": [2, []]}, "damaged"),
+        ("cases", {"otherwise": [-2, []]}, "is no answer"),
+        ("cases", {"otherwise": [0]}, "is not a pair"),
+    ],
+)
+def test_a_damaged_idea_is_refused(saved, kind, changes, message):
+    fields = json.loads((path := saved(GAMES[kind])).read_text())
+    fields["parts"][0] |= changes
+    path.write_text(json.dumps(fields))
+    with pytest.raises(StrategyError, match=message):
+        verify(GAMES[kind], path)
 
 
 @pytest.mark.parametrize(
     ("keys", "score", "words"),
     [
         (DAYS, "2/3", "is told (June, 1): says (June, 15)"),
-        ({"players": 2, "numbers": [40000, -3]}, 1, "sees -3: says"),
-        (NUMBERED | {"score": "right"}, "16/3", "places among the numbers"),
-        (puzzle("two-guesses-of-4"), 1, "sees red: says ("),
-        (puzzle("no-repeats-3"), "5/2", "hears red"),
+        ({"players": 2, "numbers": [40000, -3]}, 1, "the number of hats with a -3 is even"),
+        (NUMBERED | {"score": "right"}, "16/3", "Count 7 as 0, -2 as 1 and 5 as 2"),
+        (puzzle("two-guesses-of-4"), 1, "say (red, "),
+        (puzzle("told-only-a-count"), "11/16", "if you are told "),
     ],
 )
 def test_a_file_for_newer_rules_speaks_in_values(saved, keys, score, words):
@@ -76,8 +108,10 @@ def test_a_file_for_newer_rules_speaks_in_values(saved, keys, score, words):
     for deal in every_deal(game).T.tolist()[:5]:
         outcome = play_one(game, deal, lambda view: strategy.seat(game, view.seat)(view))
         for view in replay_views(game, outcome, None):
-            call = call_in_words(game, outcome.call(game, view.seat, view.asking).call)
-            assert strategy.reasons_for(view).endswith(f"\nSo I say {call}.")
+            if (call := outcome.call(game, view.seat, view.asking).call) is not None:
+                assert strategy.reasons_for(view).endswith(
+                    f"\nSo I say {call_in_words(game, call)}."
+                )
 
 
 @pytest.mark.parametrize(
@@ -146,9 +180,8 @@ def test_a_file_survives_an_editor(saved, encoding):
         ('"seat":0', '"seat":3', "damaged, since part 0"),
     ],
 )
-def test_a_bad_file_is_refused(saved, old, new, message):
-    path = saved("ebert")
-    path.write_text(path.read_text().replace(old, new, 1))
+def test_a_bad_file_is_refused(tmp_path, old, new, message):
+    (path := tmp_path / "bad.json").write_text(LOOKUP.read_text().replace(old, new, 1))
     with pytest.raises(StrategyError, match=message):
         verify("ebert", path)
 

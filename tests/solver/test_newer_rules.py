@@ -37,9 +37,10 @@ def test_known_puzzles(name, value):
     assert (solution.status, solution.value) == ("optimal", Fraction(value))
 
 
-def test_a_line_of_four_with_no_repeats_loses_only_half_a_guess():
-    solution = solve(load_game(puzzle("no-repeats-3"), players=4, colours=5, supply=[1] * 5))
-    assert (solution.status, solution.value) == ("optimal", Fraction(7, 2))
+@pytest.mark.parametrize(("colours", "best"), [(5, "7/2"), (6, "10/3")])
+def test_in_a_line_of_four_different_hats_only_the_first_need_guess(colours, best):
+    solution = solve(LINE | {"players": 4, "colours": colours, "supply": [1] * colours})
+    assert (solution.status, solution.value) == ("optimal", Fraction(best))
 
 
 @settings(max_examples=50)

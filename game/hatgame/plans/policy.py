@@ -56,11 +56,15 @@ class Policy:
         return made_legal(views, part.guess_many(views)) if part else idle_calls(views)
 
     def plan(self, game: Game) -> str:
-        if self.has_table and self.rules > _MOST_LISTED:
-            return f"Each seat looks up its call, among {self.rules:,} rules in all."
-        lines = [wording.numbering(game)] * any(part.adds_colours(game) for part in self.parts)
-        for alike in wording.grouped((part.topic(game), part) for part in self.parts).values():
+        tables = [part for part in self.parts if isinstance(part, Lookup)]
+        too_long = (rows := sum(len(part.table) for part in tables)) > _MOST_LISTED
+        told = [part for part in self.parts if not (too_long and isinstance(part, Lookup))]
+        lines = [wording.numbering(game)] * any(part.adds_colours(game) for part in told)
+        for alike in wording.grouped((part.topic(game), part) for part in told).values():
             lines += alike[0].plan(game, alike)
+        if too_long:
+            who = wording.who(game, [part.seats[0] for part in tables], "follow")
+            lines.append(wording.sentence(f"{who} a table, with {rows:,} rules in all"))
         if idle := [seat for seat in range(game.players) if seat not in self._parts]:
             who = f"seat {idle[0]}" if len(idle) == 1 else f"everyone{' else' * bool(lines)}"
             does = "passes" if game.may_pass else f"says {wording.guess(game, idle_call(game))}"

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
+from hatgame.plans.arrangement import Arrangement
 from hatgame.plans.checksums import Code
 from hatgame.plans.part import Part
 from hatgame.plans.policy import Policy
@@ -48,6 +49,8 @@ def _constructions(goal: Goal) -> Iterator[tuple[str, list[Part]]]:
         yield METHOD, (relays := Relays(goal).first_fit())
         if not goal.even:
             yield METHOD, [_as_a_bet(goal, part) for part in relays]
+    if set(game.supply) == {1} and (arrangement := Arrangement(tuple(seats))).fits(game):
+        yield "a bet on the order of the hats", [arrangement]
     if not game.may_pass:
         return
     if pairs := tuple(seat for seat in seats if game.seat_colours[seat] == 2):

@@ -24,7 +24,6 @@ from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetries
 
 _MOST_CLAUSES = 200_000
-_SECONDS_WITHOUT_RELAXING = 0.5
 _MOST_ODDS = 1 << 50  # CP-SAT reports its bounds as doubles
 
 
@@ -46,7 +45,7 @@ def optimise(state: SearchState, listed: DealList) -> Steps:
             yield from model.break_symmetry(Symmetries(goal, listed))
         program = yield from _general(model, listed)
     # Where calls are heard, or sight is poor, the linear relaxation says little and costs much.
-    first = _SECONDS_WITHOUT_RELAXING if goal.silent else min(60, state.seconds_left / 2)
+    first = min(0.5, 0.1 + listed.size / 2000) if goal.silent else min(60, state.seconds_left / 2)
     for relaxing, seconds in (False, first), (True, math.inf):
         while not state.over and (yield from program.solve(state, seconds, relaxing)):
             program.rule_out_the_last()

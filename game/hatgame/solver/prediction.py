@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hatgame.plans.checksums import Bets, Checksum
-from hatgame.plans.lookup import Lookup
 from hatgame.plans.part import Part
 from hatgame.plans.sums import Relay, Sum
 from hatgame.plans.waiting import Wait
@@ -42,8 +41,8 @@ def predict_score(goal: Goal, parts: Sequence[Part]) -> PredictedScore:
     """
     game = goal.game
     whole = game.may_pass or sum(len(part.seats) for part in parts) == game.players
-    tables = any(isinstance(part, Lookup) for part in parts)
-    if tables or not (scope.PREDICTION.covers(game) and (whole or goal.more_is_better)):
+    known = all(isinstance(part, Sum | Relay | Checksum | Wait) for part in parts)
+    if not (known and scope.PREDICTION.covers(game) and (whole or goal.more_is_better)):
         return PredictedScore(0, None)
     predictor = _Predictor(goal)
     spreads = [predictor.spread(part) for part in parts]

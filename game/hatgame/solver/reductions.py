@@ -103,7 +103,7 @@ def beside_steady_bets(state: SearchState, search: Search) -> Steps:
 def _splits(goal: Goal) -> Iterator[tuple[Goal, Seats, list[Part], bool]]:
     """Yield a team's game and seats, the others' bets, and whether their number right is fixed."""
     game, seats = goal.game, tuple(goal.walk)
-    counting_right = replace(goal, game=replace(game, score="right"))
+    counting_right = replace(goal, game=replace(game, score="right", may_pass=True))
     for size in range(2, min(_LARGEST_TEAM + 1, game.players - 1)):
         team = tuple(sorted(seats[:size]))
         if math.prod(game.seat_colours[seat] for seat in team) <= _DEALS_OF_A_TEAM:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import count
 from random import Random
 
 import numpy as np
@@ -18,6 +17,7 @@ from hatgame.solver.state import SearchState, Steps
 
 METHOD = "announcing the sum"
 _MOVES_PER_SEAT = 500
+_FRUITLESS_RUNS = 12
 
 
 def blind_guess(goal: Goal, seat: int) -> Sum:
@@ -84,10 +84,12 @@ def can_regroup(goal: Goal) -> bool:
 
 
 def regroup(state: SearchState) -> Steps:
-    """Anneal the groups, by moving one seat at a time. Each run is longer than the last."""
+    """Anneal the groups, one seat at a time, in ever longer runs until those stop paying."""
     relays, rng, players = Relays(state.goal), Random(0), state.game.players
-    best, worth = -1.0, relays.worth
-    for run in count(1):
+    best, best_run, run, worth = -1.0, 0, 0, relays.worth
+    if len(relays.first_fit()) == 1 and len(set(state.goal.chances)) == 1:
+        return
+    while (run := run + 1) <= best_run + _FRUITLESS_RUNS:
         groups, home = [1 << place for place in range(players)], list(range(players))
         total, moves, found = sum(map(worth, groups)), run * _MOVES_PER_SEAT * players, None
         for move in range(moves):
@@ -98,7 +100,7 @@ def regroup(state: SearchState) -> Steps:
             if old != new and gain >= (0.17 - 0.14 * move / moves) * math.log(1 - rng.random()):
                 groups[old], groups[new], home[place], total = left, joined, new, total + gain
                 if total > best + 1e-9:
-                    best, found = total, list(groups)
+                    best, best_run, found = total, run, list(groups)
             if not move % 256:
                 yield
         if found:

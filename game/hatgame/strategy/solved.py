@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from hatgame.errors import GameError, StrategyError, did_you_mean
 from hatgame.gamefile.syntax import parse_file
+from hatgame.plans.arrangement import Arrangement
 from hatgame.plans.cases import Answer, Cases
 from hatgame.plans.checksums import Bets, Code
 from hatgame.plans.clues import Clue, Kind
@@ -121,6 +122,8 @@ def _to_json(part: Part, game: Game) -> dict[str, object]:
             return fields("bets", "labels", "base", "bets")
         case Wait():
             return fields("wait", "askings", "colour")
+        case Arrangement():
+            return fields("arrangement")
     return fields("cases", "among", "clues", "cases", "otherwise")
 
 
@@ -165,7 +168,7 @@ def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
         return each
 
     kind, numbers = get("kind", _of_type(str)), per_seat(_whole)
-    if kind not in (*_FIRST_KINDS, "relay", "bets", "cases"):
+    if kind not in (*_FIRST_KINDS, "relay", "bets", "arrangement", "cases"):
         raise StrategyError(f"{brief(kind)} is no kind of part")
     if kind == "lookup":
         table = dict(get("rules", _list_of(rule)))
@@ -186,6 +189,8 @@ def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
             return Bets(seats, get("labels", numbers), get("base", _whole), bets)
         case "wait":
             return Wait(seats, get("askings", numbers), get("colour", _whole))
+        case "arrangement":
+            return Arrangement(seats)
     cases = get("cases", _list_of(_pair(_answer, _list_of(_list_of(_integer)))))
     clues = get("clues", _list_of(_clue))
     return Cases(seats, get("among", _wholes), clues, cases, get("otherwise", _answer))
