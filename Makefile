@@ -29,7 +29,8 @@ bench: .venv/dev.stamp
 	@$(COMPILE)
 	$(BIN)/python benchmarks/load
 	$(BIN)/python benchmarks/families
-	for part in verify deduce formulas rl tournament contest hosting solve; do $(BIN)/python benchmarks/$$part.py || exit; done
+	$(BIN)/python benchmarks/families --solve
+	for part in verify deduce formulas rl tournament contest hosting solve methods; do $(BIN)/python benchmarks/$$part.py || exit; done
 
 lint: .venv/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings

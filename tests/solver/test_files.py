@@ -68,7 +68,7 @@ def test_each_kind_of_part_is_saved_in_the_oldest_version_that_has_it(saved, kin
     [
         ("relay", {"askings": [1]}, "askings: it needs one item for each seat"),
         ("code", {"base": 3}, "damaged"),
-        ("code", {"base": 1}, "damaged"),
+        ("code", {"base": 1}, "base: it must be at least 2"),
         ("bets", {"bets": [[0]] * 6}, "damaged"),
         ("bets", {"labels": [1 << 39] * 6}, "damaged"),
         ("arrangement", {"seats": [0, 1]}, "damaged"),

@@ -63,7 +63,7 @@ class Checksum(Idea):
     def fits(self, game: Game) -> bool:
         in_sight = all({seat, *game.sees(seat)}.issuperset(self.seats) for seat in self.seats)
         colours = {game.seat_colours[seat] for seat in self.seats}
-        return names_hats(game) and in_sight and min(colours) == self.base > 1
+        return names_hats(game) and in_sight and min(colours) == self.base
 
     def adds_colours(self, game: Game) -> bool:
         return self.base > 2

@@ -41,6 +41,8 @@ class Kind(Enum):
     """Whether any guess has been heard."""
 
 
+_LARGEST_TOLD = 1 << 31  # so that sums of it fit in arrays
+
 OF_A_SEAT = (Kind.HAT, Kind.CALL)
 OF_A_COLOUR = (Kind.COUNT, Kind.ODD, Kind.WAITED)
 TERMS = (*OF_A_SEAT, Kind.NEXT, Kind.PREVIOUS, Kind.TOLD, Kind.HATS, Kind.CALLS)
@@ -115,7 +117,7 @@ def is_told_a_number(game: Game, seat: int) -> bool:
     from hatgame.compiled import compiled
 
     kind = compiled(game).told[seat].root.kind if game.told else None
-    return bool(kind and (kind.is_number or kind.is_truth))
+    return bool(kind and kind.is_number and kind.magnitude < _LARGEST_TOLD)
 
 
 class Voice(NamedTuple):

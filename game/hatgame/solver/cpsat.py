@@ -14,6 +14,7 @@ from ortools.sat.python import cp_model
 
 from hatgame.plans.policy import Policy
 from hatgame.rounds import Flags
+from hatgame.solver.counting import short_fraction
 from hatgame.solver.covering import as_words, is_covering, neighbours, policy_avoiding
 from hatgame.solver.deal_list import DealList, Indices
 from hatgame.solver.goal import Bound
@@ -113,9 +114,10 @@ class _Program:
         def prove(most: float) -> None:
             if proving and math.isfinite(most):
                 value = max(known, math.floor(most + 0.25) / scale)
-                state.prove(
-                    Bound(value, "no simple count shows it, but CP-SAT searched all strategies")
+                why = (
+                    f"CP-SAT searched all strategies, and none scores above {short_fraction(value)}"
                 )
+                state.prove(Bound(value, why))
 
         class Listener(cp_model.CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:

@@ -97,13 +97,12 @@ def _methods(state: SearchState) -> Iterator[tuple[Steps, float]]:
         if checksums.fits(goal):
             yield checksums.search_checksums(state), 0.5
     codes = covering.is_covering(goal)
-    if codes and players <= covering.MOST_PLAYERS:
+    by_codes = codes and (players <= covering.MOST_PLAYERS or goal.even)
+    if by_codes and players <= covering.MOST_PLAYERS:
         yield covering.search_codes(state), 1
-    elif codes and goal.even:
+    elif by_codes:
         yield reductions.by_doubling(state, search), 1
-    if listed and (
-        state.given_a_start or not (codes and (players <= covering.MOST_PLAYERS or goal.even))
-    ):
+    if listed and (state.given_a_start or not by_codes):
         yield annealing.anneal(state, listed), 1
 
     if goal.worst:

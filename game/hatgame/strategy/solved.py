@@ -182,11 +182,11 @@ def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
         case "relay":
             return Relay(seats, get("askings", numbers))
         case "code":
-            base = get("base", _whole) if "base" in fields else 2
+            base = get("base", _base) if "base" in fields else 2
             return Code(seats, get("labels", numbers), base, get("avoid", _wholes))
         case "bets":
             bets = get("bets", per_seat(_wholes))
-            return Bets(seats, get("labels", numbers), get("base", _whole), bets)
+            return Bets(seats, get("labels", numbers), get("base", _base), bets)
         case "wait":
             return Wait(seats, get("askings", numbers), get("colour", _whole))
         case "arrangement":
@@ -256,6 +256,12 @@ def _whole(value: Any) -> int:
     if type(value) is not int or not 0 <= value <= MAX_MODULUS:
         raise StrategyError(f"{brief(value)} is not a whole number from 0 to {MAX_MODULUS:,}")
     return value
+
+
+def _base(value: Any) -> int:
+    if (base := _whole(value)) < 2:
+        raise StrategyError("it must be at least 2")
+    return base
 
 
 def _integer(value: Any) -> int:

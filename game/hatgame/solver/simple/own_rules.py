@@ -113,6 +113,7 @@ class _Menu(NamedTuple):
 
 @lru_cache(maxsize=256)
 def choices(game: Game, seat: int, level: int) -> tuple[list[Clues], Answers]:
+    """List the sets of clues and the answers that a seat's rule may have at this level."""
     hats = [Clue(Kind.HAT, other) for other in game.sees(seat)]
     calls = [Clue(Kind.CALL, other) for other in game.hears(seat)]
     plain = menus.usable(game, (seat,), [*hats, *calls, Clue(Kind.TOLD)])
@@ -176,21 +177,15 @@ class _Team:
             scores = scores_of(game, play(game, deals, answer))
             self._work += STEP * game.players + 4 * deals.size
         self._work += STEP + len(forced) * game.players // 4
-        worth, (views, ids) = (
-            menus.worth(listed, scores, menus.target_of(self._state)),
-            self._views[seat],
-        )
+        worth = menus.worth(listed, scores, menus.target_of(self._state))
+        views, ids = self._views[seat]
         now = worth[self._places[seat], np.arange(listed.size)].sum()
         return np.array([np.bincount(ids, row, views.rounds) for row in worth], float).T, now
 
     def _menu(self, seat: int, level: int) -> _Menu:
-        if (seat, level) not in self._menus or self._game.hears(seat):
+        if (new := (seat, level) not in self._menus) or self._game.hears(seat):
             menu = _Menu.of(self._views[seat][0], *choices(self._game, seat, level))
-            self._work += (
-                STEP // 5 * len(menu.sets)
-                + menu.places.size
-                + 500 * len(menu.answers) * ((seat, level) not in self._menus)
-            )
+            self._work += STEP // 5 * len(menu.sets) + STEP // 40 * len(menu.answers) * new
             self._menus[seat, level] = menu
         menu = self._menus[seat, level]
         self._work += menu.places.size * (1 + len(menu.values) // 50)
@@ -228,11 +223,11 @@ class _Team:
             for seat in list(parts):
                 changed |= self._shorten(seat)
                 yield self.work()
-        idle = Answer(PASS if self._game.may_pass else 0)
+        idle = {(): Answer(PASS if self._game.may_pass else 0)}
         busy = [
-            p
-            for _, p in sorted(parts.items())
-            if not (isinstance(p, Cases) and not p.cases and p.otherwise == idle)
+            parts[s]
+            for s in sorted(parts)
+            if parts[s] != menus.as_cases(self._game, (s,), (), idle)
         ]
         self._state.offer_policy(Policy(busy), METHOD)
 

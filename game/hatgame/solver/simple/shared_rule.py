@@ -23,6 +23,7 @@ from hatgame.solver.state import SearchState
 from hatgame.views import Views
 
 _CELLS = 40_000  # in one step, unless a single table needs more
+_MOST_CELLS = 50 * _CELLS
 _MOST_ENTRIES = 36
 _MOST_SWEEPS = 4
 _NEIGHBOURS = (Clue(Kind.NEXT), Clue(Kind.PREVIOUS))
@@ -116,6 +117,8 @@ class _Tables:
     def climb(self, rng: np.random.Generator) -> Work:
         game, size, options = self._listed.game, len(self), len(self._answers)
         cells = self._listed.size * game.players * game.askings * options
+        if cells > _MOST_CELLS:
+            return
         climbers = max(1, min(_CELLS // cells, options ** (size - 1)))
         tables = rng.integers(options, size=(climbers, size))
         for _ in range(_MOST_SWEEPS):
