@@ -31,7 +31,10 @@ ORDER: Mapping[str, Callable[[int], tuple[Seats, ...]]] = {
 
 def others(pattern: Pattern, seat: int, players: int) -> Seats:
     """Apply a pattern to one seat, which never sees or hears itself."""
-    return tuple(sorted({s for s in pattern(seat, players) if s != seat and 0 <= s < players}))
+    chosen = pattern(seat, players)
+    if isinstance(chosen, range):  # with 1,000 players, this saves a second
+        return (*range(chosen.start, seat), *range(max(chosen.start, seat + 1), chosen.stop))
+    return tuple(sorted({s for s in chosen if s != seat and 0 <= s < players}))
 
 
 class Step(NamedTuple):

@@ -147,6 +147,11 @@ def test_an_estimate_is_never_called_optimal():
     assert 29.4 < solution.value < 29.6
 
 
+def test_a_seat_with_no_part_in_the_plan_can_still_be_wrong():
+    keys = {"players": 2, "max_wrong": 0, "right_counts": [0, 1, 2], "told": "me"}
+    assert solve(keys).value == Fraction(1, 2)
+
+
 def test_a_bound_improves_with_time():
     game = load_game("ebert", players=5)
     assert proved_bound(game, "average", 0).value == Fraction(26, 32)

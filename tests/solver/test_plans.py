@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from benchmarks.optima import PASSING, rows
 from hatgame import load_game, solve, verify
 from hatgame.dealing.space import deal_space
+from hatgame.plans.policy import Policy
+from hatgame.plans.sums import Sum
 from hatgame.solver import checksums, relays
 from hatgame.solver.goal import Goal
 from hatgame.solver.search import search
@@ -125,6 +127,12 @@ def test_a_simple_plan_that_is_nearly_best_is_offered_too():
             "only 3 wrong guesses, so there is 1 loss for every 3",
         ),
         (LINE | {"players": 5, "colours": 3}, "average", "seat 0 can learn nothing about its own"),
+        (
+            {"players": 6, "supply": [4, 4], "min_right": "all"},
+            "worst",
+            "if all 50 deals count alike, even with the likeliest guess in every view, seat 0 is "
+            "right with odds of at most 3/5, and a win needs 6 right",
+        ),
         (LINE | {"players": 3}, "worst", "on some deal at most 2 are right"),
         ({"players": 5, "min_right": 3}, "average", "that allows 26 wins in the 32 deals"),
         ({"players": 4, "sight": "ahead"}, "worst", "can be given a hat that it does not guess"),
@@ -132,6 +140,20 @@ def test_a_simple_plan_that_is_nearly_best_is_offered_too():
 )
 def test_the_reason_has_the_games_own_numbers(keys, objective, words):
     assert words in solve(keys, objective).reason
+
+
+def test_a_plan_in_which_others_wait_says_who_speaks_first():
+    game = load_game({"players": 3, "total": [1, 3], "askings": 2, "may_pass": True})
+    plan = Policy([Sum((0, 1, 2), (1, 1, 1), (1, 2, 2), 0)]).plan(game)
+    assert "Seat 0 guesses first, and the others pass until they have heard it" in plan
+    assert "cannot see" not in plan
+
+
+def test_a_told_number_is_never_added_to_hats_that_are_numbered_anew():
+    told = {"told": ["hats[1] % 2", "hats[0] > 3"], "sight": "none", "numbers": "1..6"}
+    solution = solve(LINE | told | {"players": 2})
+    assert solution.short
+    assert "that you are told" not in solution.plan
 
 
 def test_with_no_sure_win_the_answer_is_the_reason():

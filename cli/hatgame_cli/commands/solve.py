@@ -43,8 +43,8 @@ def solve(
         str | None, Option(metavar="STRATEGY", help="Improve this bot, and never do worse.")
     ] = None,
     proof: Annotated[
-        Path | None,
-        Option(metavar="DIR", readable=False, help="Write a proof that no sure win exists."),
+        str | None,
+        Option(metavar="DIR", help="Write a proof that no sure win exists."),
     ] = None,
     players: options.Players = None,
     colours: options.Colours = None,
@@ -64,7 +64,7 @@ def solve(
     # A bad path is refused now, since after the search it would lose the result.
     if out and strategy_path(out).resolve() == Path(game).resolve():
         raise InputError(f"cannot write {out}: it is the game file")
-    if proof:
+    if proof is not None:
         with needs_extra("solver", "proving"):
             from hatgame.solver.proof import proof_folder
         proof_folder(proof)
@@ -99,7 +99,7 @@ def solve(
     elif out:
         notes.append(f"Nothing was saved, since {solution.strategy.name} is still the best.")
     if proof and proved:
-        notes.append(f"To check the proof, read {proof / 'README.md'}")
+        notes.append(f"To check the proof, read {Path(proof, 'README.md')}")
     elif proof:
         notes.append("No proof was written, since a perfect score has not been ruled out.")
     if notes and not as_json:

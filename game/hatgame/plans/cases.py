@@ -17,7 +17,14 @@ from hatgame.view import PASS, View
 Values = tuple[int, ...]
 """One for each of a rule's clues."""
 
-_COSTS = {Kind.NEXT: 2, Kind.PREVIOUS: 2, Kind.HATS: 3, Kind.CALLS: 2, Kind.COMMONEST: 4, Kind.RAREST: 4}
+_COSTS = {
+    Kind.NEXT: 2,
+    Kind.PREVIOUS: 2,
+    Kind.HATS: 3,
+    Kind.CALLS: 2,
+    Kind.COMMONEST: 4,
+    Kind.RAREST: 4,
+}
 
 
 class Answer(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hatgame.plans import wording
 from hatgame.plans.part import Known, where
@@ -11,6 +11,9 @@ from hatgame.rules import Game
 from hatgame.schedule import Seats
 from hatgame.text import listing
 from hatgame.view import PASS
+
+if TYPE_CHECKING:
+    from hatgame.formulas import kinds
 
 
 class Kind(Enum):
@@ -71,10 +74,17 @@ class Clue(NamedTuple):
         if (wearer := self.wearer(seat, among)) is not None:
             return bool(game.colours) and wearer in game.sees(seat)
         if self.kind is Kind.TOLD:
-            return is_told_a_number(game, seat)
+            kind = _told_kind(game, seat) if game.told else None
+            return bool(kind and kind.is_number and kind.magnitude < _LARGEST_TOLD)
         if self.kind in (Kind.CALL, Kind.CALLS, Kind.GUESSED):
             return self.kind is not Kind.CALL or self.of in game.hears(seat)
         return self.of < game.colours
+
+    def can_be_added(self, game: Game, seat: int) -> bool:
+        """Whether the words for a sum with this in it would have only one meaning."""
+        if self.kind is Kind.TOLD:  # a number on a hat counts as its place, and one told would not
+            return not (game.numbers or _told_kind(game, seat).is_truth)
+        return self.kind in TERMS and not (self.kind is Kind.CALL and game.may_pass)
 
     def value(self, known: Known, among: Seats) -> Any:
         if (wearer := self.wearer(known.seat, among)) is not None:
@@ -113,11 +123,10 @@ class Clue(NamedTuple):
         return best
 
 
-def is_told_a_number(game: Game, seat: int) -> bool:
-    from hatgame.compiled import compiled
+def _told_kind(game: Game, seat: int) -> "kinds.Kind":
+    from hatgame.compiled import compiled  # most bots start faster without formulas
 
-    kind = compiled(game).told[seat].root.kind if game.told else None
-    return bool(kind and kind.is_number and kind.magnitude < _LARGEST_TOLD)
+    return compiled(game).told[seat].root.kind
 
 
 class Voice(NamedTuple):
@@ -155,7 +164,7 @@ class Voice(NamedTuple):
             case Kind.CALL:
                 return f"{self._owner(clue)}'s call"
             case Kind.TOLD:
-                return f"the number that {you} {self._are} told"
+                return f"the {_told_kind(game, self.seats[0]).meaning} that {you} {self._are} told"
             case Kind.HATS:
                 return f"the sum of the hats that {you} see{self._where}"
             case Kind.CALLS:
@@ -211,10 +220,9 @@ class Voice(NamedTuple):
         return f"{self._owner(clue)} wears {hats}"
 
     def _told(self, value: int) -> str:
-        from hatgame.compiled import compiled
         from hatgame.words import told_in_words
 
-        truth = compiled(self.game).told[self.seats[0]].root.kind.is_truth
+        truth = _told_kind(self.game, self.seats[0]).is_truth
         return told_in_words(self.game, self.seats[0], bool(value) if truth else value)
 
 

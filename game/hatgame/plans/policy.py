@@ -76,7 +76,8 @@ class Policy:
 
     def explain(self, view: View) -> str:
         part, call = self._parts.get(view.seat), self.guess(view)
-        steps = [part.explain(view) if part else "The plan has no use for my call."]
+        steps = [wording.numbering(view.game)] * bool(part and part.adds_colours(view.game))
+        steps.append(part.explain(view) if part else "The plan has no use for my call.")
         steps += ["That guess has already been made."] * bool(part and part.guess(view) != call)
         return "\n".join([*steps, f"So I {wording.say(view.game, call)}."])
 

@@ -80,15 +80,24 @@ class Sum(Idea):
         if alike[1:]:
             yield f"Form these groups: {wording.groups([part.seats for part in alike])}."
             total, (modulus, _) = self._subject(game, "in the group"), self.steps(game)
-            values = "even and odd" if modulus == 2 else "0, 1, 2 and so on"
+            values = (
+                "even and odd"
+                if modulus == 2
+                else wording.numbers(max((part.bets for part in alike), key=len))
+            )
             yield f"In each, the seats bet in turn that {total} is {values}."
         else:
             yield self._bets_in_words(game)
         why = "" if alike[1:] or self.leader is not None else self._why(game)
         yield f"Say the {wording.sort(game)} that would make your bet come true{why}."
         if self.leader is not None:
-            wait = "Pass until you have heard it, and count" if max(self.askings) > 1 else "Count"
-            yield f"{wait} seat {self.leader}'s call in place of its hat. {_UNSEEN}"
+            leader = f"seat {self.leader}"
+            first = f"{leader} guesses first, and the others pass until they have heard it; "
+            yield sentence(
+                f"{first * (max(self.askings) > 1)}count {leader}'s call in place of its hat"
+            )
+            if not _in_sight(game, self.seats, [s for s in self.seats if s != self.leader]):
+                yield _UNSEEN
 
     def _subject(self, game: Game, owners: str = "") -> str:
         modulus, steps = self.steps(game)
@@ -213,13 +222,10 @@ class Relay(Idea):
             modulo = wording.modulo(game, game.seat_colours[self.seats[0]])
             yield sentence(f"{leader} says the sum of the hats on {followers}{modulo}")
             yield "Each of those takes that sum, subtracts the others' hats, and says what is left."
-        if not all(part._in_sight(game) for part in alike):
+        if not all(_in_sight(game, part.seats, part.seats[1:]) for part in alike):
             yield _UNSEEN
         if any(max(part.askings) > 1 for part in alike):
             yield "Pass until you have heard the calls that you need."
-
-    def _in_sight(self, game: Game) -> bool:
-        return all({seat, *game.sees(seat)}.issuperset(self.seats[1:]) for seat in self.seats)
 
     def explain(self, view: View) -> str:
         game, known, (leader, *followers) = view.game, Known.of(view), self.seats
@@ -246,6 +252,10 @@ class Relay(Idea):
 def fixed(seat: int, place: int) -> Sum:
     """Make a seat always say the same."""
     return Sum((seat,), (place,), (1,), None)
+
+
+def _in_sight(game: Game, seats: Seats, wearers: Sequence[int]) -> bool:
+    return all({seat, *game.sees(seat)}.issuperset(wearers) for seat in seats)
 
 
 def _fixed_guesses(game: Game, parts: Sequence[Sum]) -> str:

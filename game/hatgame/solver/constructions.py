@@ -74,15 +74,18 @@ def spread_bets(goal: Goal, seats: Seats) -> list[Part]:
 def _cliques(goal: Goal, seats: Seats) -> list[Seats]:
     """Split the seats greedily into groups that all see each other."""
     cliques, left = [], sorted(seats, key=lambda seat: goal.sights[seat].bit_count())
+    waiting = bits(left)
     while left:
-        members, seen_by_all, modulus = 0, -1, 1
+        members, joined, seen_by_all, modulus = set[int](), 0, waiting, 1
         for seat in left:
-            wider = math.lcm(modulus, goal.game.seat_colours[seat])
-            if seen_by_all >> seat & 1 and not members & ~goal.sights[seat] and wider <= _MOST_SUMS:
-                members, seen_by_all = members | 1 << seat, seen_by_all & goal.sights[seat]
-                modulus = wider
-        cliques.append(tuple(sorted(seat for seat in left if members >> seat & 1)))
-        left = [seat for seat in left if not members >> seat & 1]
+            if not seen_by_all:
+                break
+            wider, sight = math.lcm(modulus, goal.game.seat_colours[seat]), goal.sights[seat]
+            if seen_by_all >> seat & 1 and not joined & ~sight and wider <= _MOST_SUMS:
+                members.add(seat)
+                joined, seen_by_all, modulus = joined | 1 << seat, seen_by_all & sight, wider
+        cliques.append(tuple(sorted(members)))
+        left, waiting = [seat for seat in left if seat not in members], waiting ^ joined
     return sorted(cliques)
 
 

@@ -17,14 +17,15 @@ from hatgame.text import counted
 
 _MOST_SPELT = 10**6
 _FEW_SEE = (
-    "a seat is no help if nobody sees it, or if it has three or more colours and only one seat does"
+    "a seat is no help towards a sure win if nobody sees it, or if only one other sees it and it "
+    "may wear three or more colours"
 )
 
 
 def counting_bound(goal: Goal) -> Bound:
     easier = _eased(goal)
-    bounds = [_rounded(easier, bound) for bound in _bounds(easier)]
-    bounds += [_rounded(goal, bound) for bound in _by_noise(goal)]
+    bounds = [rounded(easier, bound) for bound in _bounds(easier)]
+    bounds += [rounded(goal, bound) for bound in _by_noise(goal)]
     return min(bounds, key=lambda bound: bound.value)
 
 
@@ -51,7 +52,8 @@ def from_mean_right(goal: Goal, blind: Fraction, told: int, why: str) -> Iterato
         others = f", and the rest can add at most {told}"
         yield Bound(blind + told, why + others * bool(told))
     elif (needed := min(goal.winning_counts, default=0) - told) > 0:
-        yield Bound(blind / needed, f"{why}, and a win needs {needed} right")
+        need = f"{needed + told} right" + f", of which the rest can supply only {told}" * bool(told)
+        yield Bound(blind / needed, f"{why}, and a win needs {need}")
 
 
 def from_core(goal: Goal, bound: Bound) -> Bound:
@@ -67,7 +69,7 @@ def from_merged(merged: Goal, bound: Bound) -> Bound:
     return Bound(bound.value, f"{why}, {smaller}; for those, {bound.reason}")
 
 
-def _rounded(goal: Goal, bound: Bound) -> Bound:
+def rounded(goal: Goal, bound: Bound) -> Bound:
     """Round down to a score that a strategy could have."""
     value, reason = bound
     if goal.worst and value.denominator > 1:
@@ -112,8 +114,8 @@ def _by_noise(goal: Goal) -> Iterator[Bound]:
     if wrong := fewest_wrong(goal):
         wrong += sum(1 - goal.chances[seat] for seat in goal.blind)
         why = (
-            f"noisy guesses carry so little that at least {short_fraction(wrong)} seats are wrong "
-            "on average (Fano's inequality)"
+            "a guess that may be misheard can carry only so much (Fano's inequality), so the mean "
+            f"number wrong in a round is at least {short_fraction(wrong)}"
         )
         yield from from_mean_right(goal, goal.game.players - wrong, 0, why)
 
@@ -125,9 +127,8 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
         return
     told, chances = game.players - blind, [goal.chances[seat] for seat in goal.blind]
     mean = sum(chances, Fraction(0))
-    gets = "is right with odds of at most {}" if blind == 1 else "average at most {} right"
-    why = f"{_blind(goal)}, so whatever the plan {'it' if blind == 1 else 'they'} "
-    why += gets.format(short_fraction(mean))
+    why = f"{_blind(goal)}, so whatever the plan "
+    why += at_most("it" if blind == 1 else "they", goal.blind, mean)
     yield from from_mean_right(goal, mean, told, why)
     if game.score == "right":
         return
@@ -138,16 +139,17 @@ def _by_blind_guesses(goal: Goal) -> Iterator[Bound]:
         losses, spare = Fraction(shortfall, blind), f"at most {game.max_wrong}"
         why = (
             f"{_blind(goal)}, so at best, over all deals, "
-            f"{_ratio(odds, ('wrong guess', 'wrong guesses'), 'right one')}; a win needs {needed} "
-            f"right and {spare if game.max_wrong else 'none'} wrong, and a lost deal can hold only "
-            f"{blind} wrong guesses, so {_ratio(losses, ('loss', 'losses'), 'win')}"
+            f"{_ratio(odds, ('wrong guess', 'wrong guesses'), 'right one')}; a win needs "
+            f"{needed}{' of them' * bool(told)} right and {spare if game.max_wrong else 'none'} "
+            f"wrong, and a lost deal can hold only {blind} wrong guesses, so "
+            f"{_ratio(losses, ('loss', 'losses'), 'win')}"
         )
         yield Bound(1 / (1 + losses), why)
     if not game.may_pass and (misses := blind - goal.winning_counts[-1]) > 0:
         odds_by_seat = (goal.weights[seat] for seat in goal.blind)
         wrong = sum(1 - Fraction(min(each), sum(each)) for each in odds_by_seat)
         why = f"{_blind(goal)}, so they average at most {short_fraction(Fraction(wrong))} wrong"
-        yield Bound(Fraction(wrong, misses), f"{why}, and a win needs {misses} wrong")
+        yield Bound(Fraction(wrong, misses), f"{why}, and a win needs {misses} of them wrong")
     two_colours = goal.even and set(game.seat_colours) == {2}
     if two_colours and not (told or game.max_wrong or game.players % 2) and needed and goal.silent:
         yield Bound(
@@ -255,6 +257,12 @@ def _blind(goal: Goal, some: Sequence[int] = ()) -> str:
     return (
         f"{seats(some)} can learn nothing about {'their own hats' if some[1:] else 'its own hat'}"
     )
+
+
+def at_most(who: str, some: Sequence[int], mean: Fraction) -> str:
+    if some[1:]:
+        return f"{who} average at most {short_fraction(mean)} right"
+    return f"{who} is right with odds of at most {short_fraction(mean)}"
 
 
 def _ratio(ratio: Fraction, forms: tuple[str, str], per: str) -> str:

@@ -114,9 +114,7 @@ class _Program:
         def prove(most: float) -> None:
             if proving and math.isfinite(most):
                 value = max(known, math.floor(most + 0.25) / scale)
-                why = (
-                    f"CP-SAT searched all strategies, and none scores above {short_fraction(value)}"
-                )
+                why = f"a search by CP-SAT has ruled out every score above {short_fraction(value)}"
                 state.prove(Bound(value, why))
 
         class Listener(cp_model.CpSolverSolutionCallback):

@@ -7,6 +7,7 @@ from ortools.graph.python.min_cost_flow import SimpleMinCostFlow  # type: ignore
 
 from hatgame.rounds import Flags
 from hatgame.solver import scope
+from hatgame.solver.counting import short_fraction
 from hatgame.solver.deal_list import DealList, classify_pairs
 from hatgame.solver.goal import Bound
 from hatgame.solver.state import SearchState, Steps
@@ -32,7 +33,7 @@ def share_out(state: SearchState, listed: DealList) -> Steps:
     goal = state.goal
     why = (
         f"the seats have {sum(map(len, listed.sights)):,} views in all, the guess in each is "
-        f"right in only one of the {listed.size:,} deals, and no way to share them out does better"
+        f"right in only one of the {listed.size:,} deals, and "
     )
     while not state.settled:
         target = state.target if goal.worst else 1
@@ -45,9 +46,12 @@ def share_out(state: SearchState, listed: DealList) -> Steps:
             calls[seat] = table[sight.ids]
         state.offer_rounds(listed.replay(calls), "a maximum flow")
         if not goal.worst:
-            state.prove(Bound(Fraction(listed.weigh(right.max(axis=0)), listed.total), why))
+            best = Fraction(listed.weigh(right.max(axis=0)), listed.total)
+            shared = f"the best way to share them out wins with odds of {short_fraction(best)}"
+            state.prove(Bound(best, why + shared))
         elif right.sum() < needed * listed.size:
-            state.prove(Bound(Fraction(target - 1), why))
+            shared = f"no way to share them out gives every deal {needed}"
+            state.prove(Bound(Fraction(target - 1), why + shared))
         yield
 
 

@@ -7,7 +7,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple, Self
 
 from hatgame.compiled import compiled
@@ -147,8 +148,8 @@ class Goal:
             before = dict(told)
             for group in schedule.groups:
                 for seat in group:
-                    for speaker in schedule.hears(seat) & told.keys():
-                        known[seat] |= told[speaker]
+                    heard = map(told.__getitem__, schedule.hears(seat) & told.keys())
+                    known[seat] = reduce(or_, heard, known[seat])
                 told.update((seat, known[seat]) for seat in group)
             if told == before:
                 break

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatgame.plans.policy import Policy, idle_calls
+from hatgame.plans.wording import seats
 from hatgame.rounds import Outcomes, illegal
 from hatgame.solver import scope
-from hatgame.solver.counting import from_mean_right, short_fraction
+from hatgame.solver.counting import at_most, from_mean_right, rounded
 from hatgame.solver.deal_list import (
     DealList,
     Guesses,
@@ -22,7 +22,6 @@ from hatgame.solver.deal_list import (
     classify_views,
 )
 from hatgame.solver.goal import Bound, Goal
-from hatgame.text import counted
 from hatgame.view import PASS
 from hatgame.views import Small, Views
 
@@ -107,11 +106,15 @@ def bounds(listed: DealList) -> Iterator[Bound]:
     total = listed.size if goal.worst else listed.total
     # In a classic game, a seat that is not blind would know its hat, so there is nothing to count.
     unsure = goal.blind if scope.CLASSIC.covers(goal.game) else range(players)
-    rights = [int(_Chances.of(listed, seat).best.sum()) for seat in unsure]
-    step = 1 if goal.worst else total
-    for worst_placed, right in enumerate(accumulate(sorted(rights)), 1):
-        others, mean = players - worst_placed, Fraction(right, total)
-        why = f"even with the likeliest guess in every view, {counted(worst_placed, 'seat')} can"
-        why += f" average only {short_fraction(mean)} right"
-        for value, reason in from_mean_right(goal, mean, others, why):
-            yield Bound(Fraction(int(value * step), step), reason)
+    rights = sorted((int(_Chances.of(listed, seat).best.sum()), seat) for seat in unsure)
+    right, some = 0, list[int]()
+    alike = f"if all {total:,} deals count alike, " * (goal.worst and len(listed.odds) > 1)
+    for own, seat in rights:
+        right, some = right + own, sorted([*some, seat])
+        mean = Fraction(right, total)
+        why = f"{alike}even with the likeliest guess in every view, "
+        why += at_most(seats(some), some, mean)
+        for value, reason in from_mean_right(goal, mean, players - len(some), why):
+            yield rounded(
+                goal, Bound(value if goal.worst else Fraction(int(value * total), total), reason)
+            )

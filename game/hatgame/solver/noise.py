@@ -12,11 +12,10 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from fractions import Fraction
-from graphlib import CycleError, TopologicalSorter
 
 from hatgame.layout import layout_of
 from hatgame.solver import scope
-from hatgame.solver.goal import Goal
+from hatgame.solver.goal import Goal, bits
 
 _STEPS = 10**4
 _ROUNDING = 1e-9  # far more than floating point can lose here
@@ -45,11 +44,13 @@ def fewest_wrong(goal: Goal) -> Fraction:
 
 
 def _sight_loops(goal: Goal, seats: set[int]) -> bool:
-    try:
-        TopologicalSorter({s: seats.intersection(goal.game.sees(s)) for s in seats}).prepare()
-    except CycleError:
-        return True
-    return False
+    """Keep removing the seats that see none of the others. A loop leaves some."""
+    left, before = bits(seats), None
+    while left != before:
+        before = left
+        for seat in sorted(seats, key=lambda seat: goal.sights[seat].bit_count()):
+            left &= ~(0 if goal.sights[seat] & left else 1 << seat)
+    return bool(left)
 
 
 def _doubt(wrong: float, colours: int) -> float:

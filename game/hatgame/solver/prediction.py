@@ -37,17 +37,17 @@ class PredictedScore(NamedTuple):
 def predict_score(goal: Goal, parts: Sequence[Part]) -> PredictedScore:
     """Each part looks only at its own seats' hats, so their results are independent.
 
-    A seat in no part is taken to pass. Where it must guess, that gives only a guarantee.
+    A seat in no part that may not pass is taken to be wrong, which gives only a guarantee.
     """
     game = goal.game
-    whole = game.may_pass or sum(len(part.seats) for part in parts) == game.players
+    guessing = 0 if game.may_pass else game.players - sum(len(part.seats) for part in parts)
     known = all(isinstance(part, Sum | Relay | Checksum | Wait) for part in parts)
-    if not (known and scope.PREDICTION.covers(game) and (whole or goal.more_is_better)):
+    if not (known and scope.PREDICTION.covers(game) and (not guessing or goal.more_is_better)):
         return PredictedScore(0, None)
     predictor = _Predictor(goal)
-    spreads = [predictor.spread(part) for part in parts]
+    spreads = [*map(predictor.spread, parts), Counter({(0, guessing): 1})]
     guarantee, mean = _right(spreads) if game.score == "right" else _wins(game, spreads)
-    return PredictedScore(guarantee, mean if predictor.exact and whole else None)
+    return PredictedScore(guarantee, mean if predictor.exact and not guessing else None)
 
 
 def _right(spreads: list[Spread]) -> tuple[int, Fraction]:

@@ -28,6 +28,8 @@ _EXAMPLES = 6
 
 def proof_folder(path: str | os.PathLike[str]) -> Path:
     """Refuse a folder in which a proof could not be written, or would replace other files."""
+    if not os.fspath(path):
+        raise InputError("cannot write a proof: the folder's name is empty")
     folder = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
     try:
         if not (home := _nearest(folder)).is_dir():

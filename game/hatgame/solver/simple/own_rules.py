@@ -117,7 +117,7 @@ def choices(game: Game, seat: int, level: int) -> tuple[list[Clues], Answers]:
     hats = [Clue(Kind.HAT, other) for other in game.sees(seat)]
     calls = [Clue(Kind.CALL, other) for other in game.hears(seat)]
     plain = menus.usable(game, (seat,), [*hats, *calls, Clue(Kind.TOLD)])
-    terms = [clue for clue in plain if not (clue.kind is Kind.CALL and game.may_pass)]
+    terms = [clue for clue in plain if clue.can_be_added(game, seat)]
     clues = list(plain)
     if game.colours and hats[1:]:
         clues += menus.counts(game) + menus.counts(game, Kind.ODD) + [Clue(Kind.COLOURS)]
@@ -223,7 +223,7 @@ class _Team:
             for seat in list(parts):
                 changed |= self._shorten(seat)
                 yield self.work()
-        idle = {(): Answer(PASS if self._game.may_pass else 0)}
+        idle: dict[Values, Answer] = {(): Answer(PASS if self._game.may_pass else 0)}
         busy = [
             parts[s]
             for s in sorted(parts)

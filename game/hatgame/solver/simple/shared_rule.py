@@ -36,6 +36,7 @@ def one_for_all(state: SearchState, listed: DealList) -> Work:
         return
     seats = tuple(range(game.players))
     terms = menus.usable(game, seats, [*_NEIGHBOURS[: game.players - 1], Clue(Kind.TOLD)])
+    terms = [clue for clue in terms if all(clue.can_be_added(game, seat) for seat in seats)]
     sums = [*menus.whole_view_answers(game, seats)]
     fixed = Answers(game, 0)
     few = Answers(game, 0, [*sums, *menus.sums_of(terms, game.calls.counts[0], 1)])
