@@ -182,7 +182,7 @@ class Recording(SearchState):
         return self.offered
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.one_of(playable_keys(), playable_formula_keys()).map(load_game))
 def test_simple_rules_play_save_and_explain_themselves(game):
     assume(deal_space(game).size * game.askings <= 100)

@@ -3,9 +3,11 @@
 import threading
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from typing import NamedTuple
 
 from hatgame import Game, HatgameError, Strategy, StrategyError
+from hatgame.extras import needs_extra
 
 NAME = "solved"
 _SECONDS = 3
@@ -51,6 +53,8 @@ def _solved(game: Game) -> Found | None:
 def _search(game: Game) -> Found:
     import hatgame
 
+    with needs_extra("solver", "solving"):  # on a busy machine, loading could take all the seconds
+        import_module("hatgame.solver.simple.simplifying")
     best = hatgame.solve(game, time_limit=_SECONDS)
     for found in filter(None, [best, best.simpler]):
         short = (found.rules or 0) <= _MOST_RULES and len(found.plan) <= _LONGEST_PLAN

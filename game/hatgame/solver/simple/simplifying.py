@@ -51,19 +51,19 @@ def search_and_simplify(state: SearchState) -> Steps:
     yield from simplify(state)
 
 
-def simplify(state: SearchState, seconds: float | None = None) -> Steps:
-    """Work until the best strategy is short, for the usual effort or else for so many seconds."""
-    effort, end = (EFFORT, math.inf) if seconds is None else (math.inf, time.monotonic() + seconds)
+def simplify(state: SearchState, seconds: float = 0) -> Steps:
+    """Work until the best strategy is short, or the usual effort and these seconds are spent."""
+    effort, end = EFFORT, time.monotonic() + seconds
     if _plain(state):
         return
     # The matrices are small, and more threads would only wait for each other on a busy machine.
     with threadpool_limits(1), closing(_searches(state)) as steps:
-        while effort > 0 and time.monotonic() < end and not (state.out_of_time or _plain(state)):
+        while (effort > 0 or time.monotonic() < end) and not (state.out_of_time or _plain(state)):
             if (work := next(steps, None)) is None:
                 return
             effort -= work
             if state.best.short and state.settled:
-                effort = min(effort, _HEAD_START)
+                effort, end = min(effort, _HEAD_START), 0
             yield
 
 
