@@ -25,8 +25,8 @@ from hatgame.solver.simple.own_sums import sums_for_each
 from hatgame.solver.simple.shared_rule import one_for_all
 from hatgame.solver.state import Candidate, SearchState, Source, Steps
 
-EFFORT = 1000 * STEP
-"""About a quarter of a second. It is enough for most small games that have a simple answer."""
+EFFORT = 600 * STEP
+"""About a sixth of a second. It is enough for most small games that have a simple answer."""
 
 _PLAIN = 6
 """So few rules that there is no need to look for fewer."""
@@ -139,7 +139,7 @@ def _small_teams(state: SearchState) -> Work:
         if inner.bound.value >= state.short.value and inner.bound.value:
             inner.offer_ideas(constructions(inner.goal))
             hopeful.append(source := Source(inner, partial(adopt_at, state, seats, ())))
-            yield from _within(source, teams=False, effort=EFFORT // 8)
+            yield from _within(source, teams=False, effort=EFFORT // 5)
     yield from _in_turn({_within(source, teams=False): 0 for source in hopeful})
 
 
