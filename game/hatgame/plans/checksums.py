@@ -13,7 +13,7 @@ from operator import xor
 from typing import Any, Self
 
 from hatgame.plans import wording
-from hatgame.plans.part import Idea, Known, dot, names_hats, where
+from hatgame.plans.part import Idea, Known, dot, in_sight, names_hats, where
 from hatgame.plans.wording import sentence
 from hatgame.rules import Game
 from hatgame.text import listing
@@ -61,9 +61,9 @@ class Checksum(Idea):
         return sum(digit % self.base * unit for digit, unit in zip(digits, self.units, strict=True))
 
     def fits(self, game: Game) -> bool:
-        in_sight = all({seat, *game.sees(seat)}.issuperset(self.seats) for seat in self.seats)
+        seen = in_sight(game, self.seats, self.seats)
         colours = {game.seat_colours[seat] for seat in self.seats}
-        return names_hats(game) and in_sight and min(colours) == self.base
+        return names_hats(game) and seen and min(colours) == self.base
 
     def adds_colours(self, game: Game) -> bool:
         return self.base > 2

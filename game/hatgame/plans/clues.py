@@ -47,7 +47,6 @@ class Kind(Enum):
 _LARGEST_TOLD = 1 << 31  # so that sums of it fit in arrays
 
 OF_A_SEAT = (Kind.HAT, Kind.CALL)
-OF_A_COLOUR = (Kind.COUNT, Kind.ODD, Kind.WAITED)
 TERMS = (*OF_A_SEAT, Kind.NEXT, Kind.PREVIOUS, Kind.TOLD, Kind.HATS, Kind.CALLS)
 """Those that can be added up."""
 CHOICES = (Kind.COMMONEST, Kind.RAREST)

@@ -113,6 +113,11 @@ def names_hats(game: Game) -> bool:
     return bool(game.colours and not game.choices)
 
 
+def in_sight(game: Game, seats: Seats, wearers: Sequence[int]) -> bool:
+    """Whether each of these seats sees all these wearers, apart from itself."""
+    return all({seat, *game.sees(seat)}.issuperset(wearers) for seat in seats)
+
+
 def dot(values: Sequence[Any], factors: Iterable[int]) -> Any:
     """Multiply each hat or call by its factor, and add them up. A pass counts for nothing."""
     if not values or isinstance(values[0], int):

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from hatgame.plans import wording
-from hatgame.plans.part import Idea, Known, dot, names_hats
+from hatgame.plans.part import Idea, Known, dot, in_sight, names_hats
 from hatgame.plans.wording import PARITIES, sentence
 from hatgame.rules import Game
 from hatgame.schedule import Seats
@@ -96,7 +96,7 @@ class Sum(Idea):
             yield sentence(
                 f"{first * (max(self.askings) > 1)}count {leader}'s call in place of its hat"
             )
-            if not _in_sight(game, self.seats, [s for s in self.seats if s != self.leader]):
+            if not in_sight(game, self.seats, [s for s in self.seats if s != self.leader]):
                 yield _UNSEEN
 
     def _subject(self, game: Game, owners: str = "") -> str:
@@ -222,7 +222,7 @@ class Relay(Idea):
             modulo = wording.modulo(game, game.seat_colours[self.seats[0]])
             yield sentence(f"{leader} says the sum of the hats on {followers}{modulo}")
             yield "Each of those takes that sum, subtracts the others' hats, and says what is left."
-        if not all(_in_sight(game, part.seats, part.seats[1:]) for part in alike):
+        if not all(in_sight(game, part.seats, part.seats[1:]) for part in alike):
             yield _UNSEEN
         if any(max(part.askings) > 1 for part in alike):
             yield "Pass until you have heard the calls that you need."
@@ -252,10 +252,6 @@ class Relay(Idea):
 def fixed(seat: int, place: int) -> Sum:
     """Make a seat always say the same."""
     return Sum((seat,), (place,), (1,), None)
-
-
-def _in_sight(game: Game, seats: Seats, wearers: Sequence[int]) -> bool:
-    return all({seat, *game.sees(seat)}.issuperset(wearers) for seat in seats)
 
 
 def _fixed_guesses(game: Game, parts: Sequence[Sum]) -> str:

@@ -16,7 +16,6 @@ from hatgame.plans.checksums import Bets, Code
 from hatgame.plans.part import Part
 from hatgame.plans.policy import Policy
 from hatgame.plans.sums import Sum
-from hatgame.solver import scope
 from hatgame.solver.cpsat import in_background
 from hatgame.solver.goal import Goal
 from hatgame.solver.state import SearchState, Steps
@@ -30,11 +29,8 @@ Line = tuple[int, ...]
 
 def fits(goal: Goal) -> bool:
     game = goal.game
-    full_sight = all(sight.bit_count() == game.players - 1 for sight in goal.sights)
     alike = 1 < min(game.seat_colours) == game.colours <= _MOST_CHECKSUMS
-    return (
-        goal.apart and scope.CLASSIC.covers(game) and full_sight and alike and game.score == "win"
-    )
+    return goal.apart and goal.full_sight and alike and game.score == "win"
 
 
 def search_checksums(

@@ -30,10 +30,9 @@ _KEPT = 30
 
 def is_covering(goal: Goal) -> bool:
     game = goal.game
-    full_sight = all(sight.bit_count() == game.players - 1 for sight in goal.sights)
     two_colours = game.colours == 2 == min(game.seat_colours)
     passing = scope.COVERING.covers(game) and goal.pass_game and goal.divisible
-    return passing and two_colours and full_sight
+    return passing and two_colours and goal.full_sight
 
 
 def neighbours(words: Indices, players: int) -> Indices:

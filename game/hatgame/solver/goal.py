@@ -131,6 +131,10 @@ class Goal:
         """For each seat, a bit for each hat that it sees."""
         return [bits(self.game.schedule.sees(seat)) for seat in range(self.game.players)]
 
+    @property
+    def full_sight(self) -> bool:
+        return all(sight.bit_count() == self.game.players - 1 for sight in self.sights)
+
     @cached_property
     def learns(self) -> list[int]:
         """For each seat, a bit for each hat that it sees or might hear about."""

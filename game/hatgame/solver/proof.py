@@ -2,9 +2,7 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
@@ -16,6 +14,7 @@ from hatgame.solver.formula import Formulas
 from hatgame.solver.goal import Goal
 from hatgame.solver.model import Family, Model
 from hatgame.solver.sat import satisfy
+from hatgame.solver.search import run
 from hatgame.solver.state import SearchState, Steps
 from hatgame.solver.symmetry import Symmetry
 from hatgame.text import listing, printable
@@ -67,26 +66,21 @@ def write_proof(game: Game, target: int, folder: Path, deadline: float) -> None:
     The work has its own thread, since python-sat would catch Ctrl-C in the main one.
     """
     game.require_playable()
-    goal, stop = Goal(game, "worst"), threading.Event()
+    goal = Goal(game, "worst")
     if not 0 < target <= goal.top:
         raise InputError(f"no proof was written: the score must be 1 to {goal.top}, not {target}")
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            job = pool.submit(_write, SearchState(goal, deadline, stop), target, folder)
-            while not wait([job], 0.1).done:
-                pass
-        finally:
-            stop.set()
-    job.result()
+    state = SearchState(goal, deadline)
+    run(state, _write(state, target, folder))
 
 
-def _write(state: SearchState, target: int, folder: Path) -> None:
+def _write(state: SearchState, target: int, folder: Path) -> Steps:
     try:
         with TemporaryDirectory(prefix=".hatgame-", dir=_nearest(folder)) as draft:
             with closing(_draft(state, target, Path(draft))) as steps:
                 for _ in steps:
-                    if state.stop.is_set() or state.seconds_left <= 0:
+                    if state.out_of_time:
                         raise HatgameError("no proof was written: the time ran out")
+                    yield
             proof_folder(folder).mkdir(parents=True, exist_ok=True)
             for name in (_FORMULA, _PROOF, _README):
                 Path(draft, name).replace(folder / name)

@@ -71,7 +71,7 @@ class GuaranteeSearch:
         if self._listed:
             state.offer_policy(policy, method)
         else:
-            state.offer(Candidate(sure, sure, method, lambda: policy, policy.rules))
+            state.offer(Candidate.of(policy, sure, sure, method))
         yield
         return True
 

@@ -11,6 +11,7 @@ from hatgame.errors import HatgameError, InputError
 from hatgame.extras import needs_extra
 from hatgame.plans.policy import Policy
 from hatgame.rules import Game
+from hatgame.solver.goal import Goal
 from hatgame.strategy.base import Strategy
 from hatgame.strategy.solved import write_text
 from hatgame.verifier.verdict import Verdict, spell
@@ -106,7 +107,7 @@ class Solution:
     @property
     def out_of_reach(self) -> int | None:
         """The lowest score that no strategy gets on every deal, if one is known."""
-        top = self.game.players if self.game.score == "right" else 1
+        top = Goal(self.game, self.objective).top
         return int(self.bound) + 1 if self.bound < top else None
 
     def save_proof(self, folder: str | os.PathLike[str], *, time_limit: float = 60) -> None:
