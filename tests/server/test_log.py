@@ -99,7 +99,7 @@ def test_packing_loses_nothing(colours):
     rounds = Rounds(game, hats, np.array([0, 2**32 - 1], np.uint32))
     rounds.advance({0: hats[0], 1: hats[0][::-1]})
     outcomes = rounds.outcome()
-    assert list(unpack(game, 2, pack(game, outcomes)).each()) == list(outcomes.each())
+    assert list(unpack(game, 2, pack(game, outcomes, [0] * 6)).each()) == list(outcomes.each())
     for index, one in enumerate(outcomes.each()):
         assert pack(game, one) == pack(game, outcomes.take([index]))
 

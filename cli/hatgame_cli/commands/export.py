@@ -2,11 +2,15 @@ import io
 import json
 import sys
 from enum import StrEnum
+from itertools import islice
 from typing import Annotated
 
 from typer import Option
 
+from hatgame.errors import HatgameError
 from hatgame_cli import options
+
+_MOST_NAMED = 20
 
 
 class Format(StrEnum):
@@ -36,7 +40,10 @@ def export(
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # data, so never in the console's code page
-    with read_log(options.log_path(db)) as log:
+    path, damage = options.log_path(db), dict[str, None]()
+    with read_log(path, on_damage=damage.setdefault) as log:
+        if table is None:
+            log.check_file()
         tables = list(log.tables()) if table is None else log.tables_named(table)
         rows = (round_row(each, *pair) for each in tables for pair in log.rounds(each))
         if as_json:
@@ -50,3 +57,8 @@ def export(
             rounds = ((each, *pair) for each in tables for pair in log.rounds(each))
             lines = (row for one in rounds for row in sheet.rows(log, *one))
             write_csv(lines, sys.stdout, sheet.columns_for(tables))
+    if damage:
+        named = "; ".join(islice(damage, _MOST_NAMED)) + "; and more" * (len(damage) > _MOST_NAMED)
+        raise HatgameError(
+            f"the log {path} is damaged: {named}. Every round that is whole was written"
+        )

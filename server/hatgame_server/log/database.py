@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
+from urllib.parse import quote
 
 from hatgame.errors import HatgameError, InputError
 
@@ -92,12 +93,22 @@ class LogError(HatgameError):
     """The log failed while in use."""
 
 
+class DamageError(LogError):
+    def __init__(self, path: Path, what: str) -> None:
+        advice = "`hatgame export` saves every round that is whole; then use another --db"
+        super().__init__(f"the log {path} is damaged: {what}. {advice}")
+
+
 def open_for_writing(path: Path, schema: Schema = _LOG) -> sqlite3.Connection:
     with _explained(path, "write"):
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
             # The owner's alone: it holds the deal secrets of tables in play.
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        for each in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+            if each.exists() and not os.access(each, os.W_OK):
+                problem = f"cannot write the log {path}: {each.name} is read-only"
+                raise InputError(f"{problem}; make it writable, with any -wal and -shm beside it")
         db = sqlite3.connect(
             path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -137,13 +148,21 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         if not path.exists():
             raise InputError(f"there is no log at {path}; play a game first, or name one with --db")
         # A reader of a WAL file needs to make files beside it, unless nothing can be writing.
-        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if frozen else ''}"
+        # They would take a read-only log's mode, and stay read-only after it.
+        writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+        frozen = not writable and not Path(f"{path}-wal").exists()
+        uri = f"{sqlite_uri(path.resolve())}?mode=ro{'&immutable=1' if frozen else ''}"
         db = sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True)
         with _closed_on_error(db):
+            db.execute("PRAGMA writable_schema = ON")  # or a file that was cut short cannot be read
             if not _version(db, path):
                 raise InputError(f"{path} is empty: no game has been logged in it")
         return db
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a network drive's server is made part of the path."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), "/:")
 
 
 def _version(db: sqlite3.Connection, path: Path, schema: Schema = _LOG) -> int:
@@ -203,4 +222,6 @@ def _explained(path: Path, verb: str) -> Iterator[None]:
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise InputError(f"{path} is not a hatgame log, or even a SQLite database") from None
+        if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT:
+            raise DamageError(path, "SQLite finds it malformed") from None
         raise InputError(f"cannot {verb} the log {path}: {error}") from None

@@ -2,24 +2,32 @@
 
 import json
 import sqlite3
+import struct
 from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hatgame.errors import InputError
+from hatgame.errors import GameError, InputError
 from hatgame.rounds import Outcomes
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.text import brief
 from hatgame_protocol.notices import Score
 from hatgame_server.log import records
-from hatgame_server.log.database import LogError, open_for_reading
+from hatgame_server.log.database import DamageError, LogError, open_for_reading
 
 _TABLES = "SELECT number, id, code, opened_at, game, settings FROM tables"
+_BLOCK = """SELECT first_round, first_deal, rounds, wins, right_guesses, faults, packed
+            FROM blocks WHERE rowid = ? AND table_number = ?"""
+_DAMAGE = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, struct.error, OverflowError)
+_NO_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+_MOST_BYTES_CHECKED = 32 << 20  # more would hold up a server's start for many seconds
+
+OnDamage = Callable[[str], None]
 
 
 class LoggedTable(NamedTuple):
@@ -75,30 +83,64 @@ def _names(seated: list[records.Seated | None]) -> list[str | None]:
 
 
 @contextmanager
-def read_log(path: Path) -> Iterator["LogReader"]:
+def read_log(path: Path, on_damage: OnDamage | None = None) -> Iterator["LogReader"]:
     with closing(open_for_reading(path)) as db:
         try:
-            yield LogReader(db)
+            yield LogReader(db, on_damage)
         except sqlite3.Error as error:
             raise LogError(f"cannot read the log {path}: {error}") from None
 
 
+def require_whole(path: Path) -> None:
+    """Refuse to add to a damaged log, where new results could be lost too."""
+    with suppress(InputError), read_log(path) as log:  # the writer deals with what is no log
+        if log.size <= _MOST_BYTES_CHECKED:
+            log.check_file()
+            for table in log.tables():
+                for _ in log.packed_blocks(table):
+                    pass
+        else:
+            log.check_length()
+
+
 class LogReader:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, on_damage: OnDamage | None = None) -> None:
+        """Damage raises DamageError or, with `on_damage`, is named to that and skipped."""
         self.db = db
+        self._path = Path(db.execute("PRAGMA database_list").fetchone()[2])
+        self._on_damage = on_damage
+
+    @property
+    def size(self) -> int:
+        return self._path.stat().st_size
+
+    def check_length(self) -> None:
+        if self.size % self.db.execute("PRAGMA page_size").fetchone()[0]:
+            self._damaged("its end has been cut off")
+
+    def check_file(self) -> None:
+        """Find what reading may never come across, such as a row that an index has lost."""
+        self.check_length()
+        with self._guarding("its structure is broken"):
+            if self.db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError
 
     def tables(self, start: int = 1) -> Iterator[LoggedTable]:
         """Yield the tables from this `number` on, oldest first."""
-        rows = self.db.execute(f"{_TABLES} WHERE number >= ? ORDER BY number", [start])
-        return map(self._table, rows)
+        with self._guarding("its list of tables is broken"):
+            for row in self._rows("tables", "number >= ? ORDER BY number", start):
+                with self._guarding(f"the rules of its table number {row} cannot be read"):
+                    yield self._table(
+                        self.db.execute(f"{_TABLES} WHERE number = ?", [row]).fetchone()
+                    )
 
     def table(self, name: str) -> LoggedTable:
         """Find a table by its id, the start of its id, its code, or `last`."""
         wanted = name.strip().lower()
         rows = self.db.execute(
-            f"""{_TABLES} WHERE ?1 = 'last' OR code = upper(?1) OR instr(id, ?1) = 1
+            f"""{_TABLES} WHERE :name = 'last' OR code = upper(:name) OR instr(id, :name) = 1
                 ORDER BY number DESC LIMIT 2""",
-            [wanted.encode(errors="replace").decode()],
+            {"name": wanted.encode(errors="replace").decode()},
         ).fetchall()
         if not rows:
             raise InputError(f"the log has no table {brief(name)}; `hatgame tables` lists them")
@@ -121,16 +163,26 @@ class LogReader:
 
     def blocks(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcomes]]:
         """Yield each block with its first round's number, from the one that holds `start`."""
-        rows = self.db.execute(
-            """SELECT first_round, rounds, packed FROM blocks
-               WHERE table_number = ?1 AND first_round >= (
-                   SELECT max(first_round) FROM blocks WHERE table_number = ?1 AND first_round <= ?2
-               ) ORDER BY first_round""",
-            (table.number, start),
-        )
-        return (
-            (first, records.unpack(table.game, rounds, packed)) for first, rounds, packed in rows
-        )
+        for first, rounds, packed in self.packed_blocks(table, start):
+            yield first, records.unpack(table.game, rounds, packed)
+
+    def packed_blocks(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, int, bytes]]:
+        """Each is fetched by itself, so that a broken page costs only the blocks on it."""
+        where = """table_number = ? AND first_round >= (
+                       SELECT coalesce(max(first_round), 0) FROM blocks
+                       WHERE table_number = ? AND first_round <= ?
+                   ) ORDER BY first_round"""
+        name, expected = f"table {table.id[:8]}", start
+        with self._guarding(f"the list of the rounds of {name} is broken"):
+            for row in self._rows("blocks", where, table.number, table.number, start):
+                with self._guarding(
+                    f"some rounds of {name} cannot be read, from round {expected:,}"
+                ):
+                    *numbers, packed = self.db.execute(_BLOCK, [row, table.number]).fetchone()
+                    if not records.is_whole(table.game, numbers, packed):
+                        raise ValueError
+                    yield numbers[0], numbers[2], packed
+                    expected = numbers[0] + numbers[2]
 
     def rounds(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcome]]:
         for first, block in self.blocks(table, start):
@@ -146,8 +198,34 @@ class LogReader:
     def events(self, table_number: int) -> Iterator[tuple[int, records.Event]]:
         """Yield each event, oldest first, with the round that was next."""
         query = "SELECT next_round, kind, data FROM events WHERE table_number = ? ORDER BY number"
-        for next_round, kind, data in self.db.execute(query, [table_number]):
-            yield next_round, records.EVENTS[kind](**json.loads(data))
+        with self._guarding(f"who sat at its table number {table_number} cannot be read"):
+            for next_round, kind, data in self.db.execute(query, [table_number]):
+                yield int(next_round), records.EVENTS[kind](**json.loads(data))
+
+    def _rows(self, name: str, where: str, *values: int) -> Iterator[int]:
+        """List rows by their ids. If the index is broken, the rows themselves may not be."""
+        query = f"SELECT rowid FROM {name} WHERE {where}"
+        with self._guarding(f"its index of {name} is broken"):
+            yield from [row for (row,) in self.db.execute(query, values)]
+            return
+        scan = query.replace(f"FROM {name}", f"FROM {name} NOT INDEXED")
+        yield from (row for (row,) in self.db.execute(scan, values))
+
+    @contextmanager
+    def _guarding(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_DAMAGE:
+                raise
+            if isinstance(error, GameError) and not self._on_damage:  # it may only be newer
+                raise
+            self._damaged(what)
+
+    def _damaged(self, what: str) -> None:
+        if not self._on_damage:
+            raise DamageError(self._path, what) from None
+        self._on_damage(what)
 
     def _table(self, row: tuple[int, str, str, float, str, str]) -> LoggedTable:
         number, table_id, code, opened_at, rules, given = row
@@ -173,11 +251,14 @@ class LogReader:
             if first_round not in line_ups:
                 seated = line_ups[first_round] = seated.copy()
             seated[seat] = occupant
-        rounds, wins, right, faults = self.db.execute(
-            """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
-               FROM blocks WHERE table_number = ?""",
-            [number],
-        ).fetchone()
+        score = Score()
+        with self._guarding(f"the score of table {table_id[:8]} cannot be read"):
+            rounds, wins, right, faults = self.db.execute(
+                """SELECT total(rounds), total(wins), total(right_guesses), total(faults)
+                   FROM blocks WHERE table_number = ?""",
+                [number],
+            ).fetchone()
+            score = Score(rounds=rounds, wins=wins, right=right, faults=faults)
         return LoggedTable(
             number=number,
             id=table_id,
@@ -186,7 +267,7 @@ class LogReader:
             game=game,
             settings=replace(settings, practice=settings.practice or bool(chosen)),
             status=status,
-            score=Score(rounds=rounds, wins=wins, right=right, faults=faults),
+            score=score,
             restarts=restarts,
             line_ups=list(line_ups.items()),
             chosen_rounds=None if settings.practice else frozenset(chosen),

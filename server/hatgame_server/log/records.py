@@ -1,6 +1,7 @@
 """What the log stores. A field that is added here needs a default, for the rows that lack it."""
 
 import struct
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -183,10 +184,13 @@ PartName = tuple[type[Part], str]
 """Its kind, and which one: the hash of a guest's token, the id of a chat's table, or nothing."""
 
 
-# A block of rounds as bytes: its arrays one after another, little-endian, a seat at a time
+# A block of rounds as bytes: its arrays one after another, little-endian, a seat at a time,
+# and then a CRC-32 of the block's numbers and those bytes
 
-PACKING = 1
-"""The version of this layout, which is stored with each block."""
+PACKING = 2
+"""The version of this layout, which is stored with each block. Version 1 has no checksum."""
+
+_NUMBERS = struct.Struct("<6q")
 
 
 @per_game
@@ -205,7 +209,22 @@ def _one_round(game: Game) -> struct.Struct:
     return struct.Struct("<" + "".join(f"{rows or ''}{kind}" for kind, rows in _fields(game)))
 
 
-def pack(game: Game, outcomes: Outcomes | Outcome) -> bytes:
+def pack(game: Game, outcomes: Outcomes | Outcome, numbers: Sequence[int]) -> bytes:
+    """`numbers` are its first round, its first deal, and its totals."""
+    packed = _arrays(game, outcomes)
+    return packed + _checksum(numbers, packed)
+
+
+def is_whole(game: Game, numbers: Sequence[int], packed: bytes) -> bool:
+    size = _one_round(game).size * numbers[2]
+    return len(packed) == size or packed[size:] == _checksum(numbers, packed[:size])
+
+
+def _checksum(numbers: Sequence[int], packed: bytes) -> bytes:
+    return zlib.crc32(packed, zlib.crc32(_NUMBERS.pack(*numbers))).to_bytes(4, "little")
+
+
+def _arrays(game: Game, outcomes: Outcomes | Outcome) -> bytes:
     if isinstance(outcomes, Outcome):  # numpy is slow over one round
         deal, coin, calls, askings, right, wrong, won, marks = outcomes
         marks = () if game.guesses_own_colour else marks

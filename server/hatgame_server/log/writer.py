@@ -118,9 +118,9 @@ def commit(db: sqlite3.Connection, changes: Sequence[Change]) -> None:
                 continue
             for record in change.records:
                 if isinstance(record, records.Played):
-                    where = change.table, record.first_round, record.first_deal, now
-                    packed = records.pack(change.game, record.outcomes)
-                    blocks.append((*where, *record.totals(), packed))
+                    firsts, totals = record[:2], record.totals()
+                    packed = records.pack(change.game, record.outcomes, firsts + totals)
+                    blocks.append((change.table, *firsts, now, *totals, packed))
                 elif isinstance(record, records.Opened):
                     _open_table(db, change, record, now)
                 else:
