@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from base64 import b64encode
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -56,7 +57,7 @@ async def answer_until_the_end(socket, on_call=None, on_result=None):
             if on_call:
                 on_call()
         elif message["type"] == "turns":
-            calls = [0] * len(message["rounds"])
+            calls = b64encode(bytes(message["count"])).decode()
             await socket.send(json.dumps({"type": "calls", "id": message["id"], "calls": calls}))
         elif message["type"] == "end":
             return message
@@ -74,7 +75,7 @@ async def seated(url, game, tables, batch=1, **settings):
         seats = [await dial(url) for _ in range(PLAYERS[game])]
         sockets.extend(seats)
         for seat in seats:
-            await ask(seat, "join", code=opened["code"], batch=batch)
+            await ask(seat, "join", code=opened["code"], batch=batch, features=["packed"])
 
         async def start():
             sockets.append(host := await dial(url))

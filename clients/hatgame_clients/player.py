@@ -10,6 +10,7 @@ from hatgame.calls import frozen
 from hatgame.strategy.costly import OutOfServiceError
 from hatgame.view import NO_CALL, Message, build_view
 from hatgame_clients.faults import Faults
+from hatgame_protocol.packed import pack_calls, unpack_turns
 
 TURNS = ("turn", "turns")
 
@@ -33,6 +34,9 @@ class Player:
 
     def answer(self, turn: Message) -> Message:
         """Answer a `turn` or a `turns`. Where the strategy fails, forfeit rather than stall."""
+        if "count" in turn:
+            calls = pack_calls(self._decide_batch(unpack_turns(turn)))
+            return {"type": "calls", "id": turn["id"], "calls": calls}
         if turn["type"] == "turns":
             return {"type": "calls", "id": turn["id"], "calls": self._decide_batch(turn)}
         view = view_of(self._game, self._seat, turn)

@@ -15,6 +15,7 @@ from hatgame_clients.player import TURNS
 from hatgame_clients.retrying import Retries
 from hatgame_protocol import MAX_BATCH, MAX_NAME, MAX_PLAN
 from hatgame_protocol.errors import Code
+from hatgame_protocol.packed import FEATURE as PACKED
 
 _FATAL = (Code.REPLACED, Code.REMOVED, Code.SERVER_FAULT)
 _HARMLESS = (Code.ALREADY_CALLED, Code.TOO_LATE, Code.ILLEGAL_CALL)  # or reported in other words
@@ -63,7 +64,7 @@ class Seat:
             seat=None if self._token else self.number,
             token=self._token,
             batch=1 if self._strategy.command or self._strategy.costly else MAX_BATCH,
-            features=await asyncio.to_thread(self._strategy.features),
+            features=[*await asyncio.to_thread(self._strategy.features), PACKED],
         )
         self._token = greeting["token"]
         listening = self._listen(link, greeting)

@@ -1,9 +1,8 @@
 """What all messages share."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import core_schema
 
 from hatgame_protocol import MAX_SECONDS, MIN_SECONDS, VERSION
 
@@ -22,21 +21,6 @@ Deal = Annotated[list[Guess], Field(fail_fast=True)]
 def if_any() -> Any:
     """Make a field that is sent only when it has a value."""
     return Field(default=None, exclude_if=lambda value: value is None)
-
-
-class _Unchecked:
-    """Like pydantic's SkipValidation, which calls back into Python to serialise."""
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
-        return core_schema.any_schema(metadata={"declared": handler(source)})
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        return handler(schema["metadata"]["declared"])
-
-
-T = TypeVar("T")
-Trusted = Annotated[T, _Unchecked()]
-"""It comes straight from the engine, and checking every number would cost more than sending it."""
 
 
 class FromClient(BaseModel):

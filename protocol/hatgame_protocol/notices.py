@@ -6,10 +6,11 @@ from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from hatgame.rules import Game
-from hatgame_protocol.base import FromServer, Guess, Trusted, if_any
+from hatgame_protocol.base import FromServer, Guess, if_any
 
 Trust = Literal["remote", "trusted", "sandboxed"]
-Column = Trusted[list[int]]
+Column = list[int] | str
+"""A string is packed."""
 
 
 class Score(FromServer):
@@ -141,11 +142,11 @@ class Turn(FromServer):
     id: int
     round: int
     asking: int
-    hats: Trusted[tuple[int | None, ...]]
+    hats: tuple[int | None, ...]
     """One entry per seat; null where unseen."""
     told: Any = if_any()
     """What this seat is told in private."""
-    heard: Trusted[tuple[tuple[int, Guess | None], ...]]
+    heard: tuple[tuple[int, Guess | None], ...]
     """[seat, call] for each earlier call that this seat hears, oldest first."""
     coin: int
     seconds: float
@@ -156,6 +157,8 @@ class Turns(FromServer):
 
     type: Literal["turns"] = "turns"
     id: int
+    count: int | None = if_any()
+    """How many values each column has, if they are packed."""
     rounds: Column
     asking: int
     hats: list[Column | None]
@@ -193,6 +196,8 @@ class Results(FromServer):
     """A batch of rounds is over, and is in the log."""
 
     type: Literal["results"] = "results"
+    count: int | None = if_any()
+    """As in `turns`."""
     rounds: Column
     hats: list[Column]
     last_calls: list[Column]
@@ -201,8 +206,8 @@ class Results(FromServer):
     """The asking of that call. The seat passed at each earlier one."""
     right: Column
     wrong: Column
-    won: list[bool]
-    seat_right: list[list[bool]] | None = if_any()
+    won: list[bool] | str
+    seat_right: list[list[bool] | str] | None = if_any()
     """A column per seat, in a game with newer rules. In others, a guess must equal the hat."""
     unknowns: dict[str, list[Any]] | None = if_any()
 

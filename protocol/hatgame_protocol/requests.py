@@ -133,7 +133,7 @@ class Join(FromClient):
     plan: Annotated[str, Field(max_length=MAX_PLAN)] = ""
     """How this bot plays, in words for the people at its table."""
     features: Features = ()
-    """The newer rules that this client understands, by their fields in `game`."""
+    """The newer rules that this client understands, by their fields in `game`, and `packed`."""
     person: bool = False
     """The table gives a person time between rounds, and nobody else may have the same name."""
     returning: bool = False
@@ -167,8 +167,8 @@ class Calls(FromClient):
 
     type: Literal["calls"]
     id: Id
-    calls: Annotated[list[int], Field(max_length=MAX_BATCH, fail_fast=True)]
-    """For each round: a colour's number, -1 to pass or -2 to forfeit."""
+    calls: Annotated[list[int], Field(max_length=MAX_BATCH, fail_fast=True)] | str
+    """For each round: a colour's number, -1 to pass or -2 to forfeit. A string is packed."""
     reason: Any = None
     """As in `forfeit`."""
 

@@ -16,6 +16,7 @@ from hatgame.errors import InputError
 from hatgame_protocol import DEFAULT_PORT
 from hatgame_protocol.mqtt import Broker
 from hatgame_server.log.database import claim
+from hatgame_server.log.reader import require_whole
 from hatgame_server.log.recovery import made_up_key
 from hatgame_server.net import addresses
 from hatgame_server.net.app import serving
@@ -93,6 +94,8 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
         listener = stack.enter_context(addresses.listen(config.host, config.port))
         host, port, *_ = listener.getsockname()
         own, lan_urls = addresses.own_address(host, port), addresses.lan_urls(host, port)
+        if not config.private:
+            require_whole(config.db)
         lobby = Lobby(config.db, config.house, not config.private, config.find_match)
         stack.enter_context(closing(lobby))
         if not config.private:
@@ -100,6 +103,7 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
             stack.enter_context(closing(claim(config.db, taken)))
         stack.callback(_raise_any_failure, lobby)
         stack.push_async_callback(lobby.house.close)
+        stack.push_async_callback(lobby.visitors_house.close)
         access = Access(made_up_key(config.db) if config.make_up_key else config.key)
         contest = await stack.enter_async_context(config.contest()) if config.contest else None
         site = Site(lobby, access, config.page, public_url, next(iter(lan_urls), None), contest)
@@ -109,7 +113,7 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
 
             await stack.enter_async_context(bridge(site, config.broker, seats=config.mqtt_seats))
         if config.check_house:
-            await lobby.house.strategies()
+            await lobby.visitors_house.strategies()
         if not config.private:
             await lobby.reopen_rooms()
         lobby.ready.set()

@@ -5,6 +5,7 @@ strategy. It speaks JSON lines, and first writes `{"strategies": [...]}` or `{"e
 
     {"ask": n, "game": {...}, "strategy": name or null, "lesson": ...}     which to play or teach
         -> {"ask": n} with the fields of an `Offer`, or with an "error"
+    {"ask": n, "plan": name}        -> {"ask": n, "file": ...}, which the question above may carry
     {"ask": n, "job": {...}, "rank": ...}     a job for the studio, and its place in the queue
         -> {"ask": n, "news": {...}} any number of times, and then a "result" or an "error"
     {"ask": n}                      whoever asked has left

@@ -79,6 +79,8 @@ def keep_house(inbox: TextIO, write: Write, offers: Offers) -> None:
         if "job" in line:
             readers[line["ask"]] = reader = Reader(line["rank"], partial(_report, line, write))
             threading.Thread(target=_work, args=(line, reader, offers, write), daemon=True).start()
+        elif "plan" in line:
+            write({"ask": line["ask"], "file": offers.studio.file_of(line["plan"])})
         elif "game" in line:
             surveyors.submit(partial(_answer, line, offers, write))
         elif line.get("ask") in readers:
@@ -104,6 +106,8 @@ def keep_house(inbox: TextIO, write: Write, offers: Offers) -> None:
 def _answer(question: Message, offers: Offers, write: Write) -> None:
     try:
         game = Game.from_json(question["game"])
+        if text := question.get("file"):
+            offers.studio.keep_plan(text)
         answer = offers.choose(game, question["strategy"], question["lesson"])._asdict()
     except HatgameError as error:
         answer = {"error": str(error)}

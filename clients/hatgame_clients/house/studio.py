@@ -69,12 +69,14 @@ class Studio:
             )
             self._keep(job, found := found | {"given": seconds})
         for each in filter(None, [found, found["simpler"]]):
-            each["strategy"] = None
-            if text := each.pop("file"):
-                each["strategy"] = f"{SOLVED}#{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-                with self._lock:
-                    self._plans[each["strategy"]] = text
+            each["strategy"] = self.keep_plan(text) if (text := each.pop("file")) else None
         return found
+
+    def keep_plan(self, text: str) -> str:
+        name = f"{SOLVED}#{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        with self._lock:
+            self._plans[name] = text
+        return name
 
     def bound_of(self, game: Game) -> float:
         """Give the best bound that is known without a search."""
@@ -87,14 +89,14 @@ class Studio:
 
     def strategy(self, name: str) -> Strategy | None:
         """Give a plan that `solve` found, unless it has been forgotten."""
-        text = self._file(name)
+        text = self.file_of(name)
         return read_text(text, SOLVED) if text else None
 
     def close(self) -> None:
         self._quick.close()
         self._searchers.close()
 
-    def _file(self, name: str) -> str | None:
+    def file_of(self, name: str) -> str | None:
         with self._lock:
             return self._plans.get(name)
 
@@ -103,7 +105,7 @@ class Studio:
         with suppress(HatgameError):
             if not entry_for(game):
                 found = self.solve(game, "average", VISITORS_SECONDS, reader)
-                return found | {"file": self._file(found["strategy"] or "")}
+                return found | {"file": self.file_of(found["strategy"] or "")}
         return None
 
     def _plan(self, game: Game, name: str | None, table: Message | None, reader: Reader) -> Message:
@@ -115,7 +117,7 @@ class Studio:
             return {"spec": entry and entry.strategy, "file": found and found["file"]}
         if name in installed_strategies():
             return {"spec": name}
-        if text := self._file(name):
+        if text := self.file_of(name):
             return {"file": text}
         if name.startswith(SOLVED):
             raise StrategyError("the server no longer has that plan; solve the game again")

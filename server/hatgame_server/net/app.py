@@ -3,7 +3,7 @@
 import asyncio
 import re
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import cast
@@ -23,13 +23,15 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from hatgame.errors import InputError
 from hatgame_protocol import VERSION
 from hatgame_protocol.errors import Code, RefusalError
-from hatgame_server.net import addresses, history, page
+from hatgame_server.net import history, page
+from hatgame_server.net.backlog import Backlog
 from hatgame_server.net.http import Site
 from hatgame_server.net.metrics import Metrics
 from hatgame_server.net.websocket import CLOSE_SECONDS, WebSocketPeer
 
 MAX_CONNECTIONS = 20_000
 PATIENCE_SECONDS = 30.0
+_ACCEPT_PAUSE = 0.05
 
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\nThe server is full.\n"
 _POLICY = (
@@ -43,24 +45,51 @@ _POLICY = (
 async def serving(site: Site, metrics: Metrics, listener: socket.socket) -> AsyncIterator[None]:
     config = uvicorn.Config(
         _app(site, metrics),
-        ws=cast(type[asyncio.Protocol], partial(WebSocketPeer, site)),
+        ws=cast(type[asyncio.Protocol], partial(WebSocketPeer, site, Backlog())),
         http=_Connection,
         proxy_headers=False,
         lifespan="off",
         log_config=None,
         access_log=False,
-        backlog=addresses.BACKLOG,
         timeout_graceful_shutdown=int(CLOSE_SECONDS) + 1,
     )
     web = _Uvicorn(config)
-    running = asyncio.create_task(web.serve([listener]))
+    connection = partial(_Connection, config, web.server_state, {})
+    running = asyncio.create_task(web.serve(sockets=[]))
     try:
         while not (web.started or running.done()):  # noqa: ASYNC110 (uvicorn has no event)
             await asyncio.sleep(0)
-        yield
+        accepting = asyncio.create_task(_accept(listener, connection))
+        try:
+            yield
+        finally:
+            accepting.cancel()
+            await asyncio.wait([accepting])
+            listener.close()
     finally:
         web.should_exit = True
         await running
+
+
+async def _accept(listener: socket.socket, connection: Callable[[], asyncio.Protocol]) -> None:
+    """Not `create_server`, which on Windows stops listening for good after one failed accept."""
+    loop = asyncio.get_running_loop()
+    listener.setblocking(False)
+
+    async def attend(client: socket.socket) -> None:
+        try:
+            await loop.connect_accepted_socket(connection, client)
+        except OSError:
+            client.close()
+
+    async with asyncio.TaskGroup() as arrivals:
+        while True:
+            try:
+                client, _ = await loop.sock_accept(listener)
+            except OSError:  # the client has gone, or there is no file to spare just now
+                await asyncio.sleep(_ACCEPT_PAUSE)
+            else:
+                arrivals.create_task(attend(client))
 
 
 def _app(site: Site, metrics: Metrics) -> Starlette:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.routing import BaseRoute
 
 from hatgame_protocol.addresses import is_loopback
@@ -66,10 +66,13 @@ def unauthorised(needed: str) -> HTTPException:
 async def body(request: Request, most: int, limit: str) -> bytes:
     """Read no more than is allowed. `limit` says how much that is, in a sentence."""
     data = bytearray()
-    async for chunk in request.stream():
-        data += chunk
-        if len(data) > most:
-            raise HTTPException(413, limit)
+    try:
+        async for chunk in request.stream():
+            data += chunk
+            if len(data) > most:
+                raise HTTPException(413, limit)
+    except ClientDisconnect:
+        raise HTTPException(400, "the request was abandoned; send it again") from None
     return bytes(data)
 
 

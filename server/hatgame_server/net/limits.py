@@ -6,11 +6,16 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from cachetools import LRUCache
+
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.table.seats import token_hash
 
 MAX_PER_ADDRESS = 10_000
 GUESSES, GUESSES_PER_SECOND = 600, 1
+VISITORS_LOG_BYTES = 500 << 20
+"""What practice without the key may add to the log. One address may have a quarter of it."""
+_LOG_REFILL_SECONDS = 7 * 86_400
 
 
 class Allowance:
@@ -44,6 +49,8 @@ class Access:
         self._sweep_at = 1000
         self._connections: Counter[str] = Counter()
         self._guesses: dict[str, Allowance] = {}
+        self._log_space = _log_space(VISITORS_LOG_BYTES)
+        self._log_space_of = LRUCache[str, Allowance](10_000)
 
     def connect(self, address: str) -> bool:
         allowed = self._connections[address] < MAX_PER_ADDRESS
@@ -63,6 +70,12 @@ class Access:
             self.guessed_wrong(address)
         return fits
 
+    def spend_log_space(self, address: str, size: int) -> None:
+        own = self._log_space_of.setdefault(address, _log_space(VISITORS_LOG_BYTES / 4))
+        if not (own.spend(size) and self._log_space.spend(size)):
+            problem = "visitors have used their share of this server's log for now"
+            raise RefusalError(Code.SERVER_FULL, f"{problem}; try later, or give its key")
+
     def may_guess(self, address: str) -> bool:
         return address not in self._guesses or self._guesses[address].left >= 1
 
@@ -78,6 +91,10 @@ class Access:
             self._guesses = {who: has for who, has in self._guesses.items() if has.left < GUESSES}
             self._sweep_at = 2 * len(self._guesses) + 1000
         self._guesses.setdefault(address, Allowance(GUESSES, GUESSES_PER_SECOND)).spend(1)
+
+
+def _log_space(most: float) -> Allowance:
+    return Allowance(most, most / _LOG_REFILL_SECONDS)
 
 
 def address_of(peer: str, forwarded_for: str | None) -> str:

@@ -41,7 +41,7 @@ async def setup(request: Request) -> Response:
     site = site_of(request)
     return JSONResponse(
         {
-            "strategies": await site.lobby.house.strategies(),
+            "strategies": await site.lobby.visitors_house.strategies(),
             "needs_key": site.access.key is not None,
             "contest": site.contest and site.contest.name,
             "join_url": join_url(request),

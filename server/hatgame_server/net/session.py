@@ -11,8 +11,8 @@ from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.net.limits import Access, Allowance
 from hatgame_server.rooms import orders
 from hatgame_server.rooms.lobby import Lobby, Place
-from hatgame_server.rooms.plan import plan_table
-from hatgame_server.rooms.practice import Practice, plan_practice
+from hatgame_server.rooms.plan import Plan, plan_table
+from hatgame_server.rooms.practice import Practice, log_bytes, plan_practice
 from hatgame_server.rooms.room import Room
 from hatgame_server.table.outbox import Peer, encode
 from hatgame_server.table.seats import not_seated
@@ -44,12 +44,17 @@ class Session:
         self._place: Place | None = None
         self._allowance = Allowance(BURST, PER_SECOND)
         self._unanswered = 0
+        self._keyed = access.key is None
         self._in_order: asyncio.Lock | None = None
 
     @property
     def busy(self) -> bool:
         """Whether it is in an open room, or is waiting for an answer."""
         return self._unanswered > 0 or self._at_a_table()
+
+    @property
+    def seated(self) -> bool:
+        return isinstance(place := self._place, Room) and self._peer in place.guests.connected
 
     def receive(self, text: bytes) -> None:
         if not self.connected:
@@ -111,6 +116,7 @@ class Session:
                 place.say(peer, request.text)
             case requests.Ready() if isinstance(place, Practice):
                 place.guests.at(peer)
+                self._pay_for_a_round(place.plan)
                 self._later(place.next_round)
             case requests.Ready() if isinstance(place, Room):
                 runner, seat = place.seat_of(peer)
@@ -202,12 +208,18 @@ class Session:
         keyed = self._access.fits_key(request.key, self._address)
         own_rules = not (keyed or isinstance(request.game, str))
         async with self._lobby.visitors_planning if own_rules else nullcontext():
-            plan, offer = await plan_practice(request, self._lobby.house, keyed)
+            plan, offer = await plan_practice(request, self._lobby.visitors_house, keyed)
         self._require_free()
+        self._keyed = keyed
+        self._pay_for_a_round(plan)
         if self.connected:
             room, _ = self._lobby.new_room(Practice, plan)
             self._move_to(room)
             room.start(self._peer, request, offer)
+
+    def _pay_for_a_round(self, plan: Plan) -> None:
+        if not self._keyed:
+            self._access.spend_log_space(self._address, log_bytes(plan))
 
     # Where it is
 

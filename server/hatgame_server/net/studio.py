@@ -67,7 +67,8 @@ def routes() -> list[Route]:
             try:
                 if busy and not keyed:
                     raise HatgameError("the studio is full just now; try again in a moment")
-                async for line in site.lobby.house.work(job.model_dump() | {"keyed": keyed}, rank):
+                house = site.lobby.visitors_house
+                async for line in house.work(job.model_dump() | {"keyed": keyed}, rank):
                     yield json.dumps(line) + "\n"
             except HatgameError as error:
                 yield json.dumps({"error": str(error)}) + "\n"

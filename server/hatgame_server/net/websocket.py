@@ -6,6 +6,7 @@ can neither send without waiting nor drop a client that has stopped reading.
 
 import asyncio
 import socket
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from websockets.server import ServerProtocol
 
 from hatgame_protocol import MAX_MESSAGE_BYTES
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_server.net.backlog import Backlog
 from hatgame_server.net.http import Site
 from hatgame_server.net.limits import address_of
 from hatgame_server.net.session import Session
@@ -30,17 +32,23 @@ IDLE_PINGS = 3
 """A connection that is in no room, and sends no message through this many pings, is closed."""
 
 _BITE = 16_384
+_OPEN, _TEXT = State.OPEN, Opcode.TEXT  # looking up an enum's member is slow
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 class WebSocketPeer(asyncio.Protocol):
-    def __init__(self, site: Site, *, server_state: ServerState, **unused: object) -> None:
+    def __init__(
+        self, site: Site, backlog: Backlog, *, server_state: ServerState, **unused: object
+    ) -> None:
         self._loop = asyncio.get_running_loop()
         self._connections: set[Any] = server_state.connections
         self._site = site
+        self._backlog = backlog
+        self._frames: list[bytes] = []
         self._wire = ServerProtocol(max_size=MAX_MESSAGE_BYTES)  # and no compression: it costs more
         self._message = bytearray()
         self._is_text = True
-        self._flush_due = self._closing = False
+        self._closing = self._was_behind = False
         self._unanswered_pings = self._idle_pings = 0
         self._session: Session | None = None
         self._address = ""
@@ -48,16 +56,40 @@ class WebSocketPeer(asyncio.Protocol):
     # What a room calls
 
     def send(self, kind: str, message: bytes) -> None:
-        if self._wire.state is State.OPEN and not self._transport.is_closing():
-            self._wire.send_text(message)
-            if not self._flush_due:  # later, so that a result and the next turn share one write
-                self._flush_due = True
-                self._loop.call_soon(self._flush)
+        if self._wire.state is _OPEN:
+            if not self._frames:
+                self._backlog.flush_soon(self)
+            self._frames.append(_text_frame(message))
 
     def close(self, code: int = CloseCode.NORMAL_CLOSURE) -> None:
         if self._wire.state is State.OPEN:
             self._wire.send_close(code)
-        self._flush()
+        self._obey_the_wire()
+
+    # What the backlog calls
+
+    @property
+    def unread(self) -> int:
+        return 0 if self._transport.is_closing() else self._transport.get_write_buffer_size()
+
+    @property
+    def seated(self) -> bool:
+        return self._session is not None and self._session.seated
+
+    def flush(self) -> None:
+        data, transport = b"".join(self._frames), self._transport
+        self._frames.clear()
+        if not data or transport.is_closing():
+            return
+        transport.write(data)
+        if (unread := transport.get_write_buffer_size()) > MAX_OUTBOX_BYTES:
+            self.drop()
+        elif unread or self._was_behind:
+            self._was_behind = unread > 0
+            self._backlog.note(self, unread, len(data))
+
+    def drop(self) -> None:
+        self._transport.abort()
 
     # What uvicorn and the event loop call
 
@@ -73,22 +105,24 @@ class WebSocketPeer(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         self._connections.discard(self)
+        self._backlog.note(self, 0, 0)
         if self._session:
             self._site.access.disconnect(self._address)
             self._session.disconnect()
 
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
-        for start in range(0, len(data), _BITE):  # so that a flood is cut off early
-            if self._session and not self._session.connected:
-                return
-            self._wire.receive_data(data[start : start + _BITE])
+        if len(data) > _BITE:  # so that a flood is cut off early
+            for start in range(0, len(data), _BITE):
+                self.data_received(data[start : start + _BITE])
+        elif not self._session or self._session.connected:
+            self._wire.receive_data(data)
             for event in self._wire.events_received():
-                if isinstance(event, Request):
-                    self._shake_hands(event)
-                elif isinstance(event, Frame) and self._session:
+                if self._session and isinstance(event, Frame):
                     self._read_frame(event, self._session)
-            self._flush()
+                elif isinstance(event, Request):
+                    self._shake_hands(event)
+            self._obey_the_wire()
 
     def _shake_hands(self, request: Request) -> None:
         peer, *_ = self._transport.get_extra_info("peername") or [""]
@@ -105,10 +139,11 @@ class WebSocketPeer(asyncio.Protocol):
             self._session = Session(self._site.lobby, self._site.access, self, address)
             response = self._wire.accept(request)
         self._wire.send_response(response)
+        self._obey_the_wire()
 
     def _read_frame(self, frame: Frame, session: Session) -> None:
         opcode, message = frame.opcode, bytes(frame.data)
-        if opcode is not Opcode.TEXT or not frame.fin:
+        if opcode is not _TEXT or not frame.fin:
             session.charge(0)
             if opcode in (Opcode.TEXT, Opcode.BINARY):
                 self._is_text = opcode is Opcode.TEXT
@@ -124,16 +159,13 @@ class WebSocketPeer(asyncio.Protocol):
         self._idle_pings = 0
         session.receive(message)
 
-    def _flush(self) -> None:
-        self._flush_due = False
-        chunks = self._wire.data_to_send()
-        if self._transport.is_closing():
+    def _obey_the_wire(self) -> None:
+        """Send what the protocol itself has to say: a handshake, a ping, a pong or a close."""
+        if not (chunks := self._wire.data_to_send()):
             return
-        if data := b"".join(chunks):
-            self._transport.write(data)
-        if self._transport.get_write_buffer_size() > MAX_OUTBOX_BYTES:
-            self._transport.abort()
-        elif chunks and not chunks[-1]:
+        self._frames += chunks
+        self.flush()
+        if not chunks[-1] and not self._transport.is_closing():
             # Half-close: a full close with input unread would reset what we have just written.
             self._transport.write_eof()
         if self._wire.close_expected() and not self._closing:
@@ -152,14 +184,29 @@ class WebSocketPeer(asyncio.Protocol):
         self._unanswered_pings += 1
         self._timer = self._loop.call_later(PING_SECONDS, self._keep_alive)
         self._wire.send_ping(b"")
-        self._flush()
+        self._obey_the_wire()
+
+
+@lru_cache(maxsize=1)  # a result goes to each seat in turn
+def _text_frame(message: bytes) -> bytes:
+    return Frame(_TEXT, message).serialize(mask=False)
 
 
 def _same_origin(request: Request, public_url: str | None) -> bool:
     """A browser names the page that connects, which must be ours. Other clients name none."""
-    hosts = [host.lower() for host in request.headers.get_all("Host")]
-    hosts += [urlsplit(public_url).netloc.lower()] if public_url else []
     try:
-        return all(urlsplit(o).netloc.lower() in hosts for o in request.headers.get_all("Origin"))
+        origins = [*map(urlsplit, request.headers.get_all("Origin"))]
     except ValueError:
         return False
+    hosts = [
+        *request.headers.get_all("Host"),
+        *([urlsplit(public_url).netloc] if public_url else []),
+    ]
+
+    def spelled(host: str, scheme: str) -> str:  # as a browser does, with no default port
+        return host.lower().removesuffix(_DEFAULT_PORTS.get(scheme, ""))
+
+    return all(
+        spelled(origin.netloc, origin.scheme) in (spelled(host, origin.scheme) for host in hosts)
+        for origin in origins
+    )

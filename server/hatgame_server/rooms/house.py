@@ -1,11 +1,15 @@
 """The server's end of the house: a child process that runs bots, the coach and the studio.
 
+A server has two, so that practice and the studio never take the time of a host's bots.
+
 It is sent what its seats are sent, and never the deal. `hatgame_clients.house` is the other end,
 and describes the lines that pass between them.
 """
 
 import asyncio
 import json
+import os
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -18,7 +22,9 @@ from hatgame.rules import Game
 from hatgame_protocol.errors import Code, RefusalError
 
 RESTART_SECONDS = 1.0
+_RESTART_PATIENCE = 15
 _SURVEY_SECONDS = 60
+_VISITORS_NICENESS = 5
 _FOR_BOTS = ("welcome", "turn", "turns")
 
 logger = structlog.get_logger()
@@ -53,8 +59,11 @@ class HousePeer:
 
 
 class House:
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], studio: "House | None" = None) -> None:
+        """The hosts' house is given the visitors', in whose studio their plans are found."""
         self._command = command
+        self._studio = studio
+        self._up = asyncio.Event()
         self._numbers = count()
         self._peers: dict[int, HousePeer] = {}
         self._questions: dict[int, asyncio.Queue[dict[str, Any]]] = {}
@@ -70,21 +79,31 @@ class House:
         hello = await asyncio.shield(self._hello)
         if "error" in hello:
             raise InputError(hello["error"])
+        with suppress(TimeoutError):  # it is being restarted
+            await asyncio.wait_for(self._up.wait(), _RESTART_PATIENCE)
         return list(hello["strategies"])
 
     async def choose(self, game: Game, wanted: str | None, *, lesson: bool = False) -> Offer:
         """Check that a strategy is on offer and suits the game, or find the best that does."""
         if not await self.strategies():
             raise RefusalError(Code.BAD_STRATEGY, "this server has no house bots")
-        question = {"game": game.to_json(), "strategy": wanted, "lesson": lesson}
+        question: dict[str, Any] = {"game": game.to_json(), "strategy": wanted, "lesson": lesson}
+        if self._studio and wanted and "#" in wanted:
+            question |= await self._studio._ask({"plan": wanted})
+        answer = await self._ask(question)
+        return Offer._make(answer[field] for field in Offer._fields)
+
+    async def _ask(self, question: dict[str, Any]) -> dict[str, Any]:
         try:
-            with self._asking(question) as answers:
-                answer = await asyncio.wait_for(answers.get(), _SURVEY_SECONDS)
+            async with asyncio.timeout(_SURVEY_SECONDS):
+                await self.strategies()
+                with self._asking(question) as answers:
+                    answer = await answers.get()
         except TimeoutError:
             answer = {"error": "the house bots cannot get ready for this game in time"}
         if "error" in answer:
             raise RefusalError(Code.BAD_STRATEGY, answer["error"])
-        return Offer._make(answer[field] for field in Offer._fields)
+        return answer
 
     async def work(self, job: dict[str, Any], rank: int) -> AsyncIterator[dict[str, Any]]:
         """Have the studio do a job. Yield its `news`, and then its `result` or `error`."""
@@ -100,6 +119,8 @@ class House:
         number = next(self._numbers)
         self._questions[number] = answers = asyncio.Queue[dict[str, Any]]()
         self.write(json.dumps({"ask": number, **question}).encode())
+        if not self._up.is_set():
+            answers.put_nowait({"error": "the house bots' process cannot be restarted"})
         try:
             yield answers
         finally:
@@ -142,10 +163,14 @@ class House:
             )
             assert process.stdin
             assert process.stdout
+            if not self._studio and sys.platform != "win32":
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, process.pid, _VISITORS_NICENESS)
             try:
                 async for line in process.stdout:
                     self._hear(json.loads(line))
             finally:
+                self._up.clear()
                 process.stdin.close()
                 with suppress(ProcessLookupError):
                     process.kill()
@@ -154,6 +179,8 @@ class House:
                 self._hello.set_result({"error": "the house bots' process failed to start"})
             if "error" in self._hello.result():
                 return
+            for answers in self._questions.values():
+                answers.put_nowait({"error": "the house bots' process was restarted; try again"})
             logger.error("the house bots' process died, and is being restarted")
             await asyncio.sleep(RESTART_SECONDS)
 
@@ -166,9 +193,9 @@ class House:
                 answers.put_nowait(line)
         elif not self._hello.done():
             self._hello.set_result(line)
-        else:
-            for answers in self._questions.values():  # it never heard them, or has forgotten
-                answers.put_nowait({"error": "the house bots' process was restarted; try again"})
+            self._up.set()
+        elif "error" not in line:
+            self._up.set()
             for peer in list(self._peers.values()):
                 self.write(json.dumps({"to": peer.number, "role": peer.role}).encode())
                 peer.on_restart()

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -23,6 +24,7 @@ from hatgame_server.rooms.room import Room, Services
 from hatgame_server.table.outbox import Peer
 from hatgame_server.table.seats import token_hash
 from hatgame_server.table.table import Table
+from hatgame_server.table.uptime import Uptime
 
 R = TypeVar("R", bound=Room)
 
@@ -68,15 +70,18 @@ class Lobby:
         self.ready = asyncio.Event()
         """Set once any rooms from before a restart are back, so that their codes work."""
         self.db = db
-        self.house = House(house)
+        self.visitors_house = House(house)
+        self.house = House(house, studio=self.visitors_house)
         self.planning = asyncio.Lock()
         """Finding how to deal can take seconds of CPU, so it is done for one table at a time."""
         self.visitors_planning = asyncio.Lock()
         """The same for visitors' own games, which no host should have to wait for."""
-        self.services = Services(LogWriter(db, self._fail), self.house, keeps_rooms)
+        log = LogWriter(db, self._fail)
+        self.services = Services(log, self.house, self.visitors_house, Uptime(), keeps_rooms)
         self._find_match = find_match
         self._tidying = self._loop.call_later(TIDY_SECONDS, self.tidy)
         self._rooms: dict[str, Room] = {}
+        self._practices = 0
         self._archive: dict[str, str] = {}
         """The ids, by code, of the rooms that are only in the log."""
         self._tasks: set[asyncio.Task[None]] = set()
@@ -109,10 +114,10 @@ class Lobby:
     # Opening
 
     def require_space(self, *, practice: bool = False) -> None:
-        if len(self._rooms) >= MAX_ROOMS:
+        """Practice has rooms of its own, and so never takes a host's."""
+        if not practice and len(self._rooms) - self._practices >= MAX_ROOMS:
             raise RefusalError(Code.SERVER_FULL, f"this server holds at most {MAX_ROOMS:,} rooms")
-        practising = (type(room) is Practice and not room.closed for room in self._rooms.values())
-        if practice and sum(practising) >= MAX_PRACTICE_ROOMS:
+        if practice and self._practices >= MAX_PRACTICE_ROOMS:
             problem = f"{MAX_PRACTICE_ROOMS} people are practising here, which is the most"
             raise RefusalError(Code.SERVER_FULL, problem)
 
@@ -161,12 +166,16 @@ class Lobby:
 
     def _add(self, room: Room) -> None:
         self._rooms[room.code] = room
-        room.ended.add_done_callback(
-            lambda _: self._loop.call_later(LINGER_SECONDS, self._put_away, room)
-        )
+        if isinstance(room, Practice):
+            self._practices += 1
+            room.ended.add_done_callback(lambda _: self._put_away(room))
+        else:
+            linger = partial(self._loop.call_later, LINGER_SECONDS, self._put_away, room)
+            room.ended.add_done_callback(lambda _: linger())
 
     def _put_away(self, room: Room) -> None:
         del self._rooms[room.code]
+        self._practices -= isinstance(room, Practice)
         if room.store.log:
             self._archive[room.code] = room.id
 
@@ -196,6 +205,7 @@ class Lobby:
         await asyncio.sleep(0)  # the writer's callbacks
 
     def close(self) -> None:
+        self.services.uptime.close()
         self.services.log.close()
 
     def _fail(self, error: LogError) -> None:

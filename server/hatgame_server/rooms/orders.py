@@ -83,7 +83,7 @@ async def _fill(strategy: str | None, room: Room) -> None:
     filling = [runner for runner in room.runners if runner.table.state == "filling"]
     if not filling:
         raise RefusalError(Code.NOT_NOW, f"{counted(len(room.runners), 'table')}, no free seat")
-    offers = [await room.services.house.choose(runner.table.game, strategy) for runner in filling]
+    offers = [await room.house.choose(runner.table.game, strategy) for runner in filling]
     room.require_open()
     for runner, offer in zip(filling, offers, strict=True):
         for seat in runner.table.seating.free_seats:
@@ -96,7 +96,7 @@ async def _hand_over(guest: Guest, strategy: str | None, room: Room) -> None:
     runner = guest.runner
     if runner is None or runner.table.end or guest.stand_in or guest.strategy:
         raise RefusalError(Code.NOT_NOW, "that guest has no seat to hand over")
-    offer = await room.services.house.choose(runner.table.game, strategy)
+    offer = await room.house.choose(runner.table.game, strategy)
     room.require_open()
     if guest.runner is not runner or guest.stand_in:
         raise RefusalError(Code.NOT_NOW, "that guest has just left its seat")
@@ -141,7 +141,7 @@ async def _remove(guest: Guest, room: Room) -> None:
             raise RefusalError(Code.NOT_NOW, "the table needs that bot; seat everyone again")
         if not runner.table.started:
             guest.stand_up()
-        elif await room.services.house.strategies():
+        elif await room.house.strategies():
             # Never a free seat: whoever took it might have seen this round from another.
             await _hand_over(guest, None, room)
     if guest in room.guests:

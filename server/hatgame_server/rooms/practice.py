@@ -68,6 +68,11 @@ async def plan_practice(
     return plan, offer
 
 
+def log_bytes(plan: Plan) -> int:
+    """Estimate what a round adds to the log. Each may be at a new table, in another seat."""
+    return 2000 + len(json.dumps(plan.game.to_json())) + 200 * plan.game.players
+
+
 class Practice(Room):
     ABANDONED_SECONDS = 15 * 60
     _offer: Offer | None = None
@@ -76,6 +81,10 @@ class Practice(Room):
     @property
     def hosted(self) -> bool:
         return False
+
+    @property
+    def house(self) -> House:
+        return self.services.visitors_house
 
     def start(self, peer: Peer, request: requests.Practise, offer: Offer) -> None:
         self.locked = True
@@ -88,7 +97,7 @@ class Practice(Room):
 
     def call_the_coach(self, person: Guest, request: requests.Practise, plan: str | None) -> None:
         self._person, self._request = person, request
-        person.coach = self._coach = self.services.house.connect(self.id, plan, coach=True)
+        person.coach = self._coach = self.house.connect(self.id, plan, coach=True)
         self._coach.on_message = self._pass_on
         self._coach.on_restart = lambda: self.greet(person)
 
@@ -143,7 +152,7 @@ class Practice(Room):
         seats += [self.admit_bot(offer, "bot") for _ in range(players - 1 - len(seats))]
         self._offer = offer
         seats.insert(seat, self._person)
-        self.services.house.cast(self._coach, offer.strategy)
+        self.house.cast(self._coach, offer.strategy)
         self.reseat([(plan, seats)])
 
     def _pass_on(self, kind: str, message: bytes) -> None:
@@ -160,9 +169,7 @@ class Practice(Room):
     async def _another_seat(self) -> tuple[Plan, Offer]:
         """The same game needs a new plan all the same, or its deals would come round again."""
         plan = await asyncio.to_thread(plan_table, self.plan.request)
-        return plan, await self.services.house.choose(
-            plan.game, self._request.strategy, lesson=True
-        )
+        return plan, await self.house.choose(plan.game, self._request.strategy, lesson=True)
 
     async def _variation(self) -> tuple[Plan, Offer] | None:
         """Find another size at which there is still a clever plan to follow."""
@@ -170,11 +177,9 @@ class Practice(Room):
         for size in _sizes(now):
             with suppress(GameError, RefusalError):
                 plan = await asyncio.to_thread(resized, base, *size)
-                offer = await self.services.house.choose(plan.game, self._request.strategy)
+                offer = await self.house.choose(plan.game, self._request.strategy)
                 if offer.clever:  # the solver is not asked, since a round must follow at once
-                    return plan, await self.services.house.choose(
-                        plan.game, offer.strategy, lesson=True
-                    )
+                    return plan, await self.house.choose(plan.game, offer.strategy, lesson=True)
         return None
 
 

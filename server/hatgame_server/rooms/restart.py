@@ -20,11 +20,11 @@ async def bring_back(db: Path, room_id: str, services: Services) -> Room:
     kept, plan, dealers = await asyncio.to_thread(_prepare, db, room_id)
     state, parts = kept.state, kept.parts
     guests = {name: part for (_, name), part in parts.items() if type(part) is records.GuestState}
-    if any(guest.strategy for guest in guests.values()):
-        await services.house.strategies()
-
     kind = Practice if state.practice and not state.closed else Room
     room = kind(room_id, state.code, state.host_token_hash, plan, services)
+    if any(guest.strategy for guest in guests.values()):
+        await room.house.strategies()
+
     room.store.parts, room.tables_so_far = parts, state.tables_so_far.copy()
     room.locked, room.paused, room.spoilers = state.locked, state.paused, state.spoilers
     room.chat = state.chat
@@ -32,7 +32,7 @@ async def bring_back(db: Path, room_id: str, services: Services) -> Room:
     if isinstance(counter := parts.get((records.NextGuest, "")), records.NextGuest):
         room.guests.next_id = counter.id
 
-    now = asyncio.get_running_loop().time()
+    now = services.uptime.now()
     for place, (past, dealer) in enumerate(zip(kept.tables, dealers, strict=True)):
         logged = past.logged
         settings = replace(logged.settings, spoilers=room.spoilers)

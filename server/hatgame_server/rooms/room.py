@@ -32,6 +32,7 @@ from hatgame_server.table.outbox import Outbox, Peer, encode
 from hatgame_server.table.runner import Runner
 from hatgame_server.table.seats import choose_seat, require_features, token_hash
 from hatgame_server.table.table import Effects, Table
+from hatgame_server.table.uptime import Uptime
 
 MAX_GUESTS = 2000
 ABSENT_SECONDS = 30 * 60
@@ -45,6 +46,8 @@ class Services:
 
     log: LogWriter
     house: House
+    visitors_house: House
+    uptime: Uptime
     keeps_rooms: bool
     """Whether rooms are to come back after a restart."""
     observers: list[Callable[[Runner], None]] = field(default_factory=list)
@@ -95,6 +98,10 @@ class Room:
     def hosted(self) -> bool:
         """Whether it lasts until its host closes it, through any number of tables and restarts."""
         return self.plan.request.gather
+
+    @property
+    def house(self) -> House:
+        return self.services.house
 
     # What a connection may ask
 
@@ -212,7 +219,7 @@ class Room:
         return guest
 
     def connect_bot(self, guest: Guest) -> None:
-        peer = self.services.house.connect(self.id, guest.strategy)
+        peer = self.house.connect(self.id, guest.strategy)
         # A house bot never resumes, so it is not told its token.
         self.guests.connect(guest, peer, implied_join("house", Game.known_features()))
 
@@ -286,7 +293,8 @@ class Room:
         logger.info("table opened", table=table.id, game=plan.game.name, players=plan.game.players)
 
     def run_table(self, table: Table, dealer: Dealing, first: Effects) -> None:
-        runner = Runner(table, dealer, self.services.log, self.outbox, self._on_news)
+        log, now = self.services.log, self.services.uptime.now
+        runner = Runner(table, dealer, log, self.outbox, now, self._on_news)
         self.runners.append(runner)
         runner.apply(first)
         for observe in () if table.end else self.services.observers:

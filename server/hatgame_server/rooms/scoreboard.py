@@ -65,7 +65,7 @@ def table_row(table: Table, now: float) -> notices.BoardTable:
         colour_names=table.game.colour_names,
         score=table.score,
         state=table.state,
-        last=table.last,
+        last=notices.Result.model_validate(table.last) if table.last else None,
         void=table.void,
         step=table.step(now),
     )

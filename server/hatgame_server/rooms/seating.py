@@ -36,7 +36,7 @@ async def preview(order: orders.Arrange, room: Room) -> notices.Seating:
 async def arrange(order: orders.Arrange, room: Room) -> None:
     base, guests, plans, groups = await _chart(order, room)
     with_bots = {plan.game for plan, group in zip(plans, groups, strict=True) if None in group}
-    offers = {game: await room.services.house.choose(game, order.strategy) for game in with_bots}
+    offers = {game: await room.house.choose(game, order.strategy) for game in with_bots}
 
     room.require_open()
     if any(guest not in room.guests for guest in guests):

@@ -25,6 +25,10 @@ class Clock:
         self.paused = paused
         self.set(left, now)
 
+    def extend(self, seconds: float) -> None:
+        if self.deadline is not None:
+            self.deadline += seconds
+
     def due(self, now: float) -> bool:
         return self.deadline is not None and now >= self.deadline
 

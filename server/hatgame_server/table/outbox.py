@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
@@ -25,7 +25,19 @@ Deliveries = Sequence[tuple[Peer, str, bytes]]
 Then = Callable[[], object] | None
 
 
-def encode(notice: Notice) -> bytes:
+class Plain(NamedTuple):
+    """A notice that is sent too often to be built as a model. Tests hold it to the schema."""
+
+    type: str
+    fields: dict[str, Any]
+
+
+Outgoing = Notice | Plain
+
+
+def encode(notice: Outgoing) -> bytes:
+    if isinstance(notice, Plain):
+        return to_json({"type": notice.type, **notice.fields})
     if game := vars(notice).get("game"):
         rest = notice.__pydantic_serializer__.to_json(notice, exclude={"game"})
         return b'%s,"game":%s}' % (rest[:-1], _canonical(game))
@@ -47,6 +59,10 @@ class _Held:
 class Outbox:
     def __init__(self) -> None:
         self._held: deque[_Held] = deque()
+
+    @property
+    def holding(self) -> bool:
+        return bool(self._held)
 
     def hold(self) -> Callable[[], None]:
         """Hold back all that follows, until the function that this returns is called."""

@@ -1,7 +1,6 @@
 """The rounds in play, as messages: one round or a batch of them, behind the same methods."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
@@ -10,14 +9,16 @@ from hatgame.dealing import Deals
 from hatgame.layout import layout_of
 from hatgame.referees import hats_in
 from hatgame.round import Round
-from hatgame.rounds import Outcomes, Rounds, illegal
+from hatgame.rounds import Outcomes, Rounds, all_legal, illegal
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
-from hatgame.view import NO_CALL, PASS, Call
+from hatgame.view import NO_CALL, PASS, Call, single_turn
 from hatgame.views import Small, Views
 from hatgame_protocol import MAX_BATCH, requests
 from hatgame_protocol.errors import Code, RefusalError
-from hatgame_protocol.notices import Dealt, Heard, Result, Results, Step, Turn, Turns
+from hatgame_protocol.notices import Dealt, Heard, Step
+from hatgame_server.table.columns import calls_in, listed, packed
+from hatgame_server.table.outbox import Plain
 
 FIRST_BATCH = 1
 
@@ -34,18 +35,9 @@ class Single:
         self.engine = Round(game, deals.rows[:, 0].tolist(), int(deals.coins[0]))
         self._sealed: dict[int, Call] = {}
 
-    def turn(self, seat: int, turn: int, seconds: float) -> Turn:
-        view = self.engine.view(seat)
-        return Turn(
-            id=turn,
-            round=self.number,
-            asking=view.asking,
-            hats=view.hats,
-            told=view.told,
-            heard=view.heard,
-            coin=view.coin,
-            seconds=seconds,
-        )
+    def turn(self, seat: int, turn: int, seconds: float) -> Plain:
+        fields = single_turn(turn, self.engine.view(seat), self.number, seconds)
+        return Plain("turn", fields)
 
     def dealt(self, seat: int | None) -> Dealt:
         """None stands for a watcher, who sees no hat: each is hidden from its wearer."""
@@ -84,36 +76,52 @@ class Single:
         self.engine.advance(self._sealed)
         self._sealed = {}
 
-    def finish(self) -> tuple[Outcome, Result]:
-        outcome = self.engine.outcome()
-        return outcome, Result.model_validate(
-            {"round": self.number, **outcome.to_json(self.engine.game)}
-        )
+    def finish(self) -> Outcome:
+        return self.engine.outcome()
+
+    def result(self, outcome: Outcome) -> Plain:
+        return Plain("result", {"round": self.number, **outcome.to_json(self.engine.game)})
 
 
 class Batch:
-    def __init__(self, game: Game, number: int, deals: Deals) -> None:
+    def __init__(self, game: Game, number: int, deals: Deals, packing: Container[int]) -> None:
+        """`packing` has the seats that take packed columns."""
         self.number = number
         self.engine = Rounds(game, *deals)
+        self._packing = packing
         self._views: dict[int, Views] = {}
         self._sealed: dict[int, Small] = {}
+        small = max(game.colours, game.calls.top, game.askings, game.players) < 128
+        self._small = "<i1" if small else "<i2"
+        self._hat = "<i8" if game.numbers else self._small
 
-    def turn(self, seat: int, turn: int, seconds: float) -> Turns:
+    def turn(self, seat: int, turn: int, seconds: float) -> Plain:
         self._views[seat] = views = self.engine.views(seat)
-        rounds = (self.engine.open_rounds(seat) + self.number).tolist()
-        return Turns(id=turn, rounds=rounds, seconds=seconds, **views.columns())
+        rounds = self.engine.open_rounds(seat) + self.number
+        if seat not in self._packing:
+            fields = {"rounds": rounds.tolist(), **views.columns()}
+        else:
+            fields = {
+                "count": views.rounds,
+                "rounds": packed(rounds, "<i4"),
+                "asking": views.asking,
+                "hats": [None if row is None else packed(row, self._hat) for row in views.hats],
+                **({} if views.told is None else {"told": views.told.tolist()}),
+                "heard": [(who, packed(calls, self._small)) for who, calls in views.heard],
+                "coin": packed(views.coin, "<u4"),
+            }
+        return Plain("turns", {"id": turn, **fields, "seconds": seconds})
 
     def seal(self, seat: int, answer: requests.Call | requests.Calls) -> None:
         views = self._views[seat]
-        if isinstance(answer, requests.Calls) and len(answer.calls) == views.rounds:
-            with suppress(OverflowError):
-                calls = np.array(answer.calls, np.int16)
-                if not (illegal(views, calls) & (calls != NO_CALL)).any():
-                    self._sealed[seat] = calls
-                    return
-        legal = views.game.legal_calls(seat, str(PASS))
-        problem = f"this turn needs {views.rounds} calls, each {legal}"
-        raise RefusalError(Code.ILLEGAL_CALL, problem, answer.id)
+        calls = calls_in(answer.calls, views.rounds) if isinstance(answer, requests.Calls) else None
+        if calls is None or not (
+            all_legal(views, calls) or not (illegal(views, calls) & (calls != NO_CALL)).any()
+        ):
+            legal = views.game.legal_calls(seat, str(PASS))
+            problem = f"this turn needs {views.rounds} calls, each {legal}"
+            raise RefusalError(Code.ILLEGAL_CALL, problem, answer.id)
+        self._sealed[seat] = calls
 
     def seal_pass(self, seat: int) -> None:
         self._sealed[seat] = np.full(len(self.engine.open_rounds(seat)), PASS, np.int16)
@@ -122,24 +130,30 @@ class Batch:
         self.engine.advance(self._sealed)
         self._sealed = {}
 
-    def finish(self) -> tuple[Outcomes, Results]:
-        game, outcomes = self.engine.game, self.engine.outcome()
-        layout = layout_of(game)
-        unknowns = {
-            name: [layout.rows[row].values[place] for place in outcomes.deal[row].tolist()]
-            for name, row in layout.unknowns.items()
+    def finish(self) -> Outcomes:
+        return self.engine.outcome()
+
+    def results(self, outcomes: Outcomes, *, packing: bool) -> Plain:
+        game, column, small = self.engine.game, packed if packing else listed, self._small
+        fields = {
+            **({"count": outcomes.rounds} if packing else {}),
+            "rounds": column(np.arange(outcomes.rounds) + self.number, "<i4"),
+            "hats": column(hats_in(game, outcomes.deal), self._hat),
+            "last_calls": column(outcomes.last_calls, small),
+            "last_askings": column(outcomes.last_askings, small),
+            "right": column(outcomes.right, small),
+            "wrong": column(outcomes.wrong, small),
+            "won": column(outcomes.won, "<i1"),
         }
-        return outcomes, Results(
-            rounds=list(range(self.number, self.number + outcomes.rounds)),
-            hats=hats_in(game, outcomes.deal).tolist(),
-            last_calls=outcomes.last_calls.tolist(),
-            last_askings=outcomes.last_askings.tolist(),
-            right=outcomes.right.tolist(),
-            wrong=outcomes.wrong.tolist(),
-            won=outcomes.won.tolist(),
-            seat_right=outcomes.marks.tolist() if game.features else None,
-            unknowns=unknowns or None,
-        )
+        if game.features:
+            fields["seat_right"] = column(outcomes.marks, "<i1")
+        if game.unknowns:
+            layout = layout_of(game)
+            fields["unknowns"] = {
+                name: [layout.rows[row].values[place] for place in outcomes.deal[row].tolist()]
+                for name, row in layout.unknowns.items()
+            }
+        return Plain("results", fields)
 
 
 class BatchSize:

@@ -14,6 +14,8 @@ from hatgame_server.log.writer import LogWriter, TableChange
 from hatgame_server.table.outbox import Outbox, Peer, encode
 from hatgame_server.table.table import Address, Audience, Effects, Table
 
+_RESOLUTION = 0.002  # a loop may wake a little early
+
 logger = structlog.get_logger()
 
 
@@ -24,6 +26,7 @@ class Runner:
         dealer: Dealing,
         log: LogWriter,
         outbox: Outbox,
+        now: Callable[[], float],
         on_news: Callable[[Table], None],
     ) -> None:
         """`on_news` hears of each deal, step and record: things that everyone may know of."""
@@ -39,11 +42,12 @@ class Runner:
         self._moves: list[float] = []
         self._on_news = on_news
         self._loop = asyncio.get_running_loop()
-        self.now = self._loop.time
+        self.now = now
         self._timer: asyncio.TimerHandle | None = None
         self._timer_deadline = 0.0
         self._dealing = False
         self._step_began = 0.0
+        self._steps_held = 0
 
     def watch(self, peer: Peer) -> None:
         self.watchers.add(peer)
@@ -62,30 +66,47 @@ class Runner:
             self._give_up()
 
     def tick(self, deadline: float) -> None:
-        # A loop may wake a little early, within its clock's resolution.
         self._attempt(lambda: self.apply(self.table.tick(max(deadline, self.now()))))
 
     def apply(self, effects: Effects, sender: Peer | None = None) -> None:
         table, outbox, deliveries = self.table, self._outbox, []
+        encoded, data = None, b""
         for address, notice in effects.messages:
-            if peers := self._recipients(address, sender):
-                data = encode(notice)
-                deliveries += [(peer, notice.type, data) for peer in peers]
+            ears = (
+                self.ears.get(address, ())
+                if type(address) is int
+                else self._audience(address, sender)
+            )
+            for peer in ears:
+                if notice is not encoded:
+                    encoded, data = notice, encode(notice)
+                deliveries.append((peer, notice.type, data))
         if records := effects.records:
             change = TableChange(table.id, table.game, table.score.rounds + 1, records)
             self._log.write(change, on_disk=outbox.hold())
             if isinstance(records[0], Played):
                 outbox.send(then=partial(self._count, records[0], self._moves, self.now()))
                 self._moves = []
+        new_step = self._step_began != table.step_began
+        if new_step and table.hats_on and outbox.holding:
+            self._steps_held += 1
+            outbox.send(then=partial(self._start_the_clock, table.step_began))
         self._set_timer()
         to_deal = table.wanted is not None and not self._dealing
         self._dealing |= to_deal
         outbox.send(deliveries, self._deal if to_deal else None)
         if records and isinstance(records[-1], Ended):
             outbox.send(then=self._log_the_end)
-        if records or self._step_began != table.step_began:
+        if records or new_step:
             self._step_began = table.step_began
             self._on_news(table)
+
+    def _start_the_clock(self, began: float) -> None:
+        """A step's turns have had to wait for the disk, which is no part of its time."""
+        self._steps_held -= 1
+        if self.table.hats_on and self.table.step_began == began:
+            self.table.clock.extend(self.now() - began)
+        self._set_timer()
 
     def _count(self, played: Played, moves: list[float], finished: float) -> None:
         if self.on_result:
@@ -96,16 +117,14 @@ class Runner:
         summary = self.table.end.model_dump(include={"reason", "rounds", "wins", "faults"})
         logger.info("table ended", table=self.table.id, **summary)
 
-    def _recipients(self, address: Address, sender: Peer | None) -> Iterable[Peer]:
+    def _audience(self, address: Address, sender: Peer | None) -> Iterable[Peer]:
         match address:
             case Audience.EVERYONE:
                 return [*(ear for ears in self.ears.values() for ear in ears), *self.watchers]
             case Audience.WATCHERS:
                 return self.watchers
-            case Audience.SENDER:
+            case _:
                 return [sender] if sender else []
-            case seat:
-                return self.ears.get(seat, ())
 
     def _deal(self) -> None:
         if (numbers := self.table.wanted) is None:  # it was stopped meanwhile
@@ -141,10 +160,12 @@ class Runner:
         if self._timer and (self.table.end or (deadline and deadline < self._timer_deadline)):
             self._timer.cancel()
             self._timer = None
-        if deadline and not self._timer:
-            self._timer, self._timer_deadline = self._loop.call_at(deadline, self._ring), deadline
+        if deadline and not self._timer and not self._steps_held:
+            self._timer = self._loop.call_later(deadline - self.now(), self._ring)
+            self._timer_deadline = deadline
 
     def _ring(self) -> None:
         self._timer = None
-        self.tick(self._timer_deadline)
+        if self.now() > self._timer_deadline - _RESOLUTION and not self._steps_held:
+            self.tick(self._timer_deadline)
         self._set_timer()

@@ -57,6 +57,7 @@ class Seating:
         self.occupants: dict[int, Occupant] = {}
         self.live: set[int] = set()
         self.people: set[int] = set()
+        self.packing: set[int] = set()
         self._players = players
 
     @property
@@ -90,9 +91,11 @@ class Seating:
         self.note_options(seat, live=False, batch=1, person=False)
         del self.occupants[seat]
 
-    def note_options(self, seat: int, *, live: bool, batch: int, person: bool) -> None:
+    def note_options(
+        self, seat: int, *, live: bool, batch: int, person: bool, packed: bool = False
+    ) -> None:
         self.occupants[seat].batch = batch
-        for seats, among in (self.live, live), (self.people, person):
+        for seats, among in (self.live, live), (self.people, person), (self.packing, packed):
             (seats.add if among else seats.discard)(seat)
 
 

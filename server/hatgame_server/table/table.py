@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cache, partial
 from typing import Any, Literal
 
 from hatgame.briefing import briefing
@@ -23,9 +24,11 @@ from hatgame.scene import scene
 from hatgame.views import Small
 from hatgame_protocol import notices, requests
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_protocol.packed import FEATURE as PACKED
 from hatgame_server.log import records
 from hatgame_server.log.records import Record, Settings
 from hatgame_server.table.clock import Clock, Gate
+from hatgame_server.table.outbox import Outgoing
 from hatgame_server.table.plays import Batch, BatchSize, Single
 from hatgame_server.table.seats import Occupant, Seating, Turns
 
@@ -47,10 +50,10 @@ Address = int | Audience
 @dataclass(slots=True)
 class Effects:
     records: list[Record] = field(default_factory=list)
-    messages: list[tuple[Address, notices.Notice]] = field(default_factory=list)
+    messages: list[tuple[Address, Outgoing]] = field(default_factory=list)
     """To be held until these records, and all of the table's earlier ones, are on disk."""
 
-    def send(self, to: Address, notice: notices.Notice) -> None:
+    def send(self, to: Address, notice: Outgoing) -> None:
         self.messages.append((to, notice))
 
 
@@ -69,8 +72,8 @@ class Table:
         """Call `tick` at its deadline."""
         self.score = notices.Score()
         self.started = False
-        self.last: notices.Result | None = None
-        """The latest result, until the hats go on again."""
+        self.last: dict[str, Any] | None = None
+        """The fields of the latest result, until the hats go on again."""
         self.void: notices.Void | None = None
         """The same, for a round that a formula spoiled."""
         self.end: notices.End | None = None
@@ -164,7 +167,10 @@ class Table:
 
     def greet(self, seat: int, token: str, join: requests.Join, now: float) -> Effects:
         """Tell a seat's new connection where things stand."""
-        self.seating.note_options(seat, live=join.live, batch=join.batch, person=join.person)
+        packed = PACKED in join.features
+        self.seating.note_options(
+            seat, live=join.live, batch=join.batch, person=join.person, packed=packed
+        )
         out = Effects()
         out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction(join.live)))
         if join.live:
@@ -262,7 +268,7 @@ class Table:
         if self._chosen is not None:
             deals, self._chosen = deals.but_with(self._chosen), None
         rounds = min(len(deals.coins), self.seating.batch)  # a seat may have resumed meanwhile
-        kind = Single if rounds == 1 else Batch
+        kind = Single if rounds == 1 else partial(Batch, packing=self.seating.packing)
         self.wanted = self.last = self.void = None
         self._slowest_step = 0.0
         self._turns.begin_round()
@@ -339,15 +345,14 @@ class Table:
 
     def _finish(self, play: Single | Batch, now: float, out: Effects) -> None:
         try:
-            outcomes, result = play.finish()
+            outcomes = play.finish()
         except FormulaError as error:
             self._void(error, now, out)
             return
         self._void_in_a_row = 0
         out.records.append(played := records.Played(play.number, self._next_deal, outcomes))
-        out.send(Audience.EVERYONE, result)
+        self._announce(play, outcomes, out)
         self._play = None
-        self.last = result if isinstance(result, notices.Result) else None
         (rounds, wins, right, faults), score = played.totals(), self.score
         self._next_deal += rounds
         self._batch_size.learn(rounds, self._slowest_step)
@@ -406,6 +411,16 @@ class Table:
         return self.end
 
     # Telling
+
+    def _announce(self, play: Single | Batch, outcomes: Any, out: Effects) -> None:
+        if isinstance(play, Single):
+            out.send(Audience.EVERYONE, result := play.result(outcomes))
+            self.last = result.fields
+            return
+        results = cache(lambda packing: play.results(outcomes, packing=packing))
+        out.messages += [(to, results(to in self.seating.packing)) for to in self.seating.occupants]
+        if self._watched:
+            out.send(Audience.WATCHERS, results(False))
 
     def _announce_the_end(self, ended: records.Ended, out: Effects) -> None:
         out.records.append(ended)
