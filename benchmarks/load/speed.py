@@ -27,9 +27,9 @@ async def cpu_per_round(server, game, tables, rounds, batch=1):
 async def measure(folder):
     with running(FLOOR) as floor, running(ours(folder / "speed.db")) as server:
         trials = {
-            "floor": (floor, "rainbow", 50, 60),
-            "ours": (server, "rainbow", 50, 60),
-            "batches": (server, "rainbow", 2, 40_000, 1000),
+            "floor": (floor, "rainbow", 20, 150),
+            "ours": (server, "rainbow", 20, 150),
+            "batches": (server, "rainbow", 2, 200_000, 1000),
             "broadcast": (floor, "line", 5, 2),
             "line": (server, "line", 5, 12),
         }
@@ -44,9 +44,9 @@ async def measure(folder):
         return label, f"{cost[top] / cost[bottom]:.2f} times ({spent})", target
 
     return [
-        row("CPU per round, 50 tables, over the floor's", "ours", "floor", "at most 1.3"),
+        row("CPU per round, 20 tables, over the floor's", "ours", "floor", "at most 0.75"),
         row(
-            "Rounds per CPU second in batches, over the floor's", "floor", "batches", "at least 30"
+            "Rounds per CPU second in batches, over the floor's", "floor", "batches", "at least 250"
         ),
         row(
             "Rounds per CPU second in a line of 100, over broadcasting",

@@ -101,7 +101,7 @@ def test_packing_loses_nothing(colours):
     outcomes = rounds.outcome()
     assert list(unpack(game, 2, pack(game, outcomes, [0] * 6)).each()) == list(outcomes.each())
     for index, one in enumerate(outcomes.each()):
-        assert pack(game, one) == pack(game, outcomes.take([index]))
+        assert pack(game, one, [0] * 6) == pack(game, outcomes.take([index]), [0] * 6)
 
 
 @pytest.mark.parametrize("opener", [open_for_reading, open_for_writing])
