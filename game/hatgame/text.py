@@ -1,7 +1,6 @@
 """Users' text: decoding it as editors save it, and showing it without letting it act."""
 
 import codecs
-import io
 import json
 import re
 import reprlib
@@ -40,7 +39,7 @@ def decode(data: bytes, name: str) -> str:
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252")
         problem = "is not Unicode, so it was read as Windows-1252, which may garble its letters"
         warnings.warn(f"{name} {problem}; save it as UTF-8", UnicodeWarning, stacklevel=1)
-    return io.StringIO(text.lstrip("\ufeff"), newline=None).read()
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def show_warnings_plainly() -> None:

@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from hatgame import HatgameError, StrategyError, load_game, load_strategy, solve, verify
 from hatgame.dealing.space import every_deal
 from hatgame.round import replay_views
+from hatgame.strategy.solved import read_text
 from hatgame.words import call_in_words
 from tests.support.oracles import play_one
 from tests.support.puzzles import puzzle
@@ -120,7 +123,6 @@ def test_a_file_for_newer_rules_speaks_in_values(saved, keys, score, words):
         ('["June",15],', '["June",16],', "damaged, since part 0"),
         ('["June",1]', '["June",1.5]', "is no value that a game can have"),
         ('["June",1]', '["June",1],0', "is not .asking, hats seen, calls heard, guess, told"),
-        ('"version": 2', '"version": 1', "is not .asking, hats seen, calls heard, colour"),
         ('"lookup"', '"sum","seats":[0],"bets":[0],"askings":[1],"leader":null', "damaged"),
     ],
 )
@@ -176,6 +178,10 @@ def test_a_file_survives_an_editor(saved, encoding):
         ('"seat":0', '"seat":-1', "parts: seat: -1 is not a whole number"),
         ("[1,[0,0],[],1]", "[1,[0,0],1]", "is not .asking, hats seen"),
         ("[1,[0,0],[],1]", "[1,[0,0],[],2]", "damaged, since part 0"),
+        ("[1,[0,0],[],1]", '[1,[0,"red"],[],1]', "damaged, since part 0"),
+        ("[1,[0,0],[],1]", "[1,[0,0],[],-1]", "damaged, since part 0"),
+        ('"rules":[', '"rules":{},"old":[', "rules: {} is not a list"),
+        pytest.param('"rules":[', '"rules":[' + "[1,[],[],1]," * 400_001, "300,000", id="long"),
         ('"sees":[1,2]', '"sees":[0,2]', "damaged, since part 0"),
         ('"seat":0', '"seat":3', "damaged, since part 0"),
     ],
@@ -184,6 +190,25 @@ def test_a_bad_file_is_refused(tmp_path, old, new, message):
     (path := tmp_path / "bad.json").write_text(LOOKUP.read_text().replace(old, new, 1))
     with pytest.raises(StrategyError, match=message):
         verify("ebert", path)
+
+
+def test_a_large_file_is_read_in_a_few_times_its_size():
+    """At this rate, the largest file that is allowed fits in a seat's 512 MiB."""
+    game, fields = load_game("ebert", players=11), json.loads(LOOKUP.read_text())
+    rules = [[1, seen, [], sum(seen) % 2] for seen in product((0, 1), repeat=10)]
+    fields["game"] |= {"players": 11, "fingerprint": game.fingerprint}
+    fields["parts"] = [
+        fields["parts"][0] | {"seat": seat, "sees": game.sees(seat), "rules": rules}
+        for seat in range(11)
+    ]
+    text = json.dumps(fields, separators=(",", ":"))
+    tracemalloc.start()
+    try:
+        strategy, (_, peak) = read_text(text, "large"), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 7 * len(text)
+    assert verify(game, strategy).score == Fraction(1, 2)
 
 
 @pytest.mark.parametrize(("name", "message"), [("no/such.json", "no folder"), ("a.txt", "end in")])

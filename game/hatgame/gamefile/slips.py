@@ -11,6 +11,7 @@ _TEXT = r"""(?P<text>
     | (?P<curly> \u201c [^\u201c\u201d\n]*+ \u201d | \u2018 [^\u2018\u2019\n]*+ \u2019 )
 )"""
 _WRAPPING = re.compile(_TEXT + r"| ^```\w*$ | ^[ \t]*//.*", re.VERBOSE | re.MULTILINE)
+_MAYBE_WRAPPED = re.compile(r"\n(?:```|[ \t]*//)")
 _UNQUOTED = re.compile(
     _TEXT
     + r"| (?P<words> (?<![\w.]) (?: [^\W\d][\w-]*+ (?:[ ][\w-]++)*+ | -?\d++ \.\. -?\d++ ) )"
@@ -21,12 +22,17 @@ _UNQUOTED = re.compile(
 
 def unwrapped(text: str) -> str:
     """Blank out `//` comment lines, and a code fence that was pasted along with the file."""
-    return _WRAPPING.sub(r"\g<text>", text)
+    return _WRAPPING.sub(r"\g<text>", text) if _MAYBE_WRAPPED.search(f"\n{text}") else text
 
 
 def requoted(toml: str) -> str:
     """Put bare words, ranges and curly-quoted text in plain quotes, and make odd spaces plain."""
     return _UNQUOTED.sub(_mend, toml)
+
+
+def bare(toml: str) -> str:
+    """Leave out strings and comments, and keep the lines where they were."""
+    return re.sub(_TEXT, lambda text: "\n" * text[0].count("\n"), toml, flags=re.VERBOSE)
 
 
 def _mend(slip: re.Match[str]) -> str:

@@ -3,21 +3,30 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
 from hatgame.errors import GameError
-from hatgame.gamefile.slips import requoted, unwrapped
+from hatgame.gamefile.slips import bare, requoted, unwrapped
 from hatgame.rules import FORMULA_KEYS
 from hatgame.text import brief, decode
 
 _BARE_FORMULA = re.compile(rf"""\s*({"|".join(FORMULA_KEYS)})\s*=[^"']*$""")
 _LAST_COMMA = re.compile(r",\s*[]}]\Z")
+_MOST_PARTS = 8
+_MANY_PARTS = re.compile(rf"(?:\.[^.=,\n]*+){{{_MOST_PARTS}}}")
+
+Fields = dict[str, Any]
 
 
-def parse_file(data: bytes, name: str = "the file") -> dict[str, Any]:
-    """Read TOML or JSON. `name` is for the warning about a file that is not Unicode."""
+def parse_file(
+    data: bytes, name: str = "the file", pack: Callable[[Fields], Fields] = dict
+) -> Fields:
+    """Read TOML or JSON. `name` is for the warning about a file that is not Unicode.
+
+    `pack` may shrink each JSON object as soon as it is read, so that a large file fits in memory.
+    """
     try:
         text = unwrapped(decode(data, name))
     except UnicodeDecodeError:
@@ -25,7 +34,9 @@ def parse_file(data: bytes, name: str = "the file") -> dict[str, Any]:
     is_json = text.lstrip().startswith("{")
     try:
         if is_json:
-            keys: dict[str, Any] = json.loads(text, parse_float=Decimal, object_pairs_hook=_once)
+            keys: Fields = json.loads(
+                text, parse_float=Decimal, object_pairs_hook=lambda pairs: pack(_once(pairs))
+            )
             return keys
         return _toml(text)
     except RecursionError:
@@ -46,15 +57,26 @@ def parse_value(text: str) -> object:
         return text
 
 
-def _toml(text: str) -> dict[str, Any]:
+def _toml(text: str) -> Fields:
     try:
-        return tomllib.loads(text, parse_float=Decimal)
+        return _strict_toml(text)
     except tomllib.TOMLDecodeError:
-        return tomllib.loads(requoted(text), parse_float=Decimal)
+        return _strict_toml(requoted(text))
 
 
-def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    keys: dict[str, Any] = {}
+def _strict_toml(text: str) -> Fields:
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    if key := _MANY_PARTS.search(code := bare(text)):
+        line = code.count("\n", 0, key.start()) + 1
+        raise ValueError(
+            f"a key may have at most {_MOST_PARTS} dotted parts, and text needs quotes "
+            f"(at line {line})"
+        )
+    return tomllib.loads(text, parse_float=Decimal)
+
+
+def _once(pairs: Iterable[tuple[str, Any]]) -> Fields:
+    keys: Fields = {}
     for key, value in pairs:
         if key in keys:
             raise ValueError(f"{brief(key)} is given twice")

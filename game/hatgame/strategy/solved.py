@@ -1,8 +1,10 @@
 """Strategy files: what `hatgame solve` found, as JSON. They hold data only, so are safe to load."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,7 +32,10 @@ FORMAT = "hatgame-strategy"
 VERSIONS = (1, 2)
 """Version 2 has more kinds of part. Its lookups hold any values, and what a seat is told."""
 MAX_BYTES = 1 << 26
+MAX_RULES = 300_000
+"""For one seat, since those are in memory together as they are read. The solver writes no more."""
 _DEEPEST = 100
+_PLAIN = frozenset([int, bool, str, type(None)])
 _FIRST_KINDS = ("lookup", "sum", "code", "wait")
 
 
@@ -133,8 +138,18 @@ def _to_json(part: Part, game: Game) -> dict[str, object]:
 
 @lru_cache(maxsize=2)  # every seat loads the file, and a policy has no state to share
 def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Policy]:
+    spans = (part.span() for part in re.finditer(rb"[^{]+", data))
+    if any(data.count(b"[", *span) > 4 * MAX_RULES for span in spans):  # a rule is 3 or 4 lists
+        raise StrategyError(f"it is too large; keep each seat's table to {MAX_RULES:,} rules")
+    cases: dict[Case, Case] = {}  # the seats' tables mostly list the same ones
+
+    def pack(fields: dict[str, Any]) -> dict[str, Any]:
+        with suppress(StrategyError):  # it is raised again below, where its place is known
+            fields["rules"] = _table(fields.get("rules"), cases)
+        return fields
+
     try:
-        fields = parse_file(data, name)
+        fields = parse_file(data, name, pack)
     except GameError as error:
         raise StrategyError(str(error)) from None
     if fields.get("format") != FORMAT:
@@ -145,9 +160,7 @@ def _parse(data: bytes, name: str) -> tuple[dict[str, Any], Policy]:
             f"its version is {brief(version)}, and this hatgame reads versions 1 and 2"
         )
     about = _field(fields, "game", _game)
-    parts = _field(
-        fields, "parts", _list_of(partial(_part, rule=_rule if version == 1 else _newer_rule))
-    )
+    parts = _field(fields, "parts", _list_of(_part))
     for seat, times in Counter(seat for part in parts for seat in part.seats).items():
         if times > 1:
             raise StrategyError(f"parts: seat {seat} is named {times} times")
@@ -159,7 +172,7 @@ def _game(fields: Any) -> dict[str, Any]:
     return about | {key: _field(fields, key, _of_type(str)) for key in ("name", "fingerprint")}
 
 
-def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
+def _part(fields: Any) -> Part:
     def get(key: str, read: Callable[[Any], T]) -> T:
         return _field(fields, key, read)
 
@@ -175,7 +188,7 @@ def _part(fields: Any, rule: Callable[[Any], tuple[Case, Call]]) -> Part:
     if kind not in (*_FIRST_KINDS, "relay", "bets", "arrangement", "cases"):
         raise StrategyError(f"{brief(kind)} is no kind of part")
     if kind == "lookup":
-        table = dict(get("rules", _list_of(rule)))
+        table = get("rules", lambda rules: rules if type(rules) is _Table else _table(rules, {}))
         return Lookup((get("seat", _whole),), get("sees", _wholes), get("listens", _flag), table)
     if not (seats := get("seats", _wholes)):
         raise StrategyError("seats: it needs some")
@@ -214,14 +227,22 @@ def _clue(value: Any) -> Clue:
     return Clue(Kind(kind), of)
 
 
+class _Table(dict[Case, Call]):
+    """A lookup's rules, once they are read."""
+
+
+def _table(rules: Any, cases: dict[Case, Case]) -> _Table:
+    """Each good rule leaves the list as it is read, so that its memory is used again."""
+    table = _Table()
+    _list(rules).reverse()
+    while rules:
+        case, call = _rule(rules[-1])
+        table[cases.setdefault(case, case)] = call
+        rules.pop()
+    return table
+
+
 def _rule(row: Any) -> tuple[Case, Call]:
-    if type(row) is not list or len(row) != 4:
-        raise StrategyError(f"{brief(row)} is not [asking, hats seen, calls heard, colour]")
-    heard = tuple(None if call is None else _whole(call) for call in _list(row[2]))
-    return Case(_whole(row[0]), _wholes(row[1]), heard), _whole(row[3])
-
-
-def _newer_rule(row: Any) -> tuple[Case, Call]:
     if type(row) is not list or len(row) not in (4, 5):
         raise StrategyError(f"{brief(row)} is not [asking, hats seen, calls heard, guess, told]")
     seen, heard = _value(_list(row[1])), _value(_list(row[2]))
@@ -229,9 +250,10 @@ def _newer_rule(row: Any) -> tuple[Case, Call]:
 
 
 def _value(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, list) and depth < _DEEPEST:
-        return tuple(_value(item, depth + 1) for item in value)
-    if not (value is None or isinstance(value, int | str)):
+    if type(value) is list and depth < _DEEPEST:
+        flat = _PLAIN.issuperset(map(type, value))
+        return tuple(value if flat else (_value(item, depth + 1) for item in value))
+    if type(value) not in _PLAIN:
         raise StrategyError(f"{brief(value)} is no value that a game can have")
     return value
 
