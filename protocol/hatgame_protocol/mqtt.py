@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 IN_FLIGHT = 100
 
-_BAD_LOGIN = (4, 5, 134, 135)
+# paho gives a broker's refusals these MQTT 5 numbers. Its own errors, such as 4, are smaller.
+_BAD_LOGIN = (134, 135)
 _FORM = "mqtt://user:password@host:1883/prefix, or mqtts://...?ca=FILE&cert=FILE&key=FILE"
 _NOT_IN_A_LEVEL = re.compile(r"[^\w.@-]")
 

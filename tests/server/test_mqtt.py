@@ -3,13 +3,14 @@ import json
 import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager
 
+import aiomqtt
 import pytest
 
 from hatgame import HatgameError
 from hatgame.errors import InputError
 from hatgame_clients import seat
 from hatgame_clients.bot import run_bots
-from hatgame_protocol.mqtt import Broker, level
+from hatgame_protocol.mqtt import Broker, explained, level
 from hatgame_server.log.reader import read_log
 from hatgame_server.net import mqtt
 from hatgame_server.net.broker import publish_standings, weakness
@@ -204,6 +205,13 @@ async def test_standings_that_the_broker_drops_or_refuses_are_reported(broker, m
     for user, why in ("one", "does not let one write"), ("nobody", "refuses that user or password"):
         with pytest.raises(HatgameError, match=why):
             await publish_standings(Broker.at(broker.url(user)), results)
+
+
+async def test_a_lost_connection_is_not_blamed_on_the_password(broker):
+    broker.start()
+    with pytest.raises(aiomqtt.MqttError) as caught:
+        await Broker.at(broker.url("one")).client().publish("hatgame/status")
+    assert "not currently connected" in explained(caught.value)
 
 
 async def test_a_seat_resumes_through_the_broker_after_a_crash(broker, hatgame):
