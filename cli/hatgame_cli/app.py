@@ -1,10 +1,12 @@
 """The list of commands, and the exit codes."""
 
+import errno
 import io
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
@@ -81,38 +83,38 @@ for panel, group in {
         contest_app.command(cls=StrictCommand, rich_help_panel=panel)(each)
 
 _PANELS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
-    "Play here": {
+    "For players and teachers": {
         "demo": demo.demo,
         "puzzles": puzzles.puzzles,
-        "run": run.run,
         "practise": practise.practise,
+        "serve": serve.serve,
+        "open": open_table.open_table,
+        "play": play.play,
+        "tables": tables.tables,
+        "replay": replay.replay,
+        "export": export.export,
     },
-    "Work it out": {
+    "For bot authors": {
+        "new": new.new,
+        "strategies": strategies.strategies,
+        "run": run.run,
         "verify": verify.verify,
         "compare": compare.compare,
         "review": review.review,
-        "solve": solve.solve,
-        "deduce": deduce.deduce,
         "evaluate": evaluate.evaluate,
-    },
-    "Play on a server": {
-        "serve": serve.serve,
-        "open": open_table.open_table,
         "bot": bot.bot,
-        "play": play.play,
-    },
-    "Compete": {
-        "tournament": tournament.tournament,
         "check": check.check,
         "submit": submit.submit,
-        "contest": contest_app,
     },
-    "Read the log": {"tables": tables.tables, "replay": replay.replay, "export": export.export},
-    "Make your own": {
-        "games": games.games,
-        "strategies": strategies.strategies,
-        "new": new.new,
+    "For contest organisers": {
+        "tournament": tournament.tournament,
+        "contest": contest_app,
         "generate": generate.generate,
+    },
+    "For puzzle setters": {
+        "games": games.games,
+        "solve": solve.solve,
+        "deduce": deduce.deduce,
         "share": share.share,
     },
 }
@@ -159,8 +161,28 @@ def run_app() -> None:
         sys.stdout.reconfigure(errors="replace")  # a legacy code page must not crash a replay
     show_warnings_plainly()
     try:
-        app(prog_name="hatgame")
+        try:
+            app(prog_name="hatgame")
+        finally:
+            if sys.stdout:  # it is None if it was closed
+                sys.stdout.flush()
     except HatgameError as error:
-        lines = map(printable, str(error).split(QUOTE))
-        print(f"hatgame: {QUOTE.join(lines)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try the write again
+        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+            sys.exit(1)
+        _fail(_trouble(error), 1)
+
+
+def _trouble(error: OSError) -> str:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return str(error)
+    advice = "free some space or write elsewhere, and run the command again"
+    return f"cannot write {error.filename or 'the output'}: {error.strerror}; {advice}"
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    lines = map(printable, message.split(QUOTE))
+    print(f"hatgame: {QUOTE.join(lines)}", file=sys.stderr)
+    sys.exit(status)

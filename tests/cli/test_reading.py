@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+from pathlib import Path
+
+import pytest
 
 from tests.support.wire import call_all
 
@@ -31,6 +34,18 @@ def test_replay(hatgame):
 def test_reading_makes_no_log(hatgame, db):
     assert "there is no log" in hatgame.refusal("tables")
     assert not db.exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"], ids=["as it ends", "as it writes"])
+def test_a_full_disk_is_one_line(hatgame, unbuffered):
+    hatgame.env["PYTHONUNBUFFERED"] = unbuffered
+    for command in ["run", "ebert", "-s", "hamming", "--json"], ["export"]:
+        with Path("/dev/full").open("w") as full:
+            process = hatgame.start(*command, stdout=full)
+        [line] = process.communicate()[1].splitlines()
+        assert line.startswith("hatgame: cannot write the output: No space left on device; free")
+        assert process.returncode == 1
 
 
 async def test_names_stay_text(hatgame, venue):

@@ -16,13 +16,13 @@ class Command:
         self.folder = folder
         self.started = []
 
-    def start(self, *args, stdin=subprocess.PIPE):
+    def start(self, *args, stdin=subprocess.PIPE, stdout=subprocess.PIPE):
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "hatgame_cli", *map(str, args)],
             cwd=self.folder,
             env=self.env,
             stdin=stdin,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             encoding="utf-8",
         )
