@@ -1,10 +1,11 @@
 import hashlib
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 from hatgame import GameError, load_game
 from hatgame.dealing import Dealer, deal_secret
@@ -89,14 +90,16 @@ def test_no_modulo_bias(bound):
 
 
 @given(game_keys())
+@example({"players": 3, "colours": 2, "at_least": {"0": 2, "1": 1}, "supply": [2, 1]})
 def test_rules_are_refused_exactly_when_they_have_no_legal_deal(keys):
-    try:
-        game = build_game(keys)
-    except GameError:
-        assert sum(keys.get("supply", [9])) < keys["players"] or "at_least" in keys
-        return
-    if odds(game):
-        assert set(columns(every_deal(load_game(keys)))) == set(odds(game))
+    # The reader refuses some of these counts at a glance, so they go in behind its back.
+    game = replace(
+        build_game(keys | {"supply": None, "at_least": None}),
+        supply=tuple(keys.get("supply", ())),
+        at_least=tuple(keys.get("at_least", {}).get(str(n), 0) for n in range(keys["colours"])),
+    )
+    if deals := odds(game):
+        assert set(columns(every_deal(load_game(keys)))) == set(deals)
     else:
         with pytest.raises(GameError, match="no legal deal"):
             load_game(keys)

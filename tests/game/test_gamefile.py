@@ -1,10 +1,11 @@
 import json
 import pickle
+import re
 import unicodedata
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hatgame import Game, GameError, load_game
@@ -100,6 +101,11 @@ def test_a_file_as_people_save_it_means_the_same(write, way):
         ("sight: ring", ["not valid TOML", "line 2", "sight: ring"]),
         pytest.param("name = 0x" + "f" * 5000, ["name:", "a huge number"], id="huge"),
         pytest.param("deals = " + "[" * 5000, ["nested too deeply"], id="deep"),
+        pytest.param("a." * 20_000 + "a = 1", ["8 dotted parts", "line 2"], id="dotted"),
+        pytest.param("[" + "'a' . " * 9000 + "a]", ["8 dotted parts"], id="dotted header"),
+        pytest.param("told = {" + '"=".' * 9000 + "a = 1}", ["8 dotted parts"], id="inline"),
+        pytest.param("\u201c=\u201d." * 9000 + "a = 1", ["8 dotted parts"], id="dotted slips"),
+        ("story = '''\n\n'''\n" + "a." * 8 + "a = 1", ["line 5", "near 'a.a.a."]),
         pytest.param("#" * (1 << 20), ["at most 1,048,576 bytes"], id="large"),
     ],
 )
@@ -108,6 +114,12 @@ def test_a_bad_file_is_told_what_would_be_valid(write, line, fragments):
         load_game(write("mine.toml", f"players = 3\n{line}\n"))
     for fragment in ["mine.toml: ", *fragments]:
         assert fragment in str(caught.value)
+
+
+def test_dots_in_text_comments_and_numbers_are_not_a_keys(write):
+    dots, weights = "." * 20, ",".join(["0.5"] * 20)
+    text = f'players = 2 # {dots}\ncolours = 20\nweights = [{weights}]\nstory = """\n{dots}"""'
+    assert load_game(write("mine.toml", text)).story == dots
 
 
 def test_a_game_that_is_not_there(write, tmp_path):
@@ -126,13 +138,24 @@ JSON = st.recursive(
 )
 
 
-@given(st.dictionaries(st.sampled_from(KEYS), JSON, min_size=1, max_size=2))
-def test_any_values_make_a_game_or_an_error_that_names_a_key(keys):
+@pytest.mark.parametrize("key", KEYS)
+@settings(max_examples=15)
+@given(JSON)
+def test_any_value_makes_a_game_or_an_error_that_blames_its_key(key, value):
     try:
-        outcome = load_game({"players": 3, **keys})
+        outcome = load_game({"players": 3, key: value})
     except GameError as error:
         outcome = str(error)
-    assert isinstance(outcome, Game) or any(key in outcome for key in keys)
+    if isinstance(outcome, Game):
+        assert Game.from_json(json.loads(json.dumps(outcome.to_json()))) == outcome
+    else:
+        assert re.match(rf"game: ({key}\b|these rules have no legal deal; loosen {key}$)", outcome)
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_value_that_suits_no_key_is_never_ignored(key):
+    with pytest.raises(GameError, match=rf"^game: {key}: "):
+        load_game({"players": 3, key: [{"?": [0.5]}]})
 
 
 def test_the_built_in_games():

@@ -2,18 +2,15 @@ import json
 import re
 from pathlib import Path
 
-from jsonschema import Draft202012Validator
+import pytest
+from jsonschema import ValidationError
 
 from hatgame import load_game
 from hatgame_protocol.errors import Code
 from hatgame_protocol.schema import json_schema
+from tests.support.schema import SCHEMA, validate
 
 FOLDER = Path(__file__).parents[2] / "protocol"
-SCHEMA = json.loads((FOLDER / "schema.json").read_text())
-
-
-def validator(side):
-    return Draft202012Validator({"$ref": f"#/$defs/{side}", "$defs": SCHEMA["$defs"]})
 
 
 def test_the_schema_is_not_stale():
@@ -34,22 +31,20 @@ def test_the_specifications_examples_fit_the_schema():
     assert len(examples) > 10
     for arrow, example in examples:
         message = json.loads(example.replace("{...}", json.dumps(load_game("ebert").to_json())))
-        validator("ClientMessage" if arrow == "→" else "ServerMessage").validate(message)
+        validate("ClientMessage" if arrow == "→" else "ServerMessage", message)
 
 
-async def test_what_a_server_sends_fits_the_schema(venue):
+async def test_a_field_that_the_schema_lacks_or_needs_is_noticed(venue):
+    """The tests' client checks all that it is sent in this way, whatever the test is about."""
     keys = {"players": 2, "order": "in-turn", "weights": [0.1, 0.9]}
-    opened = await venue.open(keys, rounds=1)
-    clients = [await venue.watch(opened["code"])]
-    clients += [await venue.join(opened["code"], live=True) for _ in range(2)]
-    sent = [opened, *(client.welcome for client in clients)]
-    for seat, answer in [(clients[1], "forfeit"), (clients[2], "call")]:
-        sent += await seat.drain()
-        await seat.send(answer, id=1, call=0)
-        await seat.send(answer, id=1, call=0)
-        sent += await seat.drain()
-    sent += await clients[0].drain()
-    for message in sent:
-        validator("ServerMessage").validate(message)
-    assert {"turn", "heard", "receipt", "result", "end", "error"} <= {m["type"] for m in sent}
-    assert clients[1].welcome["game"] == load_game(keys).to_json()
+    _, (first, _) = await venue.table(keys)
+    turn, welcome = await first.expect("turn"), first.welcome
+    assert welcome["game"] == load_game(keys).to_json()
+    for wrong in (
+        turn | {"deal": [0, 1]},
+        turn | {"coin": "heads"},
+        {key: value for key, value in turn.items() if key != "hats"},
+        welcome | {"game": welcome["game"] | {"solution": "Say red."}},
+    ):
+        with pytest.raises(ValidationError):
+            validate("ServerMessage", wrong)

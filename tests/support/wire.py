@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 from websockets.asyncio.client import connect
 
+from tests.support.schema import checked
+
 KEY = "test-key"
 PATIENCE = 30
 
@@ -37,7 +39,7 @@ class Client:
         await self.socket.send(json.dumps({"type": kind, **fields}))
 
     async def next(self):
-        return json.loads(await asyncio.wait_for(self.socket.recv(), PATIENCE))
+        return checked(json.loads(await asyncio.wait_for(self.socket.recv(), PATIENCE)))
 
     async def expect(self, kind):
         message = await self.next()
