@@ -23,6 +23,15 @@ TEXT = (DEPLOY.parent / "docker-compose.yml").read_text()
 SECRETS = {"HATGAME_KEY": "k", "MQTT_SERVER_PASSWORD": "s@/1", "MQTT_BOTS_PASSWORD": "b#2"}
 
 
+def test_a_checkout_on_windows_keeps_line_endings(tmp_path):
+    if not (DEPLOY.parent / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    files = ["deploy/bots.sh", "deploy/mosquitto/acl", "tests/released/v1/pair/rounds.jsonl"]
+    git = ["git", "-c", "core.autocrlf=true", "checkout-index", f"--prefix={tmp_path}/"]
+    subprocess.run([*git, *files], cwd=DEPLOY.parent, check=True)
+    assert [name for name in files if b"\r" in (tmp_path / name).read_bytes()] == []
+
+
 def services(given):
     """Read the file, filling in variables as Compose does."""
 

@@ -16,6 +16,7 @@ from hatgame import Game
 from hatgame.dealing.space import every_deal
 from hatgame.errors import HatgameError, InputError
 from hatgame.layout import layout_of
+from hatgame.shell import SHIELDED
 from hatgame_cli.logs import configure_logging
 from hatgame_cli.output import progress
 from hatgame_cli.wiring import module_command
@@ -80,7 +81,7 @@ async def _bots() -> AsyncIterator[asyncio.subprocess.Process]:
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=1 << 24,
-        start_new_session=True,  # Ctrl-C is for us: we end the table, and that stops the bots
+        **SHIELDED,  # Ctrl-C is for us: we end the table, and that stops the bots
     )
     try:
         yield process

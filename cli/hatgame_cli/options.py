@@ -1,7 +1,6 @@
 """Arguments and options that several commands share, and what they mean."""
 
 import json
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from hatgame.errors import InputError
 from hatgame.gamefile.keys import standard_key
 from hatgame.gamefile.syntax import parse_value
 from hatgame.gamefile.values import split_commas
+from hatgame.shell import quoted
 from hatgame_cli.repeats import require_same
 from hatgame_protocol import DEFAULT_PORT, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS, VERSION
 
@@ -171,7 +171,7 @@ def split_list(text: str) -> list[str]:
 
 def db_flag(db: Path | None) -> str:
     """Repeat `--db` in a command that we suggest."""
-    return f" --db {shlex.quote(str(db))}" if db else ""
+    return f" --db {quoted(str(db))}" if db else ""
 
 
 def game_words(game: str, players: int | None, colours: str | None, pairs: list[str] | None) -> str:
@@ -179,4 +179,4 @@ def game_words(game: str, players: int | None, colours: str | None, pairs: list[
     words = [game]
     for flag, value in ("--players", players), ("--colours", colours):
         words += [] if value is None else [flag, str(value)]
-    return shlex.join([*words, *(word for pair in pairs or () for word in ("--set", pair))])
+    return quoted(*words, *(word for pair in pairs or () for word in ("--set", pair)))

@@ -1,6 +1,5 @@
 """Commands that we offer the user to run next. `rules` is from `options.game_words`."""
 
-import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from hatgame import Game, Strategy
 from hatgame.dealing import Dealer, deal_secret
 from hatgame.gamefile.deals import spell
 from hatgame.layout import layout_of
+from hatgame.shell import quoted
 from hatgame.verifier.scoring import chance_matters
 from hatgame.verifier.tally import Loss
 
@@ -21,12 +21,12 @@ def run_command(
     """Play a round again. `seed` is that of its sample, or None if every deal was played."""
     deal = ",".join(map(spell, layout_of(game).values_in(loss.outcome.deal)))
     command = f"hatgame run {rules} {_seated(team)} --hats{'=' if deal[0] == '-' else ' '}"
-    command += shlex.quote(deal)
+    command += quoted(deal)
     if game.noise and seed is None:
         seed, loss = _with_the_same_noise(game, loss)
     if seed is not None and (game.noise or chance_matters(game, team, loss.outcome)):
         # The last of these rounds has the same coin and noise too.
-        command += f" --seed {shlex.quote(seed)} --rounds {loss.number + 1}"
+        command += f" --seed {quoted(seed)} --rounds {loss.number + 1}"
     return command
 
 
@@ -39,9 +39,9 @@ def _with_the_same_noise(game: Game, loss: Loss) -> tuple[str | None, Loss]:
 
 
 def review_command(rules: str, team: Sequence[Strategy], against: Strategy | None = None) -> str:
-    rival = f" --against {shlex.quote(against.spec)}" if against else ""
+    rival = f" --against {quoted(against.spec)}" if against else ""
     return f"hatgame review {rules} {_seated(team)}{rival}"
 
 
 def _seated(team: Sequence[Strategy]) -> str:
-    return " ".join(f"-s {shlex.quote(each.spec)}" for each in team)
+    return " ".join(f"-s {quoted(each.spec)}" for each in team)

@@ -1,5 +1,4 @@
 import json
-import shlex
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from typer import Argument
 from hatgame import Game, GameError, load_game
 from hatgame.calls import Value
 from hatgame.gamefile import built_in_games
+from hatgame.shell import quoted
 from hatgame.text import printable
 from hatgame_cli import options
 
@@ -65,7 +65,7 @@ def _show(game: Game, source: str) -> None:
         say("")
         if not game.dialogue:
             say(printable(f"{error}."))
-        say(printable(f"As it stands, it is only for: hatgame deduce {shlex.quote(source)}"))
+        say(printable(f"As it stands, it is only for: hatgame deduce {quoted(source)}"))
 
 
 def _rules(game: Game) -> dict[str, str]:

@@ -1,5 +1,4 @@
 import json
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +6,7 @@ from typer import Argument, Option
 
 from hatgame import load_game
 from hatgame.errors import InputError
+from hatgame.shell import quoted
 from hatgame.text import counted, printable
 from hatgame_cli import options
 
@@ -57,7 +57,7 @@ def generate(
         say(printable(f"Wrote {counted(len(games), 'riddle')} in {paths[0]}."))
     else:
         say(printable(f"Wrote {counted(len(paths), 'game')} in {folder}."))
-        say(printable(f"Read the rules of the first: hatgame games {shlex.quote(paths[0])}"))
+        say(printable(f"Read the rules of the first: hatgame games {quoted(paths[0])}"))
 
 
 def _data_set(games: list[dict[str, Any]]) -> str:

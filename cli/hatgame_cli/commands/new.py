@@ -1,4 +1,3 @@
-import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from hatgame.errors import InputError
+from hatgame.shell import quoted
 from hatgame.text import printable
 from hatgame_cli import options
 from hatgame_cli.wiring import STARTERS
@@ -63,7 +63,7 @@ def new(
     if as_json:
         print_json({"path": str(path)})
     else:
-        say(printable(f"Wrote {path}. Try it: {next_step.format(shlex.quote(str(path)))}"))
+        say(printable(f"Wrote {path}. Try it: {next_step.format(quoted(str(path)))}"))
 
 
 def _bot_ending(path: Path) -> str:

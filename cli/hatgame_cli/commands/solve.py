@@ -1,4 +1,3 @@
-import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typer import Option
 from hatgame import Game, load_game
 from hatgame.errors import InputError
 from hatgame.extras import needs_extra
+from hatgame.shell import quoted
 from hatgame.text import printable
 from hatgame_cli import options
 
@@ -95,7 +95,7 @@ def solve(
         worth = figure(rules, objective, solution.simpler.value)
         notes.append(f"Add --simple to get, or save, the plan that is easy to remember: {worth}.")
     if out and saved:
-        notes.append(f"Play it:  hatgame run {again} -s {shlex.quote(saved)}")
+        notes.append(f"Play it:  hatgame run {again} -s {quoted(saved)}")
     elif out:
         notes.append(f"Nothing was saved, since {solution.strategy.name} is still the best.")
     if proof and proved:

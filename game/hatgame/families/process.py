@@ -18,6 +18,7 @@ from typing import Any
 
 from hatgame.errors import InputError
 from hatgame.languages.building import kill_group
+from hatgame.shell import SHIELDED
 
 SECONDS = 5.0
 """For each game. Loading the file counts towards the first."""
@@ -44,7 +45,7 @@ def generate(
             stdout=subprocess.PIPE,
             cwd=path.parent,
             env=os.environ | _ENVIRONMENT,
-            start_new_session=True,
+            **SHIELDED,
         )
     with child:
         try:

@@ -21,6 +21,7 @@ from hatgame.languages import runtimes
 from hatgame.languages.recipes import BINARY, LANGUAGES, OUT
 from hatgame.languages.sources import is_compiled, language_of
 from hatgame.languages.toolchains import Tool, ToolchainError, find_tool
+from hatgame.shell import SHIELDED
 from hatgame.text import decode, printable
 
 SECONDS = 30
@@ -108,7 +109,7 @@ class Build:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             try:
                 self._unpack(folder)
-                process = start(self.tool, command, folder, start_new_session=True, **streams)
+                process = start(self.tool, command, folder, **SHIELDED, **streams)
             except OSError as error:
                 if error.errno not in _BAD_NAMES:
                     raise
@@ -180,7 +181,7 @@ def _wait(process: subprocess.Popen[bytes], output: IO[bytes]) -> str:
 
 
 def kill_group(process: subprocess.Popen[bytes]) -> None:
-    """Kill a process that was started in a new session, and all that it has started."""
+    """Kill a process that was started `SHIELDED`, and all that it has started."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()

@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from textwrap import fill, indent
 
+from hatgame.shell import quoted
 from hatgame.text import counted, printable
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.folder import Folder
@@ -102,7 +102,7 @@ def _mark(result: Result, game: Row, mark: float | None) -> Iterator[str]:
         weight = f" This game counts for {game['counts_for']:g}." * (game["counts_for"] != 1)
         yield f"Mark: {_percent(mark)}.{weight}"
     if game["family"] and result.tally.deals and not result.match.executioner:
-        file = shlex.quote(drawn_file(game["game"]))
+        file = quoted(drawn_file(game["game"]))
         yield f"To see where it loses: hatgame review {file} --strategy YOUR_BOT"
 
 

@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager, closing, suppress
 import structlog
 
 from hatgame.errors import HatgameError, InputError
+from hatgame.shell import SHIELDED
 from hatgame.times import iso
 from hatgame_server.hosting.routes import routes
 from hatgame_server.hosting.store import Store
@@ -74,10 +75,7 @@ async def _news(judge: Process) -> HatgameError | None:
 
 @asynccontextmanager
 async def _judge(command: Sequence[str], brief: Brief) -> AsyncIterator[Process]:
-    # In a session of its own, it is not sent the terminal's Ctrl-C.
-    judge = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, start_new_session=True
-    )
+    judge = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, **SHIELDED)
     assert judge.stdin
     try:
         judge.stdin.write(pickle.dumps(brief))
