@@ -40,7 +40,7 @@ class Round:
         schedule = self.game.schedule
         earshot = schedule.hears(seat)
         seen = map(self.hats.__getitem__, schedule.sees(seat))
-        heard = [call for call in self.spoken if call[0] in earshot]
+        heard = [call for call in self.spoken if call[0] in earshot] if self.spoken else ()
         asking, told = self.step.asking, self.told[seat]
         return build_view(self.game, seat, seen, heard, asking, self._coin, told)
 

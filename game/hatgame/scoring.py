@@ -1,8 +1,9 @@
 """What happened in a round, and whether the team won it."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
-from hatgame.calls import NO_CALL, Call
+from hatgame.calls import NO_CALL, PASS, Call
 from hatgame.layout import layout_of
 from hatgame.rules import Game
 
@@ -14,10 +15,6 @@ class Spoken(NamedTuple):
     asking: int
     call: Call
     forfeit: bool = False
-
-    def to_json(self) -> dict[str, Any]:
-        fields = {"seat": self.seat, "asking": self.asking, "call": self.call}
-        return fields | {"forfeit": True} if self.forfeit else fields
 
 
 class Outcome(NamedTuple):
@@ -52,17 +49,22 @@ class Outcome(NamedTuple):
 
     def calls(self, game: Game) -> list[Spoken]:
         """List every call in the order of the schedule."""
-        return [
-            self.call(game, seat, asking)
-            for asking in range(1, max(self.last_askings) + 1)
-            for group in game.schedule.groups
-            for seat in group
-            if asking <= self.last_askings[seat]
-        ]
+        return [Spoken(**call) for call in self._calls(game)]
+
+    def _calls(self, game: Game) -> list[dict[str, Any]]:
+        codes, askings, call_of, calls = self.last_calls, self.last_askings, game.calls.call, []
+        for asking in range(1, max(askings) + 1):
+            for seat in chain(*game.schedule.groups):
+                if asking <= askings[seat]:
+                    code = codes[seat] if asking == askings[seat] else PASS
+                    calls.append({"seat": seat, "asking": asking, "call": call_of(code)})
+                    if code == NO_CALL:
+                        calls[-1]["forfeit"] = True
+        return calls
 
     def to_json(self, game: Game) -> dict[str, object]:
         """Return the fields that a result and an export share."""
-        layout, calls = layout_of(game), [spoken.to_json() for spoken in self.calls(game)]
+        layout, calls = layout_of(game), self._calls(game)
         for call in calls if game.noise else ():
             if call["call"] is not None and (shift := layout.shift(self.deal, call["seat"])):
                 guess = self.last_calls[call["seat"]]

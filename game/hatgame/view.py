@@ -67,11 +67,13 @@ def describe(view: View) -> str:
 
 def known_to(view: View) -> Message:
     """Give the fields of a `turn` that hold the view, apart from the coin."""
-    told = {"told": view.told} if view.game.told else {}
-    return {"asking": view.asking, "hats": view.hats, **told, "heard": view.heard}
+    if view.game.told:
+        return {"asking": view.asking, "hats": view.hats, "told": view.told, "heard": view.heard}
+    return {"asking": view.asking, "hats": view.hats, "heard": view.heard}
 
 
 def single_turn(turn: int, view: View, number: int, seconds: float) -> Message:
     """Put a view in a `turn`, for a program that plays away from any table."""
-    known = known_to(view) | {"coin": view.coin}
-    return {"type": "turn", "id": turn, "round": number, **known, "seconds": seconds}
+    fields = {"type": "turn", "id": turn, "round": number, **known_to(view)}
+    fields["coin"], fields["seconds"] = view.coin, seconds
+    return fields

@@ -1,5 +1,6 @@
 """What a client may send, and how it is read."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -212,13 +213,13 @@ Arrival = Open | Start | Host | Watch | Join | Practise
 NoAnswer = Arrival | Leave | Rename | Say | Ready | Hint | Order | Ping
 Request = Annotated[Answer | NoAnswer, Field(discriminator="type")]
 
-_requests: TypeAdapter[Request] = TypeAdapter(Request)
+_validate: Callable[[str | bytes], Request] = TypeAdapter(Request).validator.validate_json
 
 
 def parse_request(text: str | bytes) -> Request:
     """Read one message, or raise the RefusalError that says what is wrong with it."""
     try:
-        return _requests.validate_json(text)
+        return _validate(text)
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
     if first["type"] == "json_invalid":

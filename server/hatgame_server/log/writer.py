@@ -4,9 +4,12 @@ import asyncio
 import json
 import sqlite3
 import time
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,8 @@ from hatgame.rules import Game
 from hatgame_server.log import records
 from hatgame_server.log.database import LogError, open_for_writing
 
-_GATHER_SECONDS = 0.005
+_GATHER_SECONDS = 0.025
+_LATELY_SECONDS = 0.25
 _BLOCKS_AT_ONCE = 50
 _NUMBER = "(SELECT number FROM tables WHERE id = ?)"
 _KINDS = {shape: kind for kind, shape in [*records.EVENTS.items(), *records.PARTS.items()]}
@@ -39,6 +43,38 @@ class RoomChange(NamedTuple):
 Change = TableChange | RoomChange
 
 
+class _Gathering:
+    """A commit costs as much as several rounds, so quick tables wait a moment for each other.
+
+    A table that plays alone, or among slow ones, never waits.
+    """
+
+    def __init__(self) -> None:
+        self._lately: deque[tuple[float, list[str]]] = deque()
+        self._tables: list[str] = []
+        self._enough = 0
+        self._go = asyncio.Event()
+
+    def add(self, change: Change) -> None:
+        if isinstance(change, TableChange) and isinstance(change.records[0], records.Played):
+            self._tables.append(change.table)
+            if len(self._tables) < self._enough:
+                return
+        self._go.set()
+
+    async def wait(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GATHER_SECONDS):
+                await self._go.wait()
+        self._go.clear()
+        self._lately.append((now := time.monotonic(), self._tables))
+        while self._lately[0][0] < now - _LATELY_SECONDS:
+            self._lately.popleft()
+        rounds = Counter(chain.from_iterable(tables for _, tables in self._lately))
+        quick = sum(count > 1 for count in rounds.values())
+        self._tables, self._enough = [], quick * 3 // 4  # not all, so that play goes on meanwhile
+
+
 class LogWriter:
     """It works off the event loop. All that it is given in one turn of the loop lands together."""
 
@@ -50,6 +86,7 @@ class LogWriter:
         self._waiting: list[Change] = []
         self._callbacks: list[OnDisk] = []
         self._task: asyncio.Task[None] | None = None
+        self._gathering = _Gathering()
         self._failed = False
 
     def write(self, change: Change, on_disk: OnDisk) -> None:
@@ -57,6 +94,7 @@ class LogWriter:
         if not self._failed:
             self._waiting.append(change)
             self._callbacks.append(on_disk)
+            self._gathering.add(change)
             self._task = self._task or asyncio.create_task(self._commit_all())
 
     async def drain(self) -> None:
@@ -72,13 +110,12 @@ class LogWriter:
         loop = asyncio.get_running_loop()
         try:
             while self._waiting:
+                await self._gathering.wait()
                 changes, self._waiting = self._waiting, []
                 callbacks, self._callbacks = self._callbacks, []
                 await loop.run_in_executor(self._thread, commit, self._db, changes)
                 for on_disk in callbacks:
                     loop.call_soon(on_disk)  # apart, so that one table cannot fail another
-                if len(self._callbacks) > 1:  # it is busy, and a commit costs as much as a round
-                    await asyncio.sleep(_GATHER_SECONDS)
         except Exception as error:
             self._failed = True
             self._on_failure(LogError(f"cannot write the log {self._path}: {error}"))

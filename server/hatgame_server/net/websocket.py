@@ -6,7 +6,6 @@ can neither send without waiting nor drop a client that has stopped reading.
 
 import asyncio
 import socket
-from functools import lru_cache
 from http import HTTPStatus
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -20,6 +19,7 @@ from websockets.server import ServerProtocol
 from hatgame_protocol import MAX_MESSAGE_BYTES
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_server.net.backlog import Backlog
+from hatgame_server.net.frames import least_size, short_text, text_header
 from hatgame_server.net.http import Site
 from hatgame_server.net.limits import address_of
 from hatgame_server.net.session import Session
@@ -32,7 +32,6 @@ IDLE_PINGS = 3
 """A connection that is in no room, and sends no message through this many pings, is closed."""
 
 _BITE = 16_384
-_OPEN, _TEXT = State.OPEN, Opcode.TEXT  # looking up an enum's member is slow
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -48,6 +47,9 @@ class WebSocketPeer(asyncio.Protocol):
         self._wire = ServerProtocol(max_size=MAX_MESSAGE_BYTES)  # and no compression: it costs more
         self._message = bytearray()
         self._is_text = True
+        self._open = self._between_messages = self._mid_message = False
+        self._unparsed = 0
+        """Bytes that the wire has been given since the handshake, and has made no frame of."""
         self._closing = self._was_behind = False
         self._unanswered_pings = self._idle_pings = 0
         self._session: Session | None = None
@@ -56,13 +58,13 @@ class WebSocketPeer(asyncio.Protocol):
     # What a room calls
 
     def send(self, kind: str, message: bytes) -> None:
-        if self._wire.state is _OPEN:
+        if self._open:
             if not self._frames:
                 self._backlog.flush_soon(self)
-            self._frames.append(_text_frame(message))
+            self._frames += text_header(len(message)), message
 
     def close(self, code: int = CloseCode.NORMAL_CLOSURE) -> None:
-        if self._wire.state is State.OPEN:
+        if self._open:
             self._wire.send_close(code)
         self._obey_the_wire()
 
@@ -112,17 +114,26 @@ class WebSocketPeer(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
-        if len(data) > _BITE:  # so that a flood is cut off early
-            for start in range(0, len(data), _BITE):
-                self.data_received(data[start : start + _BITE])
-        elif not self._session or self._session.connected:
-            self._wire.receive_data(data)
-            for event in self._wire.events_received():
-                if self._session and isinstance(event, Frame):
-                    self._read_frame(event, self._session)
-                elif isinstance(event, Request):
-                    self._shake_hands(event)
-            self._obey_the_wire()
+        if self._between_messages and self._session and (message := short_text(data)):
+            self._idle_pings = 0
+            self._session.receive(message)
+            return
+        for start in range(0, len(data), _BITE):  # so that a flood is cut off early
+            if not self._session or self._session.connected:
+                self._parse(data[start : start + _BITE])
+
+    def _parse(self, data: bytes) -> None:
+        self._unparsed += len(data)
+        self._wire.receive_data(data)
+        self._open = self._wire.state is State.OPEN
+        for event in self._wire.events_received():
+            if self._session and isinstance(event, Frame):
+                self._unparsed -= least_size(event)
+                self._read_frame(event, self._session)
+            elif isinstance(event, Request):
+                self._unparsed = 0
+                self._shake_hands(event)
+        self._obey_the_wire()
 
     def _shake_hands(self, request: Request) -> None:
         peer, *_ = self._transport.get_extra_info("peername") or [""]
@@ -143,14 +154,15 @@ class WebSocketPeer(asyncio.Protocol):
 
     def _read_frame(self, frame: Frame, session: Session) -> None:
         opcode, message = frame.opcode, bytes(frame.data)
-        if opcode is not _TEXT or not frame.fin:
+        if opcode is not Opcode.TEXT or not frame.fin:
             session.charge(0)
             if opcode in (Opcode.TEXT, Opcode.BINARY):
                 self._is_text = opcode is Opcode.TEXT
             elif opcode is not Opcode.CONT:
                 return
             self._message += message
-            if not frame.fin:
+            self._mid_message = not frame.fin
+            if self._mid_message:
                 return
             message, self._message = bytes(self._message), bytearray()
             if not self._is_text:
@@ -161,6 +173,8 @@ class WebSocketPeer(asyncio.Protocol):
 
     def _obey_the_wire(self) -> None:
         """Send what the protocol itself has to say: a handshake, a ping, a pong or a close."""
+        self._open = self._wire.state is State.OPEN
+        self._between_messages = self._open and not (self._unparsed or self._mid_message)
         if not (chunks := self._wire.data_to_send()):
             return
         self._frames += chunks
@@ -185,11 +199,6 @@ class WebSocketPeer(asyncio.Protocol):
         self._timer = self._loop.call_later(PING_SECONDS, self._keep_alive)
         self._wire.send_ping(b"")
         self._obey_the_wire()
-
-
-@lru_cache(maxsize=1)  # a result goes to each seat in turn
-def _text_frame(message: bytes) -> bytes:
-    return Frame(_TEXT, message).serialize(mask=False)
 
 
 def _same_origin(request: Request, public_url: str | None) -> bool:

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
 from pydantic_core import to_json
 
 from hatgame.rules import Game
+from hatgame.view import Message
 from hatgame_protocol.notices import Notice
 
 
@@ -25,19 +26,11 @@ Deliveries = Sequence[tuple[Peer, str, bytes]]
 Then = Callable[[], object] | None
 
 
-class Plain(NamedTuple):
-    """A notice that is sent too often to be built as a model. Tests hold it to the schema."""
-
-    type: str
-    fields: dict[str, Any]
+Outgoing = Notice | Message
+"""Turns and results are sent too often to be built as models. Tests hold them to the schema."""
 
 
-Outgoing = Notice | Plain
-
-
-def encode(notice: Outgoing) -> bytes:
-    if isinstance(notice, Plain):
-        return to_json({"type": notice.type, **notice.fields})
+def encode(notice: Notice) -> bytes:
     if game := vars(notice).get("game"):
         rest = notice.__pydantic_serializer__.to_json(notice, exclude={"game"})
         return b'%s,"game":%s}' % (rest[:-1], _canonical(game))
@@ -71,7 +64,8 @@ class Outbox:
 
     def send(self, deliveries: Deliveries = (), then: Then = None) -> None:
         self._held.append(_Held(True, deliveries, then))
-        self._release()
+        if self._held[0].on_disk:
+            self._release()
 
     def tell(self, peer: Peer, notice: Notice, then: Then = None) -> None:
         self.send([(peer, notice.type, encode(notice))], then)

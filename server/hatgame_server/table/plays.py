@@ -12,13 +12,12 @@ from hatgame.round import Round
 from hatgame.rounds import Outcomes, Rounds, all_legal, illegal
 from hatgame.rules import Game
 from hatgame.scoring import Outcome
-from hatgame.view import NO_CALL, PASS, Call, single_turn
+from hatgame.view import NO_CALL, PASS, Call, Message, single_turn
 from hatgame.views import Small, Views
 from hatgame_protocol import MAX_BATCH, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Dealt, Heard, Step
 from hatgame_server.table.columns import calls_in, listed, packed
-from hatgame_server.table.outbox import Plain
 
 FIRST_BATCH = 1
 
@@ -35,9 +34,8 @@ class Single:
         self.engine = Round(game, deals.rows[:, 0].tolist(), int(deals.coins[0]))
         self._sealed: dict[int, Call] = {}
 
-    def turn(self, seat: int, turn: int, seconds: float) -> Plain:
-        fields = single_turn(turn, self.engine.view(seat), self.number, seconds)
-        return Plain("turn", fields)
+    def turn(self, seat: int, turn: int, seconds: float) -> Message:
+        return single_turn(turn, self.engine.view(seat), self.number, seconds)
 
     def dealt(self, seat: int | None) -> Dealt:
         """None stands for a watcher, who sees no hat: each is hidden from its wearer."""
@@ -79,8 +77,8 @@ class Single:
     def finish(self) -> Outcome:
         return self.engine.outcome()
 
-    def result(self, outcome: Outcome) -> Plain:
-        return Plain("result", {"round": self.number, **outcome.to_json(self.engine.game)})
+    def result(self, outcome: Outcome) -> Message:
+        return {"type": "result", "round": self.number, **outcome.to_json(self.engine.game)}
 
 
 class Batch:
@@ -95,7 +93,7 @@ class Batch:
         self._small = "<i1" if small else "<i2"
         self._hat = "<i8" if game.numbers else self._small
 
-    def turn(self, seat: int, turn: int, seconds: float) -> Plain:
+    def turn(self, seat: int, turn: int, seconds: float) -> Message:
         self._views[seat] = views = self.engine.views(seat)
         rounds = self.engine.open_rounds(seat) + self.number
         if seat not in self._packing:
@@ -110,7 +108,7 @@ class Batch:
                 "heard": [(who, packed(calls, self._small)) for who, calls in views.heard],
                 "coin": packed(views.coin, "<u4"),
             }
-        return Plain("turns", {"id": turn, **fields, "seconds": seconds})
+        return {"type": "turns", "id": turn, **fields, "seconds": seconds}
 
     def seal(self, seat: int, answer: requests.Call | requests.Calls) -> None:
         views = self._views[seat]
@@ -133,9 +131,10 @@ class Batch:
     def finish(self) -> Outcomes:
         return self.engine.outcome()
 
-    def results(self, outcomes: Outcomes, *, packing: bool) -> Plain:
+    def results(self, outcomes: Outcomes, *, packing: bool) -> Message:
         game, column, small = self.engine.game, packed if packing else listed, self._small
         fields = {
+            "type": "results",
             **({"count": outcomes.rounds} if packing else {}),
             "rounds": column(np.arange(outcomes.rounds) + self.number, "<i4"),
             "hats": column(hats_in(game, outcomes.deal), self._hat),
@@ -153,7 +152,7 @@ class Batch:
                 name: [layout.rows[row].values[place] for place in outcomes.deal[row].tolist()]
                 for name, row in layout.unknowns.items()
             }
-        return Plain("results", fields)
+        return fields
 
 
 class BatchSize:

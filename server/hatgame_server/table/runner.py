@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 
 import structlog
+from pydantic_core import to_json
 
 from hatgame.dealing import Dealing, Deals
 from hatgame_protocol import requests
@@ -58,7 +60,7 @@ class Runner:
         try:
             effects = self.table.answer(seat, answer, now)
             self._moves.append(now - began)
-            if effects.messages:  # else the step is still open, and nothing has moved
+            if effects:
                 self.apply(effects)
         except RefusalError:
             raise
@@ -70,17 +72,16 @@ class Runner:
 
     def apply(self, effects: Effects, sender: Peer | None = None) -> None:
         table, outbox, deliveries = self.table, self._outbox, []
-        encoded, data = None, b""
-        for address, notice in effects.messages:
-            ears = (
-                self.ears.get(address, ())
-                if type(address) is int
-                else self._audience(address, sender)
-            )
-            for peer in ears:
+        encoded, kind, data = None, "", b""
+        for to, notice in effects.messages:
+            for peer in self.ears.get(to, ()) if type(to) is int else self._audience(to, sender):
                 if notice is not encoded:
-                    encoded, data = notice, encode(notice)
-                deliveries.append((peer, notice.type, data))
+                    encoded = notice
+                    if isinstance(notice, dict):
+                        kind, data = notice["type"], to_json(notice)
+                    else:
+                        kind, data = notice.type, encode(notice)
+                deliveries.append((peer, kind, data))
         if records := effects.records:
             change = TableChange(table.id, table.game, table.score.rounds + 1, records)
             self._log.write(change, on_disk=outbox.hold())
@@ -120,7 +121,7 @@ class Runner:
     def _audience(self, address: Address, sender: Peer | None) -> Iterable[Peer]:
         match address:
             case Audience.EVERYONE:
-                return [*(ear for ears in self.ears.values() for ear in ears), *self.watchers]
+                return chain(*self.ears.values(), self.watchers)
             case Audience.WATCHERS:
                 return self.watchers
             case _:

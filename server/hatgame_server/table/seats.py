@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from hatgame.rules import Game
 from hatgame.text import brief
@@ -78,7 +79,7 @@ class Seating:
         plans = dict.fromkeys(occupant.plan for occupant in self.occupants.values())
         return [plan for plan in plans if plan][:_MOST_PLANS]
 
-    @property
+    @cached_property
     def batch(self) -> int:
         """The most rounds at once that every seat takes."""
         return 1 if self.live else min(occupant.batch for occupant in self.occupants.values())
@@ -95,6 +96,7 @@ class Seating:
         self, seat: int, *, live: bool, batch: int, person: bool, packed: bool = False
     ) -> None:
         self.occupants[seat].batch = batch
+        vars(self).pop("batch", None)
         for seats, among in (self.live, live), (self.people, person), (self.packing, packed):
             (seats.add if among else seats.discard)(seat)
 
@@ -112,10 +114,10 @@ class Turns:
     def begin_round(self) -> None:
         self._this_round.clear()
 
-    def open(self, seat: int) -> int:
-        self.owing.add(seat)
-        self.latest[seat] += 1
-        return self.latest[seat]
+    def open(self, seats: Collection[int]) -> None:
+        self.owing.update(seats)
+        for seat in seats:
+            self.latest[seat] += 1
 
     def require_open(self, seat: int, turn: int, in_time: bool) -> None:
         """Each refusal rests on this seat's own turns alone."""

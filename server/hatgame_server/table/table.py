@@ -73,7 +73,7 @@ class Table:
         self.score = notices.Score()
         self.started = False
         self.last: dict[str, Any] | None = None
-        """The fields of the latest result, until the hats go on again."""
+        """The latest result, until the hats go on again."""
         self.void: notices.Void | None = None
         """The same, for a round that a formula spoiled."""
         self.end: notices.End | None = None
@@ -284,15 +284,19 @@ class Table:
         self._move_on(now, out)
         return out
 
-    def answer(self, seat: int, answer: requests.Answer, now: float) -> Effects:
+    def answer(self, seat: int, answer: requests.Answer, now: float) -> Effects | None:
+        """Take a seat's answer. Most have no effect until the step's last is in."""
         play = self._play
         self._turns.require_open(seat, answer.id, play is not None and not self.clock.due(now))
         assert play
         if not isinstance(answer, requests.Forfeit):
             play.seal(seat, answer)
         self._turns.accept(seat, answer, play.engine.step.asking)
+        live = seat in self.seating.live
+        if self._turns.owing and not live:
+            return None
         out = Effects()
-        if seat in self.seating.live and (receipt := self._turns.receipt(seat)):
+        if live and (receipt := self._turns.receipt(seat)):
             out.send(seat, receipt)
         self._move_on(now, out)
         return out
@@ -323,8 +327,9 @@ class Table:
         if isinstance(play, Single) and (listeners := self._listeners()):
             step = play.step(seconds)
             out.messages += [(to, step) for to in listeners]
-        for seat in play.engine.asked():
-            out.send(seat, play.turn(seat, self._turns.open(seat), seconds))
+        turns, asked = self._turns.latest, play.engine.asked()
+        self._turns.open(asked)
+        out.messages += [(seat, play.turn(seat, turns[seat], seconds)) for seat in asked]
 
     def _close_step(self, play: Single | Batch, now: float, out: Effects) -> None:
         for seat in self._turns.owing.copy():
@@ -414,8 +419,8 @@ class Table:
 
     def _announce(self, play: Single | Batch, outcomes: Any, out: Effects) -> None:
         if isinstance(play, Single):
-            out.send(Audience.EVERYONE, result := play.result(outcomes))
-            self.last = result.fields
+            self.last = play.result(outcomes)
+            out.send(Audience.EVERYONE, self.last)
             return
         results = cache(lambda packing: play.results(outcomes, packing=packing))
         out.messages += [(to, results(to in self.seating.packing)) for to in self.seating.occupants]
