@@ -4,6 +4,14 @@ A group's first member calls the sum of the others' hats. A misheard call makes 
 wrong by just as much, and the two errors cancel for all who follow. So every later member is right
 unless the call before its own was misheard, however long the group. A seat on its own names its
 likeliest colour.
+
+No level weighs what it hears against its own odds, or uses the odds of a hat that it cannot see.
+
+Hints for a class:
+
+1. Play the unbroken line on paper, and let one call be misheard. How many players does it cost?
+2. When does a player do better to ignore everything, and name its likeliest colour?
+3. Someone in each group must give up their guess. Who has least to lose?
 """
 
 import math

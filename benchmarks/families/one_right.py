@@ -1,4 +1,11 @@
-"""Three levels for one-right."""
+"""Three levels for one-right.
+
+Hints for a class:
+
+1. No plan changes how often one player is right. So a deal in which two are right wastes a guess.
+2. Can two players who see each other make sure that they are never both right?
+3. If everyone else's plan is fixed, what is the best call for one seat with one view?
+"""
 
 import math
 

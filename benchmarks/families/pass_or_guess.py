@@ -1,4 +1,11 @@
-"""Three levels for pass-or-guess."""
+"""Three levels for pass-or-guess.
+
+Hints for a class:
+
+1. The starter never passes, and so almost never wins. How few players need to guess?
+2. Every guess is wrong two times in three. Try to be wrong together and right alone.
+3. A search over all eight seats at once soon gets stuck. Which few would make the best team?
+"""
 
 from itertools import combinations
 

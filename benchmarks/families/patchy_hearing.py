@@ -3,6 +3,14 @@
 The checksum is the exclusive or of the listeners' hats. A plan gives each seat a mask: the bits of
 the checksum that it calls, or 0 for a listener. A listener learns each bit that it hears from any
 crier, and guesses the others.
+
+The solver has no plan that puts bits from two calls together, so it trails the strong entry.
+
+Hints for a class:
+
+1. Everyone sees nearly the same hats. What one fact about them all would tell any player their own?
+2. A player who spends a guess on a message is right only by luck. Who is worth spending?
+3. A player with two colours can say only one bit. What can a listener with eight do with that?
 """
 
 import math

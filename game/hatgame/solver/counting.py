@@ -2,6 +2,11 @@
 
 Each holds for every strategy without a coin. A coin only picks one of those, so the bounds on the
 average hold with it too.
+
+The arguments are that a seat which learns nothing of its own hat guesses by luck; that seats with
+no loop of sight among them are right independently; that the first to guess has heard only passes;
+that a seat which few see cannot help towards a sure win; that in a pass game, seats which do not
+see each other do no better than one; and van Wee's bound for an even number of players.
 """
 
 import math

@@ -1,4 +1,16 @@
-"""Choose the methods that suit a game, and let them take turns until the best meets the bound."""
+"""Choose the methods that suit a game, and let them take turns until the best meets the bound.
+
+A game is silent if no seat ever hears a call, and listed if it has at most about 2^20 deals.
+
+    any game            `constructions`, and `relays` where calls are heard
+    listed              `greedy`, `annealing`, `sat` and `cpsat`
+    silent, full sight  `flow`, which is exact, `checksums`, and `covering` for the pass game
+    large and silent    `reductions`, which solve for a few seats
+
+Bounds come from `counting`, `noise` and `greedy`, or from exhausting the flow, SAT or CP-SAT. The
+methods take turns on one core, while CP-SAT runs on the others. Each is sound only with the rules
+that `scope` lists for it, and `benchmarks/methods.py` has a game that shows what it adds.
+"""
 
 import time
 from collections.abc import Callable, Iterator
