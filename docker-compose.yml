@@ -1,4 +1,4 @@
-# A server, a broker, and a table of bots with a seat left for you. See docs/deploying.md.
+# A server, a broker, and a table of bots with a seat left for you. See docs/reference/server.md.
 name: hatgame
 
 x-confined: &confined
@@ -19,8 +19,8 @@ services:
     environment:
       MQTT_BIND: 0.0.0.0
       MQTT_PORT: "1883"
-      MQTT_SERVER_PASSWORD: ${MQTT_SERVER_PASSWORD:?put it in .env, as docs/deploying.md shows}
-      MQTT_USERS: bots:${MQTT_BOTS_PASSWORD:?put it in .env, as docs/deploying.md shows} ${MQTT_USERS:-}
+      MQTT_SERVER_PASSWORD: ${MQTT_SERVER_PASSWORD:?put it in .env, as docs/reference/server.md shows}
+      MQTT_USERS: bots:${MQTT_BOTS_PASSWORD:?put it in .env, as docs/reference/server.md shows} ${MQTT_USERS:-}
     ports: ["${MQTT_PUBLISH:-127.0.0.1}:1883:1883"]
     healthcheck:
       test:
@@ -39,7 +39,7 @@ services:
       HATGAME_HOST: 0.0.0.0
       HATGAME_PORT: "8765"
       HATGAME_DB: /data/hatgame.db
-      HATGAME_KEY: ${HATGAME_KEY:?put it in .env, as docs/deploying.md shows}
+      HATGAME_KEY: ${HATGAME_KEY:?put it in .env, as docs/reference/server.md shows}
       HATGAME_PUBLIC_URL: ${HATGAME_PUBLIC_URL:-http://127.0.0.1:8765}
       HATGAME_MQTT: mqtt://hatgame-server@broker:1883
       HATGAME_MQTT_PASSWORD: ${MQTT_SERVER_PASSWORD}

@@ -3,7 +3,7 @@
     export HATGAME_MODEL_URL=http://localhost:8000/v1 HATGAME_MODEL=NAME
     hatgame run ebert --strategy examples/language_model.py --rounds 10
 
-docs/models.md explains the other settings.
+docs/reference/models.md explains the other settings.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""A broker's address, and hatgame's topics on it. `docs/mqtt.md` is the specification."""
+"""A broker's address, and hatgame's topics on it. `docs/reference/server.md` specifies them."""
 
 import logging
 import os

@@ -35,3 +35,9 @@ def test_calls_take_the_place_of_the_dialogue_and_say_so(hatgame):
     found = hatgame.json("deduce", puzzle("cheryl"), *changes, "--calls", "pass,5:19")
     assert (found["deals"], found["answers"]) == ([[[5, 19]]], [[5, 19]])
     assert "the file's dialogue" in found["notes"][0]
+
+
+def test_i_knew_that_said_after_it_was_heard_gets_a_hint(hatgame):
+    spoken = 'dialogue=["not knows(1, x)", "sure(0, not knows(1,x))"]'
+    [note] = hatgame.json("deduce", puzzle("freudenthal"), "--set", spoken)["notes"]
+    assert note.endswith("leave out statement 1.")

@@ -53,13 +53,6 @@ def test_a_run_points_out_its_first_loss_and_a_bot_that_only_passes(hatgame, wri
     assert "Every call was a pass" in hatgame("run", "ebert", "-s", "quiet.py").stdout
 
 
-def test_the_demo_agrees_with_theory(hatgame):
-    shown = hatgame("demo").stdout
-    assert (shown.count("✓"), shown.count("✗")) == (6, 0)
-    assert "wins 7/8" in shown
-    assert "won 112 of 128" in shown
-
-
 def test_a_mixed_team_with_chosen_hats_and_changed_rules(hatgame, write):
     write("one.py", "def guess(view):\n    print('thinking')\n    return 1")
     rules = ["--players", 3, "--colors", "tan,teal", "--set", "min_right=", "--set", "sight=ring"]

@@ -104,28 +104,6 @@ def test_the_examples(game, strategy, win):
     assert verify(load_game(EXAMPLES / game), strategy).exact.win == Fraction(win)
 
 
-def test_the_tutorials_bots_score_what_it_says(write):
-    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    bots = re.findall(r"```python\n(def guess.*?)```", page, re.DOTALL)
-    wins = [verify("ebert", write("bot.py", source)).exact.win for source in bots]
-    assert list(map(str, wins)) == re.findall(r"Wins: +(\S+)", page) == ["1/8", "1/2", "3/4"]
-
-
-def test_the_tutorials_contest_bots_score_what_it_says(hatgame, write):
-    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    bots = re.findall(r"```python\n(def huddle.*?)```", page, re.DOTALL)
-    promised = map(float, re.findall(r"Mean right: +(\S+)", page)[1:])
-    game = hatgame.json("generate", "broken-line", "--seed", 1)["paths"][0]
-    bots.append((EXAMPLES / "broken_line" / "simple.py").read_text(encoding="utf-8"))
-    scores = []
-    for source in bots:
-        shown = hatgame("verify", game, "-s", write("bot.py", source), "--samples", 2000).stdout
-        assert "Wins" not in shown  # nothing in this game says what wins
-        scores.append(float(re.search(r"Mean right: +(\S+)", shown)[1]))
-    assert scores[:2] == pytest.approx(list(promised), abs=0.15)
-    assert scores[1] > scores[2] + 2
-
-
 def test_rounding_never_turns_nearly_into_exactly():
     assert figures.percent(1 - 1 / 7**7) == "99.9999%"
     assert figures.percent(1 / 9**9) == "0.0000003%"

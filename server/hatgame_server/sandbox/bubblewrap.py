@@ -47,7 +47,7 @@ class NoSandboxError(InputError):
         return (
             f"there is no sandbox for the entries: {self.args[0]}. It needs Linux and bubblewrap "
             "0.7 or later (sudo apt-get install bubblewrap); on a Mac use Lima, and on Windows "
-            "WSL 2, as docs/tournaments.md explains"
+            "WSL 2, as docs/reference/tournaments.md explains"
         )
 
 
