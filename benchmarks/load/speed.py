@@ -29,7 +29,7 @@ async def measure(folder):
         trials = {
             "floor": (floor, "rainbow", 20, 150),
             "ours": (server, "rainbow", 20, 150),
-            "batches": (server, "rainbow", 2, 200_000, 1000),
+            "batches": (server, "rainbow", 2, 400_000, 10_000),
             "broadcast": (floor, "line", 5, 2),
             "line": (server, "line", 5, 12),
         }

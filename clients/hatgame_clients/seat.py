@@ -13,7 +13,7 @@ from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.occupants import Relay, Thinker
 from hatgame_clients.player import TURNS
 from hatgame_clients.retrying import Retries
-from hatgame_protocol import MAX_BATCH, MAX_NAME, MAX_PLAN
+from hatgame_protocol import MAX_NAME, MAX_PACKED_BATCH, MAX_PLAN
 from hatgame_protocol.errors import Code
 from hatgame_protocol.packed import FEATURE as PACKED
 
@@ -63,7 +63,7 @@ class Seat:
             plan=self._plan,
             seat=None if self._token else self.number,
             token=self._token,
-            batch=1 if self._strategy.command or self._strategy.costly else MAX_BATCH,
+            batch=1 if self._strategy.command or self._strategy.costly else MAX_PACKED_BATCH,
             features=[*await asyncio.to_thread(self._strategy.features), PACKED],
         )
         self._token = greeting["token"]

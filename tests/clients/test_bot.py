@@ -57,7 +57,7 @@ async def test_a_plain_function_plays_the_same_in_batches(venue, db, write, monk
         "sight": "next",
     }
     tables = [(await play(venue, game, bot, rounds=100, seed=1))["table"]]
-    monkeypatch.setattr(seat, "MAX_BATCH", 1)
+    monkeypatch.setattr(seat, "MAX_PACKED_BATCH", 1)
     tables.append((await play(venue, game, bot, rounds=100, seed=1))["table"])
     with read_log(db) as log:
         batched, single = map(log.table, tables)
@@ -67,7 +67,7 @@ async def test_a_plain_function_plays_the_same_in_batches(venue, db, write, monk
 
 
 async def test_it_reconnects_and_loses_no_turn(venue, monkeypatch):
-    monkeypatch.setattr(seat, "MAX_BATCH", 1)
+    monkeypatch.setattr(seat, "MAX_PACKED_BATCH", 1)
     code = (await venue.open("rainbow", rounds=60))["code"]
     bots = asyncio.create_task(run_bots(venue.url, code, "sum-mod-k", seats=7))
     table = venue.server.lobby.room(code).table

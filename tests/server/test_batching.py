@@ -12,7 +12,7 @@ def settled(game, seconds, seconds_per_round):
 
 
 def test_quick_bots_get_full_batches():
-    assert settled("rainbow", 30, 1e-5) == MAX_BATCH
+    assert settled("ebert", 30, 1e-5) > MAX_BATCH
 
 
 def test_slow_bots_never_get_more_than_they_can_answer():

@@ -117,7 +117,7 @@ async def test_a_round_by_hand_with_a_user_who_hears_all_that_it_can(broker, db)
 
 
 async def test_a_broker_that_starts_late_and_restarts_loses_no_round(broker, db, monkeypatch):
-    monkeypatch.setattr(seat, "MAX_BATCH", 1)
+    monkeypatch.setattr(seat, "MAX_PACKED_BATCH", 1)
     async with bridged(db, broker.url("hatgame-server")) as venue:
         _, seats = await venue.table(PAIR, rounds=1)
         await call_all(seats, 0, 0)

@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -81,7 +80,8 @@ class Lobby:
         self._find_match = find_match
         self._tidying = self._loop.call_later(TIDY_SECONDS, self.tidy)
         self._rooms: dict[str, Room] = {}
-        self._practices = 0
+        self._practices: set[Room] = set()
+        self._past_practices: dict[Room, asyncio.TimerHandle] = {}
         self._archive: dict[str, str] = {}
         """The ids, by code, of the rooms that are only in the log."""
         self._tasks: set[asyncio.Task[None]] = set()
@@ -115,9 +115,10 @@ class Lobby:
 
     def require_space(self, *, practice: bool = False) -> None:
         """Practice has rooms of its own, and so never takes a host's."""
-        if not practice and len(self._rooms) - self._practices >= MAX_ROOMS:
+        hosts_rooms = len(self._rooms) - len(self._practices) - len(self._past_practices)
+        if not practice and hosts_rooms >= MAX_ROOMS:
             raise RefusalError(Code.SERVER_FULL, f"this server holds at most {MAX_ROOMS:,} rooms")
-        if practice and self._practices >= MAX_PRACTICE_ROOMS:
+        if practice and len(self._practices) >= MAX_PRACTICE_ROOMS:
             problem = f"{MAX_PRACTICE_ROOMS} people are practising here, which is the most"
             raise RefusalError(Code.SERVER_FULL, problem)
 
@@ -167,15 +168,21 @@ class Lobby:
     def _add(self, room: Room) -> None:
         self._rooms[room.code] = room
         if isinstance(room, Practice):
-            self._practices += 1
-            room.ended.add_done_callback(lambda _: self._put_away(room))
-        else:
-            linger = partial(self._loop.call_later, LINGER_SECONDS, self._put_away, room)
-            room.ended.add_done_callback(lambda _: linger())
+            self._practices.add(room)
+        room.ended.add_done_callback(lambda _: self._linger(room))
+
+    def _linger(self, room: Room) -> None:
+        timer = self._loop.call_later(LINGER_SECONDS, self._put_away, room)
+        if room in self._practices:
+            self._practices.remove(room)
+            self._past_practices[room] = timer
+            if len(self._past_practices) > MAX_PRACTICE_ROOMS:
+                self._put_away(next(iter(self._past_practices)))
 
     def _put_away(self, room: Room) -> None:
         del self._rooms[room.code]
-        self._practices -= isinstance(room, Practice)
+        if timer := self._past_practices.pop(room, None):
+            timer.cancel()
         if room.store.log:
             self._archive[room.code] = room.id
 

@@ -14,11 +14,23 @@ def listed(array: NDArray[Any], kind: str) -> Any:
     return array.tolist()
 
 
-def packed(array: NDArray[Any], kind: str) -> Any:
-    """Give a string for a column, or a list of them for an array with rows."""
-    if array.ndim > 1:
-        return [packed(row, kind) for row in array.astype(kind, copy=False)]
-    return b2a_base64(np.ascontiguousarray(array, kind).data, newline=False).decode()
+class Packer:
+    """It packs an array once, however many seats' views share it."""
+
+    def __init__(self) -> None:
+        self._done: dict[int, tuple[NDArray[Any], str]] = {}  # kept alive, so that its id is too
+
+    def __call__(self, array: NDArray[Any], kind: str) -> Any:
+        """Give a string for a column, or a list of them for an array with rows."""
+        if array.ndim > 1:
+            return [_packed(row) for row in array.astype(kind, order="C")]
+        if id(array) not in self._done:
+            self._done[id(array)] = array, _packed(array.astype(kind))
+        return self._done[id(array)][1]
+
+
+def _packed(column: NDArray[Any]) -> str:
+    return b2a_base64(column.data, newline=False).decode()
 
 
 def calls_in(calls: list[int] | str, count: int) -> Small | None:

@@ -14,10 +14,10 @@ from hatgame.rules import Game
 from hatgame.scoring import Outcome
 from hatgame.view import NO_CALL, PASS, Call, Message, single_turn
 from hatgame.views import Small, Views
-from hatgame_protocol import MAX_BATCH, requests
+from hatgame_protocol import MAX_PACKED_BATCH, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Dealt, Heard, Step
-from hatgame_server.table.columns import calls_in, listed, packed
+from hatgame_server.table.columns import Packer, calls_in, listed
 
 FIRST_BATCH = 1
 
@@ -86,7 +86,9 @@ class Batch:
         """`packing` has the seats that take packed columns."""
         self.number = number
         self.engine = Rounds(game, *deals)
+        self._numbers = np.arange(len(deals.coins)) + number
         self._packing = packing
+        self._pack = Packer()
         self._views: dict[int, Views] = {}
         self._sealed: dict[int, Small] = {}
         small = max(game.colours, game.calls.top, game.askings, game.players) < 128
@@ -95,18 +97,20 @@ class Batch:
 
     def turn(self, seat: int, turn: int, seconds: float) -> Message:
         self._views[seat] = views = self.engine.views(seat)
-        rounds = self.engine.open_rounds(seat) + self.number
+        rounds, pack = self._numbers, self._pack
+        if views.rounds < len(rounds):
+            rounds = rounds[self.engine.open_rounds(seat)]
         if seat not in self._packing:
             fields = {"rounds": rounds.tolist(), **views.columns()}
         else:
             fields = {
                 "count": views.rounds,
-                "rounds": packed(rounds, "<i4"),
+                "rounds": pack(rounds, "<i4"),
                 "asking": views.asking,
-                "hats": [None if row is None else packed(row, self._hat) for row in views.hats],
+                "hats": [None if row is None else pack(row, self._hat) for row in views.hats],
                 **({} if views.told is None else {"told": views.told.tolist()}),
-                "heard": [(who, packed(calls, self._small)) for who, calls in views.heard],
-                "coin": packed(views.coin, "<u4"),
+                "heard": [(who, pack(calls, self._small)) for who, calls in views.heard],
+                "coin": pack(views.coin, "<u4"),
             }
         return {"type": "turns", "id": turn, **fields, "seconds": seconds}
 
@@ -127,16 +131,17 @@ class Batch:
     def advance(self) -> None:
         self.engine.advance(self._sealed)
         self._sealed = {}
+        self._pack = Packer()
 
     def finish(self) -> Outcomes:
         return self.engine.outcome()
 
     def results(self, outcomes: Outcomes, *, packing: bool) -> Message:
-        game, column, small = self.engine.game, packed if packing else listed, self._small
+        game, column, small = self.engine.game, self._pack if packing else listed, self._small
         fields = {
             "type": "results",
             **({"count": outcomes.rounds} if packing else {}),
-            "rounds": column(np.arange(outcomes.rounds) + self.number, "<i4"),
+            "rounds": column(self._numbers, "<i4"),
             "hats": column(hats_in(game, outcomes.deal), self._hat),
             "last_calls": column(outcomes.last_calls, small),
             "last_askings": column(outcomes.last_askings, small),
@@ -165,7 +170,8 @@ class BatchSize:
         in_turn, in_result = game.players * (1 + game.askings), 3 * game.players
         values = max(in_turn, in_result) + 10
         by_bytes = _MESSAGE_BYTES // (values * _BYTES_PER_VALUE)
-        self._most = max(1, min(MAX_BATCH, by_bytes, _VALUES_PER_BATCH // (values * game.players)))
+        by_time = _VALUES_PER_BATCH // (values * game.players)
+        self._most = max(1, min(MAX_PACKED_BATCH, by_bytes, by_time))
         if game.features:
             self._most = min(self._most, _most_with_newer_rules(game))
         self._comfortable = min(seconds / 10, 1)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from hatgame.rules import Game
 from hatgame.text import brief
-from hatgame_protocol import notices, requests
+from hatgame_protocol import MAX_BATCH, MAX_PACKED_BATCH, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 
 _MOST_PLANS = 5
@@ -95,7 +95,7 @@ class Seating:
     def note_options(
         self, seat: int, *, live: bool, batch: int, person: bool, packed: bool = False
     ) -> None:
-        self.occupants[seat].batch = batch
+        self.occupants[seat].batch = min(batch, MAX_PACKED_BATCH if packed else MAX_BATCH)
         vars(self).pop("batch", None)
         for seats, among in (self.live, live), (self.people, person), (self.packing, packed):
             (seats.add if among else seats.discard)(seat)

@@ -22,7 +22,7 @@ from hatgame.errors import FormulaError
 from hatgame.rules import Game
 from hatgame.scene import scene
 from hatgame.views import Small
-from hatgame_protocol import notices, requests
+from hatgame_protocol import MAX_PACKED_BATCH, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.packed import FEATURE as PACKED
 from hatgame_server.log import records
@@ -32,7 +32,7 @@ from hatgame_server.table.outbox import Outgoing
 from hatgame_server.table.plays import Batch, BatchSize, Single
 from hatgame_server.table.seats import Occupant, Seating, Turns
 
-_RESERVE = 10_000
+_RESERVE = MAX_PACKED_BATCH  # deals that one record sets aside, which must cover any batch
 _CHAT_KEPT = 50
 _MOST_VOID_IN_A_ROW = 20
 
