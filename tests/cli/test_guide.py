@@ -22,6 +22,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from hatgame.gamefile.keys import KEYS
 from hatgame_cli.app import app
 from tests.support.broker import free_port
 from tests.support.command import Command
@@ -165,6 +166,11 @@ def test_commands_in_the_text_exist_and_have_those_options(page):
             command = command.commands[words.pop(0)]
         known = {name for param in command.params for name in param.opts + param.secondary_opts}
         assert {word for word in words if word.startswith("-")} <= known | {"--help"}, span
+
+
+def test_the_reference_has_every_key_of_a_game_file():
+    reference = read(ROOT / "docs" / "reference" / "game-files.md")
+    assert [key for key in KEYS if f"`{key}`" not in reference] == []
 
 
 def anchors(page):
