@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from hatgame_protocol import MAX_MESSAGE_BYTES
 from hatgame_server.net import websocket
 from hatgame_server.rooms import lobby
+from tests.support.venues import open_venue
 from tests.support.wire import KEY, call_all
 
 PAIR = {"players": 2}
@@ -126,6 +127,14 @@ async def test_only_our_own_pages_may_connect(venue):
         await venue.connect(origin="http://elsewhere.example")
     client = await venue.connect(origin=venue.url.replace("ws:", "http:").removesuffix("/ws"))
     assert await client.drain() == []
+
+
+@pytest.mark.parametrize("public", ["https://Hats.example:443/play", "https://hats.example"])
+async def test_a_browser_leaves_a_default_port_out_of_its_origin(db, public):
+    async with open_venue(db, public_url=public) as venue:
+        assert await (await venue.connect(origin="https://hats.example")).drain() == []
+        with pytest.raises(InvalidStatus, match="403"):
+            await venue.connect(origin="https://hats.example:8443")
 
 
 async def test_a_client_that_answers_no_ping_is_dropped(venue, monkeypatch):

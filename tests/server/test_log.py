@@ -11,20 +11,14 @@ import pytest
 from hatgame import HatgameError, load_game
 from hatgame.errors import InputError
 from hatgame.rounds import Rounds
-from hatgame_server.log import database
+from hatgame_server.log import database, writer
 from hatgame_server.log.database import open_for_reading, open_for_writing
 from hatgame_server.log.reader import read_log
-from hatgame_server.log.records import pack, unpack
+from hatgame_server.log.records import Played, Released, pack, unpack
 from hatgame_server.server import serve
-from tests.support.wire import KEY, Venue, call_all
+from tests.support.wire import KEY, Venue, call_all, lock
 
 PAIR = {"players": 2}
-
-
-def lock(db):
-    other = sqlite3.connect(db, isolation_level=None)
-    other.execute("BEGIN IMMEDIATE")
-    return closing(other)
 
 
 async def assert_silent(*clients):
@@ -75,6 +69,25 @@ async def test_a_log_that_fails_stops_play_and_announces_nothing(db, monkeypatch
 
     with pytest.raises(HatgameError, match=r"cannot write the log .*locked"):
         await play()
+
+
+async def test_quick_tables_share_a_commit_and_a_lone_one_never_waits(monkeypatch):
+    monkeypatch.setattr(writer, "_GATHER_SECONDS", 1000)
+    monkeypatch.setattr(writer, "_LATELY_SECONDS", 1000)
+    gathering = writer._Gathering()
+
+    async def commits_at_once(*tables, record=Played(1, 0, None)):  # noqa: B008
+        for table in tables:
+            gathering.add(writer.TableChange(table, None, 1, [record]))
+        done, waiting = await asyncio.wait([asyncio.create_task(gathering.wait())], timeout=0.05)
+        for task in waiting:
+            task.cancel()
+        return bool(done)
+
+    assert all([await commits_at_once(table) for table in "aaabacada"])
+    assert await commits_at_once(*"bcd")
+    assert [await commits_at_once(table) for table in "abc"] == [False, False, True]
+    assert await commits_at_once("e", record=Released())
 
 
 async def test_the_log_keeps_the_rules_the_seats_and_the_calls(venue, db):

@@ -150,6 +150,12 @@ async def until(condition):
             await asyncio.sleep(0.005)
 
 
+def lock(db):
+    other = sqlite3.connect(db, isolation_level=None)
+    other.execute("BEGIN IMMEDIATE")
+    return closing(other)
+
+
 def as_if_killed(db, copy):
     """Copy what is committed, which is all that a kill at this moment would leave."""
     with closing(sqlite3.connect(db)) as source, closing(sqlite3.connect(copy)) as target:

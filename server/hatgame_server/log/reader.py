@@ -115,6 +115,9 @@ class LogReader:
         return self._path.stat().st_size
 
     def check_length(self) -> None:
+        # After a power cut, the rest of a page may be waiting in the write-ahead file.
+        if (ahead := Path(f"{self._path}-wal")).exists() and ahead.stat().st_size:
+            return
         if self.size % self.db.execute("PRAGMA page_size").fetchone()[0]:
             self._damaged("its end has been cut off")
 
