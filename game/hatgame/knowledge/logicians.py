@@ -8,9 +8,9 @@ including those that nobody at the table believes in.
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,11 +59,38 @@ def _occurrences(speakers: Iterable[int]) -> list[int]:
     return numbers
 
 
+def _guesses_heard(view: View) -> list[tuple[int, int, int]]:
+    """List the speaker, code and asking of each guess. Passes may be thousands to every one."""
+    code = view.game.calls.code
+    guesses = [(seat, code(call)) for seat, call in dict(view.heard).items() if call is not None]
+    times = Counter(seat for seat, _ in view.heard) if guesses else Counter()
+    return [(seat, guess, times[seat]) for seat, guess in guesses]
+
+
 class Agents(NamedTuple):
     """Seats in worlds, all from one set of twins."""
 
     seats: Index
     worlds: Index
+
+    def take(self, which: Index | Flags) -> "Agents":
+        return Agents(self.seats[which], self.worlds[which])
+
+
+class _Partition:
+    """One set of twins' agents that have yet to guess, with a label that equal views share.
+
+    A pass changes no key, so only those who have heard a guess need to be told apart again.
+    """
+
+    def __init__(self, agents: Agents, worlds: int) -> None:
+        self.agents = agents
+        self.labels = np.zeros(len(agents.worlds), np.intp)
+        self.news = np.ones(worlds, bool)
+        """The worlds in which they have heard a guess since they were labelled."""
+
+    def keep(self, which: Flags) -> None:
+        self.agents, self.labels = self.agents.take(which), self.labels[which]
 
 
 class Logicians:
@@ -90,24 +117,23 @@ class Logicians:
         self.group_of = {seat: index for index, seats in enumerate(groups) for seat in seats}
         self._known: dict[tuple[int, int], tuple[Keys, Small]] = {}
         """For a step and a set of twins: the views that settle a guess, sorted, and the guesses."""
+        self._around = [
+            self._sets_of(*game.schedule.sees(seat), *game.schedule.hears(seat))
+            for seat, *_ in self.twins
+        ]
+        """For a set of twins, the sets that it sees or hears."""
         self._work = 0
-
-        last_news = -1
-        for step in range(game.schedule.length):
-            if step > last_news + len(groups):
-                break  # all passed in every world, which tells nobody anything
-            for twins in {self.set_of[seat] for seat in game.schedule.step(step).seats}:
-                if self._ask(twins, step):
-                    last_news = step
+        self._play()
 
     def calls(self, view: View | Views) -> Small:
         """Give the code of a logician's call from each view: PASS if unsure, or if no deal fits."""
-        scenes, step = self.scenes(view), self.step_of(view.seat, view.asking)
-        rounds = scenes.hats.shape[1]
+        step = self.step_of(view.seat, view.asking)
+        rounds = view.rounds if isinstance(view, Views) else 1
         known = self._known.get((step, self.set_of[view.seat]))
         if known is None:
             return np.full(rounds, PASS, np.int16)
-        keys = self.keys(scenes, Agents(np.full(rounds, view.seat), np.arange(rounds)), step)
+        agents = Agents(np.full(rounds, view.seat), np.arange(rounds))
+        keys = self.keys(self.scenes(view), agents, step)
         places = known[0].searchsorted(keys).clip(max=len(known[0]) - 1)
         guesses = np.where(known[0][places] == keys, known[1][places], PASS)
         return _codes(self.game).take(guesses)
@@ -122,14 +148,16 @@ class Logicians:
             seen = order[np.searchsorted(game.numbers, seen, sorter=order)]
         hats[list(game.schedule.sees(view.seat))] = seen
         askings[:] = NEVER
-        if view.heard:
-            speakers, said = zip(*view.heard, strict=True)
-            codes = said if isinstance(view, Views) else [*map(game.calls.code, said)]
-            calls = places_of(game, np.reshape(codes, (-1, rounds)))
+        if isinstance(view, Views) and view.heard:
+            speakers, codes = zip(*view.heard, strict=True)
+            calls = places_of(game, np.array(codes))
             turns, columns = np.nonzero(calls >= 0)
             seats = np.array(speakers)[turns]
             guesses[seats, columns] = calls[turns, columns]
             askings[seats, columns] = np.array(_occurrences(speakers))[turns]
+        elif isinstance(view, View) and (guessed := _guesses_heard(view)):
+            seats, codes, numbers = map(np.array, zip(*guessed, strict=True))
+            guesses[seats, 0], askings[seats, 0] = places_of(game, codes), numbers
         told = np.zeros(hats.shape, np.int32)
         if game.told:
             values = np.asarray(view.told).tolist() if isinstance(view, Views) else [view.told]
@@ -143,12 +171,11 @@ class Logicians:
         """Count the times that the schedule has come to this seat before a step."""
         return -((self.group_of[seat] - step) // len(self.game.schedule.groups))
 
-    def agents(self, twins: int, step: int) -> Agents:
-        """List those yet to guess. Twins in the same colour think alike, so one stands for all."""
+    def agents(self, twins: int) -> Agents:
+        """List a set in every world. Twins in one colour think alike, so one stands for all."""
         seats = self.twins[twins]
         first = np.diff(self.worlds.hats[seats], axis=0, prepend=-1) > 0
-        waiting = self.worlds.askings[seats] > self.askings_before(seats[0], step)
-        places, worlds = np.nonzero(first & waiting)
+        places, worlds = np.nonzero(first)
         return Agents(np.array(seats)[places], worlds)
 
     def codes(self, scenes: Scenes, agents: Agents, twins: int, step: int) -> NDArray[Any]:
@@ -170,9 +197,8 @@ class Logicians:
     def keys(self, scenes: Scenes, agents: Agents, step: int) -> Keys:
         """Give equal keys to views that are the same but for a swap of twins."""
         game, observer = self.game, int(agents.seats[0])
-        known = {*game.schedule.sees(observer), *game.schedule.hears(observer)}
         rows = [scenes.told[agents][None] if game.told else np.zeros((0, len(agents.worlds)), "i")]
-        for twins in sorted({self.set_of[seat] for seat in known}):
+        for twins in self._around[self.set_of[observer]]:
             codes = self.codes(scenes, agents, twins, step)
             rows.append(np.sort(codes, axis=0) if len(codes) > 1 else codes)
         return as_keys(np.vstack(rows), self._largest)
@@ -184,35 +210,63 @@ class Logicians:
         self._told = [{value: n for n, value in enumerate(each.values, 1)} for each in told]
         return np.array([each.places + 1 for each in told], np.int32)
 
-    def _ask(self, twins: int, step: int) -> bool:
-        """Have all who are sure guess. Return whether anyone does, in any world."""
-        agents = self.agents(twins, step)
-        if not len(agents.worlds):
-            return False
+    def _sets_of(self, *seats: int) -> list[int]:
+        return sorted(set(map(self.set_of.__getitem__, seats)))
+
+    def _play(self) -> None:
+        schedule, count = self.game.schedule, self.deals.shape[1]
+        partitions = [_Partition(self.agents(twins), count) for twins in range(len(self.twins))]
+        asked = [self._sets_of(*seats) for seats in schedule.groups]
+        earshots = [set(self._sets_of(*schedule.hears(seats[0]))) for seats in self.twins]
+        last_news = -1
+        for step in range(schedule.length):
+            if step > last_news + len(asked):
+                break  # all passed in every world, which tells nobody anything
+            sets = asked[step % len(asked)]
+            spoken = {twins: self._ask(twins, partitions[twins], step) for twins in sets}
+            for twins, worlds in spoken.items():
+                if len(worlds):
+                    last_news = step
+                    for partition, earshot in zip(partitions, earshots, strict=True):
+                        if twins in earshot:
+                            partition.news[worlds] = True
+
+    def _ask(self, twins: int, partition: _Partition, step: int) -> Index:
+        """Have all who are sure guess. Return the worlds in which anyone does."""
+        agents, labels = partition.agents, partition.labels
         self._work += len(agents.worlds) * self.game.players
         if self._work > _MOST_WORK:
             raise GameError("there are too many deals and askings to reason about; use fewer")
-        keys = self.keys(self.worlds, agents, step)
-        firsts, views = distinct(keys)
+        if not (stale := partition.news[agents.worlds]).any():
+            return agents.worlds[:0]  # they were not sure before, and know no more now
+        partition.news[:] = False
+        keys = self.keys(self.worlds, agents.take(stale), step)
+        labels[stale] = labels.max() + 1 + distinct(keys)[1]
+        firsts, views = distinct(labels)
         guesses = np.full(len(firsts), PASS, np.int16)
         for sure in self.guessing.sure(*agents, firsts, views):
             new = np.flatnonzero((guesses == PASS) & (sure != PASS))
             new = new[self._may_say(agents.seats[0], agents.worlds[firsts[new]], sure[new], step)]
             guesses[new] = sure[new]
         if not (settled := guesses != PASS).any():
-            return False
-        self._known[step, twins] = keys[firsts[settled]], guesses[settled]
+            return agents.worlds[:0]
+        keys = self.keys(self.worlds, agents.take(firsts[settled]), step)
+        order = keys.argsort()
+        self._known[step, twins] = keys[order], guesses[settled][order]
 
-        hats, heard, askings, _ = self.worlds
         knows = settled[views]
-        sure_ones = Agents(agents.seats[knows], agents.worlds[knows])
-        askings[sure_ones] = self.game.schedule.step(step).asking
-        heard[sure_ones] = self._as_heard(sure_ones, guesses[views[knows]])
-        for before, seat in pairwise(self.twins[twins]):  # twins in one colour speak together
-            alike = hats[seat] == hats[before]
-            np.copyto(askings[seat], askings[before], where=alike)
-            np.copyto(heard[seat], heard[before], where=alike)
-        return True
+        partition.keep(~knows)
+        sure_ones = agents.take(knows)
+        self._speak(sure_ones, self._as_heard(sure_ones, guesses[views[knows]]), step)
+        return sure_ones.worlds
+
+    def _speak(self, agents: Agents, guesses: Small, step: int) -> None:
+        """Twins in one colour speak together."""
+        hats, heard, askings, _ = self.worlds
+        seats = np.array(self.twins[self.set_of[int(agents.seats[0])]])
+        places, which = np.nonzero(hats[seats[:, None], agents.worlds] == hats[agents])
+        speakers = seats[places], agents.worlds[which]
+        askings[speakers], heard[speakers] = self.game.schedule.step(step).asking, guesses[which]
 
     def _may_say(self, seat: int, worlds: Index, guesses: Index, step: int) -> Flags:
         game, codes, heard = self.imagined, _codes(self.imagined), []

@@ -32,7 +32,7 @@ class _Reasoner:
 
     def lines(self) -> Iterator[str]:
         logicians, view, game = self._logicians, self._view, self._game
-        agents = self._narrow(logicians.agents(logicians.set_of[view.seat], 0), 0)
+        agents = self._narrow(logicians.agents(logicians.set_of[view.seat]), 0)
         if not (possible := self._possible(agents)):
             yield "No deal that the rules allow fits what I see, so I pass."
             return
@@ -49,7 +49,7 @@ class _Reasoner:
             before, agents = agents, self._narrow(agents, step + 1)
             for lost in sorted(set(possible) - set(self._possible(agents)))[:_MOST_NAMED]:
                 cases = self._answers(before) == lost
-                yield self._refutation(Agents(before.seats[cases], before.worlds[cases]), step)
+                yield self._refutation(before.take(cases), step)
             if not (possible := self._possible(agents)):
                 yield "No deal fits what I have heard, so someone has erred. I pass."
                 return
@@ -71,7 +71,7 @@ class _Reasoner:
     def _narrow(self, agents: Agents, step: int) -> Agents:
         keys = self._logicians.keys
         fits = keys(self._logicians.worlds, agents, step) == keys(self._scene, self._me, step)
-        return Agents(agents.seats[fits], agents.worlds[fits])
+        return agents.take(fits)
 
     def _answers(self, agents: Agents) -> np.ndarray:
         if not self._game.right_when:

@@ -155,9 +155,9 @@ def _twins(game: Game, most_worlds: int) -> list[list[int]] | None:
     """Sort the seats into twins, or give up once they would leave too many worlds."""
     schedule = game.schedule
     links = np.zeros((game.players, game.players), np.int8)
-    for seat, row in enumerate(links):
-        row[list(schedule.sees(seat))] += 1
-        row[list(schedule.hears(seat))] += 2
+    for mark, rule, reach in (1, game.sight, schedule.sees), (2, game.hearing, schedule.hears):
+        for seat in range(game.players) if rule not in ("all", "none") else ():  # all are alike
+            links[seat, list(reach(seat))] += mark
 
     def swappable(one: int, other: int) -> bool:
         swap = np.arange(game.players)

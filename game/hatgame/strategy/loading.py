@@ -136,7 +136,8 @@ def require_suited(strategy: Strategy, game: Game) -> None:
     message = f"{strategy.name} does not suit {game.name}: {objection}."
     if games := suited_games(strategy):
         message += f" It suits these built-in games: {', '.join(games)}."
-    if rivals := [name for name in installed_strategies() if _suits(name, game)]:
+    others = (name for name in installed_strategies() if name != strategy.name)
+    if rivals := [name for name in others if _suits(name, game)]:
         message += f" These strategies suit this game: {', '.join(rivals)}."
     raise StrategyError(message)
 
