@@ -13,6 +13,7 @@ from hatgame.text import printable, show_warnings_plainly
 from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.player import TURNS, Player
+from hatgame_protocol.packed import FEATURE as PACKED
 
 _BATCH = 1000
 
@@ -31,7 +32,7 @@ def private_stdio() -> tuple[TextIO, TextIO]:
 def _as_a_seat(spec: str, inbox: Iterable[Message]) -> Iterator[Message]:
     strategy, faults, player = load_strategy(spec), Faults(), None
     # A batch has one deadline, which is too little for a request in each of its rounds.
-    pace = {"costly": True} if strategy.costly else {"batch": _BATCH}
+    pace = {"costly": True} if strategy.costly else {"batch": _BATCH, "features": [PACKED]}
     yield {"type": "join", **pace, "huddle": bool(strategy.huddle)}
     for message in inbox:
         if message["type"] in ("huddle", "welcome"):

@@ -7,7 +7,7 @@ Otherwise it is the guess's place in `choices`.
 
 import json
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import repeat
 from typing import Any, cast
@@ -109,12 +109,13 @@ class Calls:
         guess = self.guesses(seat, heard)[0] if code == NO_CALL else self.call(code)
         return self.values[(self._places[guess] + shift) % self.counts[seat]] if shift else guess
 
-    def as_heard(self, speaker: int, codes: Sequence[int]) -> Iterator[tuple[int, Call] | None]:
+    def as_heard(self, speaker: int, codes: Sequence[int]) -> list[tuple[int, Call] | None]:
         """Spell a column of calls as `View.heard` does, with None where there was no call."""
-        guesses = range(max(codes) + 1) if self.plain else self.values
+        top = self.top if self.top <= len(codes) else max(codes) + 1
         # NO_CALL and PASS index the list from its end.
-        pairs = [*zip(repeat(speaker), guesses), None, (speaker, None)]
-        return map(pairs.__getitem__, codes)
+        pairs = [*zip(repeat(speaker), range(top) if self.plain else self.values)]
+        spelled = [*pairs, None, (speaker, None)]
+        return [spelled[code] for code in codes]
 
     def describe(self, seat: int, passing: str, *, in_codes: bool = False) -> str:
         """Say what a seat may call, with `passing` as the way to write a pass."""

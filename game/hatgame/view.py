@@ -1,7 +1,9 @@
 """All that a seat knows when it is asked."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from hatgame.calls import NO_CALL as NO_CALL
@@ -56,6 +58,34 @@ def build_view(
     for wearer, hat in zip(game.schedule.sees(seat), seen, strict=True):
         hats[wearer] = hat
     return View(game, seat, seen, tuple(hats), tuple(heard), asking, coin, told)
+
+
+def build_views(
+    game: Game,
+    seat: int,
+    columns: Message,
+    huddle: Any = None,
+    kind: type[View] = View,
+) -> Iterator[View]:
+    """Build each view from the columns of a `turns`. No Python runs per view, which is quicker."""
+    seen = [column for column in columns["hats"] if column is not None]
+    heard = [game.calls.as_heard(speaker, calls) for speaker, calls in columns["heard"]]
+    all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
+    if columns["asking"] > 1:  # a seat that has guessed is not heard again
+        all_heard = map(tuple, map(partial(filter, None), all_heard))
+    fields = zip(
+        repeat(game),
+        repeat(seat),
+        zip(*seen, strict=True) if seen else repeat(()),
+        zip(*(column or repeat(None) for column in columns["hats"]), strict=False),
+        all_heard,
+        repeat(columns["asking"]),
+        columns["coin"],
+        columns.get("told") or repeat(None),
+        repeat(huddle),
+        strict=False,
+    )
+    return map(tuple.__new__, repeat(kind), fields)
 
 
 def describe(view: View) -> str:

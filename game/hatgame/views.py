@@ -1,9 +1,8 @@
 """One seat's views in many rounds at once, as arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import repeat
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from hatgame.calls import NO_CALL
 from hatgame.columns import as_keys
 from hatgame.rules import Game
-from hatgame.view import Message, View
+from hatgame.view import Message, View, build_views
 
 Small = NDArray[np.int16]
 Coins = NDArray[np.uint32]
@@ -81,29 +80,8 @@ class Views:
         }
 
     def each(self, kind: type[View] = View) -> Iterator[View]:
-        """Yield the view of each round. No Python runs per view, which halves the cost."""
-        game = self.game
-        narrow = game.colours <= 256 and not game.numbers  # bytes are quicker to make than lists
-        seen = [bytes(row.astype(np.uint8)) if narrow else row.tolist() for row in self.visible]
-        visible = iter(seen)
-        hats = [repeat(None) if row is None else next(visible) for row in self.hats]
-        heard = [game.calls.as_heard(who, calls.tolist()) for who, calls in self.heard]
-        all_heard: Iterator[Iterable[object]] = zip(*heard, strict=True) if heard else repeat(())
-        if self.asking > 1:  # a seat that has guessed is not heard again
-            all_heard = map(tuple, map(partial(filter, None), all_heard))
-        fields = zip(
-            repeat(self.game),
-            repeat(self.seat),
-            zip(*seen, strict=True) if seen else repeat(()),
-            zip(*hats, strict=False),
-            all_heard,
-            repeat(self.asking),
-            self.coin.tolist(),
-            repeat(None) if self.told is None else self.told.tolist(),
-            repeat(self.huddle),
-            strict=False,
-        )
-        return map(tuple.__new__, repeat(kind), fields)
+        """Yield the view of each round."""
+        return build_views(self.game, self.seat, self.columns(), self.huddle, kind)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -128,6 +128,7 @@ def test_rare_deals_are_few_enough_without_symmetry():
     [
         ("line", {"may_pass": True}, "too many deals"),
         ("badges", {"players": 1000, "sight": "ring"}, "too many deals"),
+        ("badges", {"players": 1000}, "too many deals and askings"),
         ("rainbow", {}, "may_pass"),
     ],
 )

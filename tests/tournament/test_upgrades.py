@@ -8,7 +8,8 @@ from importlib.metadata import Distribution
 import pytest
 
 from hatgame.errors import InputError
-from hatgame_server.contest.plan import Plan
+from hatgame_server.contest.plan import Limits, Plan
+from tests.support.tournaments import Cup
 
 NO_FILES = "4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945"
 RELEASED_PLAN = {
@@ -42,6 +43,21 @@ def test_a_new_version_of_hatgame_resumes(cup, monkeypatch):
     before = hold(cup)
     monkeypatch.setattr(Distribution, "version", "99.0")
     assert hold(cup) == before
+
+
+def test_a_match_that_was_begun_in_other_chunks_comes_out_the_same(cup, monkeypatch):
+    def stop_midway(done, total):
+        if done >= 2:
+            raise KeyboardInterrupt
+
+    keys = {"games": ["ebert"], "mode": "sampled", "rounds": 100, "seed": "x", "trust": True}
+    entries, other = ["hamming", "constant"], Cup(cup.folder / "other")
+    expected = other.hold(entries, **keys)
+    monkeypatch.setattr(Limits, "chunk_for", lambda *_: 45)
+    with cup.open(entries, **keys) as run, pytest.raises(KeyboardInterrupt):
+        run.play(stop_midway)
+    monkeypatch.setattr(Limits, "chunk_for", lambda *_: 70)
+    assert cup.hold(entries, **keys) == expected
 
 
 def test_a_new_setting_refuses_an_old_folder_only_if_it_is_used(cup, monkeypatch):

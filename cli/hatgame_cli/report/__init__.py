@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -92,6 +93,7 @@ def render_report(results: Row) -> str:
     return page.render(results, columns=columns(results), why_unproved=WHY_UNPROVED)
 
 
+@cache
 def pages() -> Environment:
     pages = Environment(
         loader=PackageLoader(__name__, "."),

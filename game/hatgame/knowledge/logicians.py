@@ -149,8 +149,8 @@ class Logicians:
         hats[list(game.schedule.sees(view.seat))] = seen
         askings[:] = NEVER
         if isinstance(view, Views) and view.heard:
-            speakers, codes = zip(*view.heard, strict=True)
-            calls = places_of(game, np.array(codes))
+            speakers, said = zip(*view.heard, strict=True)
+            calls = places_of(game, np.array(said))
             turns, columns = np.nonzero(calls >= 0)
             seats = np.array(speakers)[turns]
             guesses[seats, columns] = calls[turns, columns]

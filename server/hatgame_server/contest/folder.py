@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -138,7 +139,6 @@ class MatchState:
     """A match's chunks so far, added up."""
 
     method: Method | None = None
-    done: set[int] = field(default_factory=set)
     seconds: float = 0
     reports: dict[str, FaultReport] = field(default_factory=lambda: defaultdict(FaultReport))
 
@@ -158,8 +158,16 @@ class MatchLog:
         state = self.state(match)
         if state.method is None:
             return [next(match.chunks(), range(0))]
-        chunks = match.chunks() if state.method.kind == "sampled" else ()
-        return [deals for deals in chunks if deals.start not in state.done]
+        if state.method.kind != "sampled":
+            return []
+        # By what is missing, since the release that began the match may have had other chunks.
+        played = self._db.execute(
+            """SELECT first_deal, first_deal + rounds FROM blocks
+               JOIN tables ON tables.number = table_number WHERE id = ? ORDER BY first_round""",
+            [match.id],
+        )
+        ends = [0, *chain.from_iterable(played), match.rounds]
+        return [deals for gap in map(range, ends[::2], ends[1::2]) for deals in match.chunks(gap)]
 
     def commit(self, match: Match, chunk: Chunk, last: bool) -> None:
         played = sum(block.rounds for block in chunk.blocks)
@@ -201,7 +209,6 @@ class MatchLog:
         state = MatchState()
         for noted in (Noted(**json.loads(data)) for (data,) in rows):
             state.method = state.method or Method(*noted.method)
-            state.done.add(noted.first_deal)
             state.seconds += noted.seconds
             state.reports[EXECUTIONER].replaced += noted.replaced
             for name, report in noted.troubles.items():

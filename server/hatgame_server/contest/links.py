@@ -16,6 +16,7 @@ from hatgame.rules import Game
 from hatgame.verifier.answers import play
 from hatgame.view import Message, single_turn
 from hatgame.views import Small, Views
+from hatgame_protocol.packed import FEATURE as PACKED
 from hatgame_server.contest.builds import launch
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.plan import Limits
@@ -36,6 +37,8 @@ class UnsuitedError(Exception):
 class Link(Protocol):
     batch: int
     """The most rounds that it takes in one message."""
+    packs: bool
+    """Whether it takes a batch's columns packed."""
     ahead: int
     """How many single turns it may be sent before it has answered the first."""
     ids: Iterator[int]
@@ -120,7 +123,7 @@ class _LocalLink:
 
     def __init__(self, start: Start, opening: list[Message], seconds: float) -> None:
         """`opening` is a welcome and, for a program that need not say when it is ready, a turn."""
-        self.batch = 1
+        self.batch, self.packs = 1, False
         self.ids: Iterator[int] = count(len(opening))
         self._sign_of_life = ("call", "forfeit") if len(opening) > 1 else ("ready",)
         self._seconds, self._ready_by = seconds, time.monotonic() + seconds
@@ -141,8 +144,9 @@ class _LocalLink:
                 raise UnsuitedError(str(message.get("reason") or "it left"))
             if message["type"] != "join":
                 return
-            wanted = message.get("batch")
+            wanted, features = message.get("batch"), message.get("features")
             self.batch = max(1, wanted) if type(wanted) is int else 1
+            self.packs = isinstance(features, list) and PACKED in features
 
     def send(self, turns: list[Message], rounds: int) -> None:
         self._talk.send(*turns, extra_output=rounds * _OUTPUT_BYTES_PER_ROUND)

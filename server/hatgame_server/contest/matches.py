@@ -11,14 +11,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hatgame.dealing import Dealer, Dealing
 from hatgame.rounds import Outcomes, Rounds
 from hatgame.rules import Game
 from hatgame.verifier.answers import finish
 from hatgame.verifier.exact import InexactError, play_every_deal
-from hatgame_protocol.notices import Trust
 from hatgame_server.contest.builds import launch
 from hatgame_server.contest.entries import Entry
 from hatgame_server.contest.executioner import Executioner
@@ -26,6 +25,9 @@ from hatgame_server.contest.huddles import Huddled
 from hatgame_server.contest.links import Connect, UnsuitedError, local_seats
 from hatgame_server.contest.plan import Limits
 from hatgame_server.contest.seats import FaultReport, Team, shorten
+
+if TYPE_CHECKING:  # workers start faster without the messages
+    from hatgame_protocol.notices import Trust
 
 EXECUTIONER = ""
 """His key among the entries' names."""
@@ -67,14 +69,17 @@ class Match:
         return self.line_up[0].remote
 
     @property
-    def trust(self) -> Trust:
+    def trust(self) -> "Trust":
         levels = {self.limits.trust(entry) for entry in self.entries}
         return "sandboxed" if "sandboxed" in levels else levels.pop()
 
-    def chunks(self) -> Iterator[range]:
-        """Yield the deal numbers of each chunk of a sample."""
-        size = self.limits.chunk_for(self.game)
-        return (range(n, min(n + size, self.rounds)) for n in range(0, self.rounds, size))
+    def chunks(self, deals: range | None = None) -> Iterator[range]:
+        """Yield the deal numbers of each chunk of a sample, or of this part of it."""
+        size, deals = (
+            self.limits.chunk_for(self.game),
+            range(self.rounds) if deals is None else deals,
+        )
+        return (deals[start : start + size] for start in range(0, len(deals), size))
 
 
 class Method(NamedTuple):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from hatgame import huddle
 from hatgame.compiled import compiled
@@ -18,9 +18,11 @@ from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
 from hatgame.text import brief, fold, printable
 from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
-from hatgame_protocol.notices import Trust
 from hatgame_server.contest.entries import Entry, known_keys, read_entries
 from hatgame_server.contest.games import Item, Stated, Unseen, read_games
+
+if TYPE_CHECKING:  # workers start faster without the messages
+    from hatgame_protocol.notices import Trust
 
 EXECUTIONERS = ("fair", "learner")
 
@@ -56,7 +58,7 @@ class Limits:
     game_seconds: float | None = None
     """For a whole team to play a chunk, once it is ready."""
 
-    def trust(self, entry: Entry) -> Trust:
+    def trust(self, entry: Entry) -> "Trust":
         if entry.remote:
             return "remote"
         return "sandboxed" if self.sandbox and not entry.built_in else "trusted"
@@ -71,9 +73,8 @@ class Limits:
 
     def chunk_for(self, game: Game) -> int:
         """Say how many rounds make one task. Like a batch, it never depends on the workers."""
-        batch = self.batch_for(game)
         rounds = min(_ROUNDS_PER_CHUNK, _CALLS_PER_CHUNK // (game.players * game.askings))
-        return max(1, rounds // batch) * batch
+        return max(rounds, self.batch_for(game))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +112,8 @@ class Plan:
     def rounds_of_duel(self, game: Game) -> int:
         """Each of its rounds waits for the last, so a duel is slow, and is all one chunk."""
         wanted = self.duel_rounds or min(self.rounds, _USUAL_DUEL)
-        return min(wanted, self.limits.chunk_for(game))
+        batch = self.limits.batch_for(game)
+        return min(wanted, self.limits.chunk_for(game) // batch * batch)
 
     def require_possible(self, game: Game) -> None:
         game.require_playable()

@@ -34,6 +34,7 @@ class RemoteSeat:
     """A link that outlives its connections."""
 
     ahead = 1
+    packs = False  # a turn may be sent again, to a new connection that takes only lists
 
     def __init__(self, first_id: int, seconds: float) -> None:
         self.batch = self._wanted_batch = 1

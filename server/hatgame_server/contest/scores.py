@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -253,13 +253,23 @@ def _margin(variance: float, unseen: float) -> float:
     return math.sqrt(Z**2 * max(0.0, variance) + unseen)
 
 
+def _scores_in(deals: range, match: Match, log: MatchLog) -> NDArray[Any]:
+    """These may span several blocks, if a release with other chunks began the match."""
+    parts = []
+    for first, block in log.blocks(match, deals.start + 1):
+        scores = block.won if match.game.score == "win" else block.right
+        parts.append(scores[max(0, deals.start + 1 - first) : deals.stop + 1 - first])
+        if first + block.rounds > deals.stop:
+            break
+    return np.concatenate(parts)
+
+
 def _covariance_of_means(matches: Sequence[Match], log: MatchLog) -> NDArray[np.float64]:
     """Read the matches side by side. The sums are of whole numbers, so no order changes them."""
-    game, rounds = matches[0].game, matches[0].rounds
+    rounds = matches[0].rounds
     sums, products = np.zeros(len(matches)), np.zeros((len(matches), len(matches)))
     for deals in matches[0].chunks():
-        blocks = (next(log.blocks(match, deals.start + 1))[1] for match in matches)
-        scores = np.array([each.won if game.score == "win" else each.right for each in blocks])
+        scores = np.array([_scores_in(deals, match, log) for match in matches])
         for start in range(0, scores.shape[1], _SLICE):
             some = scores[:, start : start + _SLICE].astype(np.float64)
             sums += some.sum(axis=1)

@@ -19,7 +19,7 @@ from hatgame.rules import Game
 from hatgame.text import brief, printable
 from hatgame.verifier.exact import Numbers
 from hatgame.view import NO_CALL, PASS, Message, single_turn
-from hatgame.views import Small, Views
+from hatgame.views import Coins, Small, Views
 from hatgame_server.contest.links import (
     Connect,
     LateError,
@@ -28,6 +28,7 @@ from hatgame_server.contest.links import (
 )
 from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import StoppedError
+from hatgame_server.table.columns import Packer, calls_in
 
 MOST_STOPS = 3  # of one seat, in a chunk
 _MOST_LATE = 5  # of all of an entry's seats, in a chunk
@@ -117,7 +118,7 @@ class Seat:
             self._report.keep(self._link.close())
             self._link = None
 
-    def answer(self, views: Views, rounds: Numbers) -> Small:
+    def answer(self, views: Views, rounds: Numbers, pack: Packer) -> Small:
         """Get a call, or NO_CALL, for each view. `rounds` are their numbers."""
         calls = np.full(views.rounds, NO_CALL, np.int16)
         done = 0
@@ -128,7 +129,7 @@ class Seat:
             asked = views if len(some) == views.rounds else views.take(some)
             try:
                 if at_once:
-                    calls[some] = self._ask_at_once(link, asked, rounds[some])
+                    calls[some] = self._ask_at_once(link, asked, rounds[some], pack)
                     done += len(some)
                 else:
                     for call in self._ask_singly(link, asked, rounds[some]):
@@ -154,19 +155,18 @@ class Seat:
         self._blame(f"It {error}")
         self.close()
 
-    def _ask_at_once(self, link: Link, views: Views, rounds: Numbers) -> Small | int:
-        turn = {
-            "type": "turns",
-            "id": next(link.ids),
-            "rounds": rounds.tolist(),
-            **views.columns(),
-            "seconds": self._seconds,
-        }
+    def _ask_at_once(self, link: Link, views: Views, rounds: Numbers, pack: Packer) -> Small | int:
+        columns = _packed(views, rounds, pack) if link.packs else _listed(views, rounds)
+        turn = {"type": "turns", "id": next(link.ids), **columns, "seconds": self._seconds}
         link.send([turn], views.rounds)
         reply = self._reply(link, turn)
         if reply is None:
             return NO_CALL
         calls = reply.get("calls")
+        if isinstance(calls, str) and (codes := calls_in(calls, views.rounds)) is not None:
+            if all_legal(views, codes):
+                return codes
+            calls = codes.tolist()
         if not isinstance(calls, list) or len(calls) != views.rounds:
             self._blame(f"It answered a batch with {brief(reply)}, not with a call for each round")
             return NO_CALL
@@ -228,6 +228,25 @@ class Seat:
         return NO_CALL
 
 
+def _listed(views: Views, rounds: Numbers) -> Message:
+    return {"rounds": rounds.tolist(), **views.columns()}
+
+
+def _packed(views: Views, rounds: Numbers, pack: Packer) -> Message:
+    game = views.game
+    small = "<i1" if max(game.colours, game.calls.top) < 128 else "<i2"
+    hat = "<i8" if game.numbers else small
+    return {
+        "count": views.rounds,
+        "rounds": pack(rounds, "<i4"),
+        "asking": views.asking,
+        "hats": [None if row is None else pack(row, hat) for row in views.hats],
+        **({} if views.told is None else {"told": views.told.tolist()}),
+        "heard": [(who, pack(calls, small)) for who, calls in views.heard],
+        "coin": pack(views.coin, "<u4"),
+    }
+
+
 def _reason(reply: Message) -> str:
     reason = reply.get("reason")
     return reason if reason and isinstance(reason, str) else "It gave up a turn"
@@ -242,13 +261,17 @@ class Team:
         """`reports` has an item for each seat. The seats of one entry share theirs."""
         self._seats = [Seat(game, seat, limits, connect, each) for seat, each in enumerate(reports)]
         self._seconds = limits.game_seconds or math.inf
+        self._coins: Coins | None = None
+        self._pack = Packer()
 
     @property
     def has_stopped(self) -> bool:
         return any(seat.stops for seat in self._seats)
 
     def ask(self, views: Views, rounds: Numbers) -> Small:
-        return self._seats[views.seat].answer(views, rounds)
+        if views.coin is not self._coins:  # a new batch, which shares no column with the last
+            self._coins, self._pack = views.coin, Packer()
+        return self._seats[views.seat].answer(views, rounds, self._pack)
 
     @contextmanager
     def seated(self, may_decline: bool) -> Iterator["Team"]:

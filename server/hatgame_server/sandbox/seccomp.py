@@ -5,6 +5,7 @@ A refused call fails as if the kernel lacked it, which most runtimes take in the
 
 import errno
 import struct
+from functools import cache
 from typing import NamedTuple
 
 MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
@@ -61,6 +62,7 @@ def _step(code: int, value: int, if_so: int = 0, if_not: int = 0) -> bytes:
     return struct.pack("=HBBI", code, if_so, if_not, value)
 
 
+@cache
 def seccomp_filter(machine: str) -> bytes:
     refuse, allow = _step(_RETURN, 0x50000 | errno.ENOSYS), _step(_RETURN, 0x7FFF0000)
     # Another architecture's calls have other numbers, so they would slip past the rules.
