@@ -14,6 +14,11 @@ _LONGEST_PATH = 1000  # bytes: it must still fit once it is unpacked into a long
 LITTER = frozenset({"__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv", "Thumbs.db"})
 
 
+def is_litter(name: str) -> bool:
+    """A Mac also keeps a file's details in ._NAME, and a folder's icon in Icon."""
+    return name in LITTER or name.startswith("._") or name == "Icon\r"
+
+
 class File(NamedTuple):
     name: str
     """A relative path, with forward slashes."""
@@ -53,16 +58,25 @@ class Bundle(NamedTuple):
 
     def unpack(self, folder: Path) -> None:
         """Write the files so that any user can read them: a sandbox may run as another."""
+        for name in sorted(folders_of(file.name for file in self.files)):
+            (folder / name).mkdir(exist_ok=True)
+            (folder / name).chmod(0o755)
         for file in self.files:
             path = folder / file.name
-            for parent in reversed(Path(file.name).parents):
-                (folder / parent).mkdir(exist_ok=True)
-                (folder / parent).chmod(0o755)
             if file.link:
                 path.symlink_to(file.link)
             else:
                 path.write_bytes(file.data)
                 path.chmod(0o755 if file.executable else 0o644)
+
+
+def folders_of(names: Iterable[str]) -> set[str]:
+    """Name each folder that these files are in, at any depth. The top one is ""."""
+    folders: set[str] = set()
+    for name in names:
+        while (name := name.rpartition("/")[0]) not in folders:
+            folders.add(name)
+    return folders
 
 
 def _walk(top: Path, folder: Path, litter: frozenset[str]) -> Iterator[Path]:

@@ -2,15 +2,16 @@
 
 import io
 import stat
+import unicodedata
 import zlib
 from collections.abc import Iterable
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from hatgame.bundle import LITTER, Bundle, File
+from hatgame.bundle import Bundle, File, folders_of, is_litter
 from hatgame.errors import InputError
-from hatgame.text import brief
+from hatgame.text import brief, printable
 
 MAX_ZIPPED = 5 << 20
 MAX_UNZIPPED = 20 << 20
@@ -45,7 +46,7 @@ def unzipped(data: bytes) -> Bundle:
             wanted = [(safe_path(name), info) for name, info in named if _is_wanted(name)]
             if len(wanted) > MAX_FILES or sum(info.file_size for _, info in wanted) > MAX_UNZIPPED:
                 raise InputError(LIMIT)
-            paths = _unwrapped([path for path, _ in wanted])
+            paths = _unwrapped([str(path) for path, _ in wanted])
             pairs = zip(paths, wanted, strict=True)
             return Bundle(tuple(sorted(_read(archive, info, path) for path, (_, info) in pairs)))
     except InputError:
@@ -58,28 +59,31 @@ def safe_path(name: str) -> PurePosixPath:
     path = PurePosixPath(name)
     if ".." in path.parts or PureWindowsPath(name).anchor:
         raise InputError(f"the path {brief(name)} leads outside the submission")
-    if not path.parts or not name.isprintable() or len(name.encode()) > _LONGEST_PATH:
+    plain = unicodedata.normalize("NFKC", name)  # a Mac names screenshots with a narrow space
+    if not path.parts or printable(plain) != plain or len(name.encode()) > _LONGEST_PATH:
         rule = f"1 to {_LONGEST_PATH} bytes, with no control characters"
         raise InputError(f"the path {brief(name)} must be {rule}")
     return path
 
 
 def _is_wanted(name: str) -> bool:
-    *folders, last = name.split("/")
-    return bool(last) and not last.startswith("._") and LITTER.isdisjoint([*folders, last])
+    return not name.endswith("/") and not any(map(is_litter, name.split("/")))
 
 
-def _unwrapped(paths: list[PurePosixPath]) -> list[PurePosixPath]:
-    if not paths:
+def _unwrapped(names: list[str]) -> list[PurePosixPath]:
+    if not names:
         raise InputError("the zip holds no files")
-    seen = {folder for path in paths for folder in path.parents}
-    for path in paths:
-        if path in seen:
-            raise InputError(f"the zip holds {brief(str(path))} twice")
-        seen.add(path)
-    while len({path.parts[0] for path in paths}) == 1 and paths[0].parts[1:]:
-        paths = [path.relative_to(path.parts[0]) for path in paths]
-    return paths
+    seen = folders_of(names)
+    if len(seen) > MAX_FILES:  # each is made again for every game
+        raise InputError(f"a submission may hold at most {MAX_FILES:,} folders")
+    for name in names:
+        if name in seen:
+            raise InputError(f"the zip holds {brief(name)} twice")
+        seen.add(name)
+    wrapper = names[0]
+    while wrapper and not all(name.startswith(f"{wrapper}/") for name in names):
+        wrapper = wrapper.rpartition("/")[0]
+    return [safe_path(name.removeprefix(f"{wrapper}/")) for name in names]
 
 
 def _read(archive: ZipFile, info: ZipInfo, path: PurePosixPath) -> File:

@@ -5,6 +5,9 @@ import sqlite3
 import time
 from contextlib import closing
 
+from hatgame_server.hosting.entrants import named
+from hatgame_server.hosting.store import Store
+from hatgame_server.hosting.submissions import accept
 from tests.support.contests import FAIR, PERFECT
 from tests.support.tournaments import wait_for
 
@@ -51,6 +54,15 @@ def test_a_worker_and_then_the_judge_are_lost(hosted):
     hosted.judge.kill()
     assert "killed" in hosted.settle()["last_fault"]["cause"]
     assert results(hosted) == [(first, 0.75), (second, 1)]
+
+
+def test_a_stored_submission_that_cannot_be_read_fails_alone(hosted):
+    hosted.start().invite("Ada")
+    with closing(Store(hosted.folder)) as store, store.transaction():
+        number = accept(store, named(store, "Ada"), "bot.py", FAIR.encode())
+        store.run("UPDATE sources SET zip = ?", b"damaged")
+    assert hosted.settle()["last_fault"] is None
+    assert "cannot be unpacked" in hosted.get(f"/submissions/{number}", "Ada")["notes"]
 
 
 def test_a_cluster_loses_a_worker(hosted, cluster):

@@ -1,16 +1,21 @@
 """Zips and rosters, as people really make them and as they should not."""
 
 import io
+import select
+import socket
 import stat
 import struct
+from contextlib import ExitStack
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
 
+import httpx
 import pytest
 
 from hatgame.errors import InputError
 from hatgame.zips import MAX_FILES, MAX_UNZIPPED, MAX_ZIPPED, unzipped
 from hatgame_server.hosting.roster import MAX_ROWS, read_roster
 from tests.support.contests import FAIR
+from tests.support.tournaments import wait_for
 
 
 def zip_of(*names, data=b"x", method=ZIP_DEFLATED, mode=0):
@@ -29,6 +34,7 @@ def zip_of(*names, data=b"x", method=ZIP_DEFLATED, mode=0):
             "My bot/",
             "My bot/bot.py",
             "My bot/.DS_Store",
+            "My bot/Icon\r",
             "My bot/lib/a.py",
             "__MACOSX/My bot/._bot.py",
         ],
@@ -41,6 +47,11 @@ def test_a_zip_reads_as_the_folder_that_was_meant(names):
     assert [file.name for file in unzipped(zip_of(*names)).files] == ["bot.py", "lib/a.py"]
 
 
+def test_a_name_may_have_any_space_or_emoji():
+    names = ["10.00\u202fAM.png", "bot.py", "\N{MAN}\u200d\N{PERSONAL COMPUTER}.txt"]
+    assert [file.name for file in unzipped(zip_of(*names)).files] == names
+
+
 def understated():
     data = zip_of("bot.py", data=bytes(MAX_UNZIPPED + 1))
     return data.replace(struct.pack("<I", MAX_UNZIPPED + 1), struct.pack("<I", 10))
@@ -50,6 +61,8 @@ BAD_ZIPS = {
     "leads outside": lambda: zip_of("bot.py", "../bot.py"),
     "'/etc/x' leads outside": lambda: zip_of("/etc/x"),
     "'C:/x' leads outside": lambda: zip_of("C:\\x"),
+    "'a:b.py' leads outside": lambda: zip_of("once unwrapped/a:b.py"),
+    "1,000 folders": lambda: zip_of(*(f"{n}/{'a/' * 110}x" for n in range(10))),
     "is a link": lambda: zip_of("bot.py", mode=stat.S_IFLNK),
     "20 MiB": lambda: zip_of("bot.py", data=bytes(MAX_UNZIPPED + 1)),
     "is damaged": understated,
@@ -76,8 +89,10 @@ def test_a_refused_upload_costs_nothing(hosted):
         hosted.upload("Ada", b""),
         hosted.upload("Ada", FAIR, ".."),
         hosted.upload("Ada", FAIR, "notes.docx"),
+        hosted.upload("Ada", FAIR, "._bot.py"),
+        hosted.upload("Ada", zip_of("inner.zip"), "bot.zip"),
     ]
-    assert [response.status_code for response in refused] == [413, 400, 400, 400, 400]
+    assert [response.status_code for response in refused] == [413, *[400] * 6]
     assert hosted.scored("Ada", zip_of("My bot/bot.py", data=FAIR), "My bot.ZIP")["score"] == 0.75
     unclear = hosted.scored("Ada", zip_of("a.txt", "b.txt"), "notes.zip")
     assert unclear["status"] == "failed"
@@ -87,6 +102,22 @@ def test_a_refused_upload_costs_nothing(hosted):
     too_many = hosted.upload("Ada", FAIR)
     assert too_many.status_code == 429
     assert 3000 < int(too_many.headers["Retry-After"]) <= 3600
+
+
+def test_one_senders_stalled_uploads_hold_up_nobody_else_and_cost_nothing(hosted):
+    hosted.start().invite("Ada", "Bob")
+    head = "POST /contest/submissions?file=bot.py HTTP/1.1\r\nHost: x\r\nContent-Length: 999\r\n"
+    head += f"Authorization: Bearer {hosted.tokens['Ada']}\r\nExpect: 100-continue\r\n\r\n"
+    with ExitStack() as stack:
+        address = "127.0.0.1", httpx.URL(hosted.page).port
+        stalled = [stack.enter_context(socket.create_connection(address)) for _ in range(10)]
+        for each in stalled:
+            each.sendall(head.encode())
+        wait_for(lambda: len(select.select(stalled, [], [], 0)[0]) >= 3)
+        assert hosted.submit("Bob", FAIR) == 1
+        assert len(select.select(stalled, [], [], 0)[0]) == 3  # only these were told to go on
+    assert hosted.submit("Ada", FAIR) == 2
+    assert "Traceback" not in hosted.kill()
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,10 @@ class Judge:
 
     def _entry(self, job: Row) -> Entry:
         if not job["reference"]:
-            return scoring.as_entry(submissions.source(self.store, job["number"]), job["name"])
+            try:
+                return scoring.as_entry(submissions.source(self.store, job["number"]), job["name"])
+            except InputError as error:  # it would stop every judge in turn
+                return Entry(job["name"], broken=f"It cannot be unpacked: {error}")
         bots = (bot for bot in self.terms.plan.entries if fold(bot.name) == fold(job["name"]))
         gone = Entry(job["name"], broken="It is no longer in the contest's file")
         return replace(next(bots, gone), name=job["name"])

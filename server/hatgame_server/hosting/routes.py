@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -32,6 +33,7 @@ _NEEDED = {
     "organiser": "the server's key",
 }
 _QUEUE_SHOWN = 200
+_BODIES_EACH = 3
 
 
 class Order(BaseModel):
@@ -88,6 +90,8 @@ def routes(store: Store) -> list[BaseRoute]:
     board = Board(store)
     # They would queue for the store anyway, and a crowd of threads would starve the event loop.
     posting = asyncio.Lock()
+    # One sender's other bodies wait in the network, and not in memory.
+    uploading = defaultdict[object, asyncio.Semaphore](partial(asyncio.Semaphore, _BODIES_EACH))
 
     def standings(request: Request) -> Response:
         return Response(board.as_json(), media_type="application/json")
@@ -96,9 +100,10 @@ def routes(store: Store) -> list[BaseRoute]:
         entrant = None if who == "anyone" else await _identify(store, request, who)
         post = request.method == "POST"
         try:
-            data = await _read_body(request, entrant) if post else b""
-            async with posting if post else nullcontext():
-                answer = await run_in_threadpool(handler, Asked(store, request, entrant, data))
+            async with uploading[entrant and entrant["id"]] if post else nullcontext():
+                data = await _read_body(request, entrant) if post else b""
+                async with posting if post else nullcontext():
+                    answer = await run_in_threadpool(handler, Asked(store, request, entrant, data))
         except submissions.TooSoonError as error:
             raise HTTPException(429, str(error), {"Retry-After": str(error.seconds)}) from None
         except ClosedError as error:

@@ -5,7 +5,7 @@ import math
 import time
 from pathlib import Path, PurePosixPath
 
-from hatgame.bundle import Bundle, File
+from hatgame.bundle import Bundle, File, is_litter
 from hatgame.errors import InputError
 from hatgame.languages.sources import is_for_python, language_of, unknown_language
 from hatgame.text import counted
@@ -49,10 +49,14 @@ def accept(store: Store, entrant: Row, file: str, data: bytes) -> int:
         raise InputError(f"{name} is empty")
     if name.lower().endswith(".zip"):
         files = unzipped(data).files
+    elif is_litter(name):
+        raise InputError(f"{name} was left by a system or a tool; send your bot's own file")
     else:
         files = (File(name, data, executable=data.startswith((b"#!", b"\x7fELF"))),)
-        if not (files[0].executable or language_of(name) or is_for_python(name)):
-            raise InputError(f"{unknown_language(Path(name))}; send your bot's source, or a zip")
+    first, *more = files
+    if not (more or first.executable or language_of(first.name) or is_for_python(first.name)):
+        advice = "send your bot's source, or one zip of it"
+        raise InputError(f"{unknown_language(Path(first.name))}; {advice}")
     packed = zipped(files)
     with store.transaction():
         require_welcome(store, entrant)  # in here, so that none can slip in behind the final
