@@ -1,10 +1,8 @@
 """Strategies that are programs, which speak the wire protocol as JSON lines on stdin and stdout."""
 
 import json
-import queue
 import signal
 import subprocess
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import IO, Any, Self
 
 from hatgame.errors import StrategyError
 from hatgame.huddle import MAX_LINE
+from hatgame.pipes import Feeder, in_daemon
 from hatgame.view import Message
 
 _MOST_UNREAD = 1000
@@ -51,16 +50,13 @@ class Program:
             )
         except OSError as error:
             raise StrategyError(f"cannot run {command[0]}: {error.strerror}") from None
-        self._unread: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
-        threading.Thread(target=_read, args=[self._process.stdout, hear], daemon=True).start()
+        self._input = Feeder(self._process.stdin)
+        self.end_input = self._input.end
+        in_daemon(_read, self._process.stdout, hear)
 
     def tell(self, *messages: Mapping[str, Any]) -> None:
-        if self._unread.qsize() < _MOST_UNREAD:
-            self._unread.put("".join(f"{_encode(message)}\n" for message in messages).encode())
-
-    def end_input(self) -> None:
-        self._unread.put(b"")
+        if (unwritten := self._input.unwritten).qsize() < _MOST_UNREAD:
+            unwritten.put("".join(f"{_encode(message)}\n" for message in messages).encode())
 
     def close(self) -> None:
         """End the program's input, and kill it if it does not take the hint."""
@@ -78,12 +74,6 @@ class Program:
             cause = f" ({signal.strsignal(-status)})" if status < 0 else ""
             return f"ended with status {status}{cause}"
         return "closed its output"
-
-    def _write(self, stdin: IO[bytes]) -> None:
-        with suppress(OSError), stdin:  # the reader reports a program that has gone
-            while line := self._unread.get():
-                stdin.write(line)
-                stdin.flush()
 
 
 def _read(stdout: IO[bytes], hear: Callable[[Message | str | None], None]) -> None:

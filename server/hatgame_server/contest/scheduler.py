@@ -1,6 +1,5 @@
 """Which matches a tournament has, and handing out their chunks until the log has them all."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -9,6 +8,7 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple, TypeVar
 
+from hatgame.pipes import in_daemon
 from hatgame.rules import Game
 from hatgame.verifier.pool import Workers
 from hatgame_server.contest.entries import Entry
@@ -195,5 +195,5 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    in_daemon(run)
     return future

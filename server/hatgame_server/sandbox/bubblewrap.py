@@ -21,6 +21,7 @@ from hatgame.errors import InputError
 from hatgame.languages import building, runtimes
 from hatgame.languages.recipes import OUT
 from hatgame.languages.toolchains import Tool
+from hatgame.shell import SHIELDED
 from hatgame_server.sandbox.memory import Confined
 from hatgame_server.sandbox.paths import HEADERS, import_path, module_paths, visible_paths
 from hatgame_server.sandbox.seccomp import MACHINES, seccomp_filter
@@ -96,7 +97,7 @@ class Sandbox:
             os.close(writing)
             words = [*self._walls(), "--seccomp", str(rules), *self._limits(), *command]
             # bubblewrap's own environment shows in the sandbox's /proc, so it too gets only `env`.
-            options |= {"env": env | self._env, "pass_fds": [rules], "start_new_session": True}
+            options |= {"env": env | self._env, "pass_fds": [rules], **SHIELDED}
             return Confined(words, self._allowed.memory, cwd="/", **options)
         finally:
             os.close(rules)

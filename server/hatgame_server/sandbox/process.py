@@ -10,6 +10,7 @@ import queue
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -24,6 +25,8 @@ from hatgame.bundle import Bundle
 from hatgame.errors import HatgameError
 from hatgame.languages import runtimes
 from hatgame.languages.building import kill_group
+from hatgame.pipes import Feeder, in_daemon
+from hatgame.shell import SHIELDED
 from hatgame_server.sandbox.bubblewrap import Allowance, Sandbox
 from hatgame_server.sandbox.memory import Confined
 
@@ -60,6 +63,10 @@ def launcher(
         if sandboxed:
             yield partial(Sandbox(folder, allowance).start, command, env)
         else:
+            if sys.platform == "win32" and command[0].startswith(
+                "./"
+            ):  # there, cwd does not find it
+                command = [str(folder / command[0]), *command[1:]]
             if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
                 command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
             popen: Start = subprocess.Popen
@@ -69,7 +76,6 @@ def launcher(
 
 class Process:
     def __init__(self, start: Start) -> None:
-        self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: deque[bytes] = deque()
         self._partial = bytearray()
@@ -81,23 +87,21 @@ class Process:
         """Set once it has written anything, or ended."""
         pipe = subprocess.PIPE
         try:
-            self._process = start(stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+            self._process = start(stdin=pipe, stdout=pipe, stderr=pipe, **SHIELDED)
         except OSError as error:
             if error.errno in _ITS_OWN_FAULT:
                 raise StoppedError(f"could not be started: {error.strerror}") from None
             raise HatgameError(f"this machine cannot start a seat: {error.strerror}") from None
         self._memory = self._process.memory if isinstance(self._process, Confined) else None
-        _in_thread(self._write, self._process.stdin)
-        _in_thread(self._read, self._process.stdout, self._outbox.put)
-        self._stderr_reader = _in_thread(self._read, self._process.stderr, self._keep)
+        self._input = Feeder(self._process.stdin)
+        self.end_input = self._input.end
+        in_daemon(self._read, self._process.stdout, self._outbox.put)
+        self._stderr_reader = in_daemon(self._read, self._process.stderr, self._keep)
 
     def write(self, data: bytes, extra_output: int) -> None:
         """Send a request. Its answer may be `extra_output` bytes longer than is usually allowed."""
         self._allowance = _OUTPUT_BYTES + extra_output
-        self._inbox.put(data)
-
-    def end_input(self) -> None:
-        self._inbox.put(b"")
+        self._input.unwritten.put(data)
 
     def read_line(self, deadline: float) -> bytes | None:
         """Return the next line that is not blank, or None once the deadline has passed."""
@@ -178,12 +182,6 @@ class Process:
         self._tail = (self._tail + data[room:])[-_KEPT_BYTES:]
         self._stderr_bytes += len(data)
 
-    def _write(self, stdin: IO[bytes]) -> None:
-        with suppress(OSError), stdin:  # the reader reports a process that has gone
-            while data := self._inbox.get():
-                stdin.write(data)
-                stdin.flush()
-
     def _read(self, pipe: IO[bytes], take: Callable[[bytes], None]) -> None:
         with pipe:
             while not self._flooded and (data := os.read(pipe.fileno(), 1 << 16)):
@@ -195,9 +193,3 @@ class Process:
                     self._outbox.put(b"")
         self.has_spoken.set()
         take(b"")
-
-
-def _in_thread(work: Callable[..., None], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=work, args=arguments, daemon=True)
-    thread.start()
-    return thread
