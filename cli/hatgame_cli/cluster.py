@@ -23,14 +23,16 @@ _JOIN_SECONDS = 60
 
 
 @contextmanager
-def cluster_at(address: str | None, local: int | None) -> Iterator["Workers | None"]:
+def cluster_at(
+    address: str | None, local: int | None, advice: str = ""
+) -> Iterator["Workers | None"]:
     """Connect to a scheduler, if one is named. `local` is the rival option, --workers."""
     if address is None:
         yield None
         return
     if local:
         raise InputError("--workers counts local processes and --scheduler replaces them; keep one")
-    from hatgame.verifier.pool import Workers
+    from hatgame.verifier.pool import Workers, lost_work
 
     with needs_extra("cluster", "--scheduler"):
         from distributed import KilledWorker
@@ -41,9 +43,9 @@ def cluster_at(address: str | None, local: int | None) -> Iterator["Workers | No
         try:
             yield Workers(executor.submit, max(1, sum(client.nthreads().values())))
         except KilledWorker:
-            raise HatgameError("one task killed several of the cluster's workers") from None
+            raise lost_work("one task killed several of the cluster's workers", advice) from None
         except CancelledError:
-            raise HatgameError(f"the scheduler at {address} has gone away") from None
+            raise lost_work(f"the scheduler at {address} has gone away", advice) from None
         finally:
             executor.shutdown(wait=False)
 

@@ -17,10 +17,12 @@ BOT = "guess = lambda view: 0"
 def test_a_folder_with_two_scripts_scores_nothing_and_the_rest_are_played(cup, hatgame):
     for name in "teams/ada/solution.py", "teams/ada/test_mine.py", "teams/bob/bot.py":
         cup.add(name, BOT)
+    (cup.folder / "teams" / "__MACOSX").mkdir()
     plan = cup.file(["teams/*/", "hamming"], ["ebert"], cross_play=True)
     done = hatgame("tournament", plan, "--out", "out", "--workers", 1, "--trust")
     results = json.loads((cup.out / "results.json").read_text())
 
+    assert "Skipped teams/__MACOSX/" in done.stderr
     ranked = [(row["entry"], row["rank"], row["exact"]) for row in results["standings"]]
     assert ranked == [("hamming", 1, "3/4"), ("bob", 2, "1/8"), ("ada", 3, "0")]
     ada = results["results"][0]
@@ -42,7 +44,7 @@ def test_every_kind_of_bad_file(cup, monkeypatch):
     teams = cup.folder / "teams"
     for team in "good", "huge", "leaky", "locked", "piped", "deep":
         cup.add(f"teams/{team}/bot.py", BOT)
-    for name in "prose/README", "notes.txt", "x" * 61 + ".py", "bell\a.py", " .py":
+    for name in "prose/README", "x" * 61 + ".py", "bell\a.py", " .py":
         cup.add(f"teams/{name}", BOT)
     cup.add("teams/huge/data", "x" * (1 << 20))
     cup.add("teams/deep/" + "folder/" * 150 + "file", "")
@@ -60,7 +62,7 @@ def test_every_kind_of_bad_file(cup, monkeypatch):
 
     monkeypatch.setattr(Path, "iterdir", iterdir)
     cup.add("unbuilt/bot.c", "")
-    entries = ["teams/*", {"path": "unbuilt", "command": "./bot"}]
+    entries = ["teams/*", {"path": "unbuilt", "command": "./bot"}, cup.add("notes.txt", BOT)]
     results = cup.results(entries, trust=True)
 
     assert results.pop("good")["exact"] == "1"
@@ -87,11 +89,11 @@ def test_every_kind_of_bad_file(cup, monkeypatch):
 
 
 def test_files_that_would_share_a_name_displace_nobody(cup):
-    for name in "ada.doc", "ada.py", "bob.js", "bob.py", "random.py":
+    for name in "ada/essay.doc", "ada.py", "bob.js", "bob.py", "random.py":
         cup.add(f"bots/{name}", BOT)
     entries = read_plan(cup.file(["bots/*", "random"])).entries
     assert [(entry.name, bool(entry.broken)) for entry in entries] == [
-        ("bots/ada.doc", True),
+        ("bots/ada", True),
         ("ada", False),
         ("bob", False),
         ("bots/bob.py", False),
@@ -100,11 +102,31 @@ def test_files_that_would_share_a_name_displace_nobody(cup):
     ]
 
 
-def test_a_name_too_long_for_a_file_once_escaped_still_gets_its_note(cup):
-    cup.add("bots/" + "\N{TOP HAT}" * 55 + ".txt", "")
-    cup.hold(["bots/*"], trust=True)
-    (note,) = (cup.out / "entries").iterdir()
-    assert "is not Python" in note.read_text(encoding="utf-8")
+def test_a_bot_plays_and_gets_its_note_whatever_its_file_is_called(cup):
+    for name in " ada", "~bob", "exec:cy", "nul":
+        cup.add(f"bots/{name}.py", BOT)
+    cup.add("bots/" + "\N{TOP HAT}" * 45 + ".py", "raise ValueError('oops')")
+    results = cup.results(["bots/*"], trust=True, mode="sampled", rounds=10)
+    assert {name for name, row in results.items() if row["faults"]} == {"\N{TOP HAT}" * 45}
+    notes = {path.name: path.read_text("utf-8") for path in (cup.out / "entries").iterdir()}
+    assert ["oops" in note for note in notes.values()].count(True) == 1
+    assert notes.keys() > {"ada.txt", "%7Ebob.txt", "exec%3Acy.txt", "%6Eul.txt"}
+
+
+def test_what_a_pattern_finds_that_is_no_bot_is_skipped_with_a_note(cup):
+    for name in "__MACOSX/._ada.py", "ada.py", "README.txt":
+        cup.add(f"bots/{name}", BOT)
+    cup.add("bots/script", "#!/bin/sh")
+    for name in "README.txt", "script":  # as every file is on some disks
+        (cup.folder / "bots" / name).chmod(0o755)
+    plan = read_plan(cup.file(["bots/*"]))
+    assert [entry.name for entry in plan.entries] == ["ada", "script"]
+    assert plan.skipped == (
+        "Skipped bots/README.txt, which is not Python, JavaScript, C++, Rust, Java or executable.",
+        "Skipped bots/__MACOSX, which was left by a system or a tool.",
+    )
+    with pytest.raises(InputError, match=r"nothing matches .* but bots/README\.txt, which is not"):
+        read_plan(cup.file(["bots/*.txt"]))
 
 
 def test_an_unusable_file_name_does_no_harm_if_the_organiser_gives_another(cup):

@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import psutil
 import pytest
 
 from hatgame.errors import InputError
@@ -69,6 +70,18 @@ def test_a_killed_run_resumes(cup, expected, hatgame):
 
     assert cup.hold([cup.add("bot.py", BOT)], **KEYS)["secret_hash"] == promise
     assert outcome(cup) == expected
+
+
+def test_a_killed_worker_is_one_line_that_says_what_to_do(cup, hatgame):
+    plan = cup.file([cup.add("bot.py", BOT)], **KEYS)
+    process = hatgame.start("tournament", plan, "--out", "out", "--workers", 1)
+    assert "SHA-256" in process.stderr.readline()
+    children = psutil.Process(process.pid).children()
+    next(child for child in children if "LokyProcess" in str(child.cmdline())).kill()
+    [line] = process.communicate()[1].splitlines()
+    assert process.returncode == 1
+    assert "a worker process died" in line
+    assert "run the same command again to resume" in line
 
 
 def test_a_cluster_that_loses_a_worker(cup, expected, hatgame, cluster):

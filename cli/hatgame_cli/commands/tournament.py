@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hatgame_server.contest.tournament import Tournament
 
 _REMOTE = "Remote entries"
+_RESUMING = "What was finished is saved: run the same command again to resume."
 _MOST_GAME_COLUMNS = 4
 _MOST_RIVAL_COLUMNS = 6
 
@@ -58,9 +59,12 @@ def tournament(
     plan = replace(plan, limits=replace(plan.limits, sandbox=not trust))
     if not (out or check):
         raise InputError("say where the results go, as in --out results")
+    advice = "" if check else _RESUMING
+    for note in plan.skipped:
+        _note(note)
     with ExitStack() as stack:
-        pool = stack.enter_context(cluster_at(scheduler, workers))
-        pool = pool or stack.enter_context(local_workers(cores(workers)))
+        pool = stack.enter_context(cluster_at(scheduler, workers, advice))
+        pool = pool or stack.enter_context(local_workers(cores(workers), advice))
         if check or not out:
             rehearse(plan, pool, as_json)
             return
@@ -73,7 +77,7 @@ def tournament(
         try:
             results = _hold(run, host, port, broker, quiet=as_json)
         except KeyboardInterrupt:
-            _note("Stopped. What was finished is saved, and the same command resumes it.")
+            _note(f"Stopped. {_RESUMING}")
             raise
     if as_json:
         print_json(results)

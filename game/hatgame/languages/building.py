@@ -77,7 +77,6 @@ class Build:
     """One program's sources, and how this machine would compile them."""
 
     def __init__(self, files: Bundle, main: str) -> None:
-        self._main = main
         self._language = LANGUAGES[language_of(main) or ""]
         self.tool = find_tool(self._language.compiler)
         if sum(len(file.data) for file in files.files if is_compiled(file.name)) > MAX_SOURCE << 20:

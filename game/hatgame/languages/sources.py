@@ -14,6 +14,9 @@ _ENDINGS = {
     "Rust": (".rs",),
     "Java": (".java",),
 }
+KINDS = f"{', '.join(_ENDINGS)} or executable"
+EXECUTABLE = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+"""How a script, Linux's programs and a Mac's begin. On some disks every file may be executed."""
 _MAIN_FUNCTIONS = {
     "C++": re.compile(rb"\b(int|auto|signed|int32_t)\s++main\s*+\("),
     "Rust": re.compile(rb"\bfn\s++main\s*+\("),
@@ -57,6 +60,11 @@ def is_for_python(main: str) -> bool:
     return main.lower().endswith((".py", ".json"))
 
 
+def is_program(name: str, start: bytes) -> bool:
+    """Whether a file could be a bot by itself, going by its name and its first bytes."""
+    return bool(language_of(name) or is_for_python(name) or start.startswith(EXECUTABLE))
+
+
 def command_for(folder: Path, main: str) -> tuple[str, ...] | None:
     """Say how to start a program in its folder. A source that needs compiling stands for itself."""
     if language_of(main) == "JavaScript":
@@ -67,7 +75,7 @@ def command_for(folder: Path, main: str) -> tuple[str, ...] | None:
 
 
 def unknown_language(path: Path) -> str:
-    return f"{path} is not {', '.join(_ENDINGS)} or executable"
+    return f"{path} is not {KINDS}"
 
 
 def main_file(folder: Path) -> str:

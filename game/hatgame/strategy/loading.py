@@ -46,15 +46,19 @@ def load_strategy(spec: str | os.PathLike[str]) -> Strategy:
 
 def is_folder(spec: str) -> bool:
     """A folder does not hide an installed strategy of the same name."""
-    exists = os.path.isdir(os.path.expanduser(spec))  # noqa: PTH111, PTH112 (Path's may raise)
+    exists = os.path.isdir(_expanded(spec)) and bool(spec)  # noqa: PTH112 (Path's may raise)
     return exists and word(spec) not in installed_strategies()
+
+
+def _expanded(spec: str) -> Path:
+    return Path(os.path.expanduser(spec))  # noqa: PTH111 (Path's raises on a file named ~bot.py)
 
 
 def _load(where: str, spec: str) -> Strategy:
     if where.lower().endswith(".json"):
         from hatgame.strategy.solved import read_file  # most bots start faster without it
 
-        return read_file(Path(where).expanduser(), spec)
+        return read_file(_expanded(where), spec)
     if found := run_python(where):
         module, source = found
         strategy = _adopt(spec, source, spec)
@@ -62,7 +66,7 @@ def _load(where: str, spec: str) -> Strategy:
         return replace(strategy, huddle=_huddle(module)) if inspect.isroutine(source) else strategy
     if word(spec) in installed_strategies():
         return _adopt(word(spec), installed_strategies()[word(spec)].load(), spec)
-    if os.path.isfile(os.path.expanduser(spec)):  # noqa: PTH111, PTH113
+    if os.path.isfile(_expanded(spec)):  # noqa: PTH113
         return _load_path(spec)
     raise _not_found(spec)
 
@@ -70,7 +74,7 @@ def _load(where: str, spec: str) -> Strategy:
 def _load_path(spec: str) -> Strategy:
     from hatgame.languages.sources import is_for_python, main_file  # as above
 
-    path = Path(spec).expanduser()
+    path = _expanded(spec)
     main = main_file(path) if path.is_dir() else path.name
     if is_for_python(main):
         return _load(str(path / main), spec)
@@ -86,7 +90,7 @@ def names_python(spec: str) -> bool:
 def run_python(spec: str) -> tuple[ModuleType, object] | None:
     """Run the file or module that a spec names, if any. Return it, and the part that is named."""
     if match := _FILE.fullmatch(spec):
-        module = _run_file(Path(match["where"]).expanduser())
+        module = _run_file(_expanded(match["where"]))
     elif match := _MODULE.fullmatch(spec):
         module = _import_module(match["where"])
     else:

@@ -51,7 +51,8 @@ def cores(wanted: int | None) -> int:
 
 
 @contextmanager
-def local_workers(size: int) -> Iterator[Workers]:
+def local_workers(size: int, advice: str = "") -> Iterator[Workers]:
+    """`advice` is a sentence that says what to do if one dies."""
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     scratch = tempfile.mkdtemp(prefix="hatgame-")  # a killed worker cannot clear up after itself
@@ -63,10 +64,15 @@ def local_workers(size: int) -> Iterator[Workers]:
         yield Workers(pool.submit, size)
         finished = True
     except BrokenProcessPool:
-        raise HatgameError("a worker process died: it crashed, or ran out of memory") from None
+        problem = "a worker process died: it was killed, crashed or ran out of memory"
+        raise lost_work(problem, advice) from None
     finally:
         pool.shutdown(kill_workers=not finished)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def lost_work(problem: str, advice: str) -> HatgameError:
+    return HatgameError(f"{problem}. {advice}" if advice else problem)
 
 
 def in_parallel(
@@ -77,7 +83,7 @@ def in_parallel(
 
 
 def _follow_parent(parent: int, scratch: str) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Leave Ctrl-C to the parent, on Windows too, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch
     warnings.simplefilter("ignore", UnicodeWarning)  # the parent has read the same files

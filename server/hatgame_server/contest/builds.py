@@ -1,5 +1,6 @@
 """From an entry's files to a running program. All of this happens on a worker."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -92,7 +93,8 @@ def _compile(entry: Entry, main: str, limits: Limits, sandboxed: bool) -> Entry:
 def _command(entry: Entry, runner: str) -> tuple[list[str], tuple[Path, ...]]:
     """Say how to run an entry here, and which of this machine's files that needs."""
     if not entry.command:
-        words = filter(None, [entry.strategy, entry.role])
+        misread = re.match(r"\s|exec:", entry.strategy)  # as a name with no space, or a command
+        words = filter(None, ["./" * bool(misread) + entry.strategy, entry.role])
         return [sys.executable, "-P", "-m", runner, *words], ()  # -P: random.py is no module
     program, *arguments = entry.command
     if entry.holds(program):

@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
@@ -18,11 +18,18 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from hatgame.bundle import Bundle
+from hatgame.bundle import Bundle, is_litter
 from hatgame.errors import GameError, InputError, did_you_mean
 from hatgame.gamefile import values
 from hatgame.gamefile.keys import read_key
-from hatgame.languages.sources import command_for, is_for_python, main_file, unknown_language
+from hatgame.languages.sources import (
+    KINDS,
+    command_for,
+    is_for_python,
+    is_program,
+    main_file,
+    unknown_language,
+)
 from hatgame.rules import Game
 from hatgame.text import brief, fold, printable
 
@@ -31,6 +38,9 @@ _MEMBER = re.compile(r"(?P<where>.+):(?P<what>\w+)")
 # The last release in which a built-in strategy changed its play. Unlike hatgame's own version,
 # this lets a tournament resume after an upgrade.
 _BUILT_IN_VERSION = "0.1.0"
+
+OnSkip = Callable[[str], None]
+"""Is given a note on each path that a pattern finds, and that is no entry."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +87,12 @@ class Entry:
         return self.path is not None and self.path.resolve() in path.resolve().parents
 
 
-def read_entries(listed: Iterable[object], home: Path) -> tuple[Entry, ...]:
+def read_entries(
+    listed: Iterable[object], home: Path, on_skip: OnSkip = lambda _: None
+) -> tuple[Entry, ...]:
     """Read the items of `entries`, and give each entry a name of its own. Paths start at `home`."""
-    entries = [_with_usable_name(entry) for item in listed for entry in _read_item(item, home)]
+    found = (entry for item in listed for entry in _read_item(item, home, on_skip))
+    entries = list(map(_with_usable_name, found))
     taken: dict[str, Entry] = {}
     # The organiser's names come first, and a stray file does not take the name of a real entry.
     for place, entry in sorted(enumerate(entries), key=lambda each: _precedence(each[1])):
@@ -110,7 +123,7 @@ def _tidy(name: str) -> str:
     return printable(" ".join(name.split()))[: values.MAX_NAME].strip()
 
 
-def _read_item(written: object, home: Path) -> Iterator[Entry]:
+def _read_item(written: object, home: Path, on_skip: OnSkip) -> Iterator[Entry]:
     """An item may be a pattern for many entries."""
     if isinstance(written, Mapping):
         yield _from_table(known_keys(written, _KEYS), home)
@@ -119,12 +132,29 @@ def _read_item(written: object, home: Path) -> Iterator[Entry]:
     elif _is_pattern(written := written.strip(), home):
         found = sorted(glob.glob(_slashed(written), root_dir=home, recursive=True))  # noqa: PTH207
         found = [path for path in found if "__pycache__" not in Path(path).parts]
-        if not found:
-            raise InputError(f"nothing matches {written}, starting from {home.resolve()}")
+        strays = {path: why for path in found if (why := _why_no_entry(home, Path(path)))}
+        if len(strays) == len(found):
+            but = f", but {printable(found[0])}, which {strays[found[0]]}" if found else ""
+            raise InputError(f"nothing matches {written}, starting from {home.resolve()}{but}")
         for path in found:
-            yield replace(_from_path(home / path), matched=Path(path).as_posix())
+            if path in strays:
+                on_skip(f"Skipped {printable(path)}, which {strays[path]}.")
+            else:
+                yield replace(_from_path(home / path), matched=Path(path).as_posix())
     else:
         yield _from_text(written, home)
+
+
+def _why_no_entry(home: Path, found: Path) -> str:
+    if "__MACOSX" in found.parts or is_litter(found.name):
+        return "was left by a system or a tool"
+    if (path := home / found).is_symlink() or not os.path.isfile(path):  # noqa: PTH113
+        return ""
+    try:
+        with path.open("rb") as file:
+            return "" if is_program(path.name, file.read(4)) else f"is not {KINDS}"
+    except OSError:
+        return ""  # so it is a broken entry, whose note gives the cause
 
 
 def _is_pattern(text: str, home: Path) -> bool:

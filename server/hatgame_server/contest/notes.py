@@ -18,6 +18,8 @@ from hatgame_server.contest.scores import WHY_UNPROVED, Result
 from hatgame_server.contest.seats import FaultReport
 
 _LONGEST_FILE_NAME = 240  # bytes, which leaves room for its ending and its draft's
+# The second part finds the first letter of a name that Windows keeps for a device.
+_UNSAFE = re.compile(r"[^\w -]|^(?=(con|prn|aux|nul|(com|lpt)[\d¹²³])$).", re.IGNORECASE)
 _UNPLAYED = {
     "broken": "not played, and scored 0",
     "huddle_failed": "not played, and scored 0",
@@ -138,7 +140,7 @@ def drawn_file(game: str) -> str:
 
 def file_name(name: str) -> str:
     """Spell a name in a way that any system allows, and that no other name shares."""
-    name = re.sub(r"[^\w -]", lambda char: f"%{ord(char[0]):02X}", name)
+    name = _UNSAFE.sub(lambda char: f"%{ord(char[0]):02X}", name)
     if len(name.encode()) > _LONGEST_FILE_NAME:
         name = f"{name[:40]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
     return name

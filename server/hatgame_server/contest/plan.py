@@ -18,7 +18,7 @@ from hatgame.gamefile.syntax import parse_file
 from hatgame.rules import Game
 from hatgame.text import brief, fold, printable
 from hatgame_protocol import MAX_BATCH, MAX_ROUNDS, MAX_SECONDS, MIN_SECONDS
-from hatgame_server.contest.entries import Entry, known_keys, read_entries
+from hatgame_server.contest.entries import Entry, OnSkip, known_keys, read_entries
 from hatgame_server.contest.games import Item, Stated, Unseen, read_games
 
 if TYPE_CHECKING:  # workers start faster without the messages
@@ -96,6 +96,8 @@ class Plan:
     limits: Limits = Limits()
     secret: bytes | None = None
     """The deal secret, if this is one part of a hosted contest."""
+    skipped: tuple[str, ...] = ()
+    """Notes for the organiser, on what the file's patterns found that is no entry."""
 
     @property
     def programs(self) -> dict[str, Entry]:
@@ -209,13 +211,18 @@ def _build(keys: dict[str, Any], path: Path, entries: tuple[Entry, ...]) -> Plan
     if not keys.get("games"):
         raise _missing("games", '"rainbow"')
     games = read_games(as_list(keys["games"]), path.parent)
-    entries = entries or read_entries(as_list(keys.get("entries") or []), path.parent)
+    skipped: list[str] = []
+    listed = keys.get("entries") or []
+    entries = entries or read_entries(as_list(listed), path.parent, skipped.append)
+    rivals = partial(_read_executioners, home=path.parent, on_skip=skipped.append)
+    executioners = read("executioners", rivals, ())
     title = partial(values.text, longest=200)
     return Plan(
         name=read("name", title, "") or printable(path.stem),
         games=games,
         entries=entries,
-        executioners=read("executioners", partial(_read_executioners, home=path.parent), ()),
+        executioners=executioners,
+        skipped=tuple(skipped),
         duel_rounds=read("duel_rounds", partial(_count, most=_ROUNDS_PER_CHUNK), None),
         scoring=read("scoring", partial(values.choice, words=("share", "gain")), Plan.scoring),
         rounds=read("rounds", partial(_count, most=MAX_ROUNDS), Plan.rounds),
@@ -244,7 +251,7 @@ def as_list(listed: object) -> list[object]:
     return values.items(listed, lambda item: item)
 
 
-def _read_executioners(listed: object, home: Path) -> tuple[Entry, ...]:
+def _read_executioners(listed: object, home: Path, on_skip: OnSkip) -> tuple[Entry, ...]:
     items = as_list(listed)
     names = dict.fromkeys(filter(EXECUTIONERS.__contains__, map(values.word, items)))
     built_in = [Entry(name, name, built_in=True) for name in names]
@@ -255,7 +262,7 @@ def _read_executioners(listed: object, home: Path) -> tuple[Entry, ...]:
             raise GameError(
                 f"there is no {brief(item)}{did_you_mean(item, EXECUTIONERS)}; {advice}"
             )
-    others = read_entries(rest, home)
+    others = read_entries(rest, home, on_skip)
     for entry in others:
         if entry.remote or entry.built_in or fold(entry.name) in names:
             raise GameError(f"{entry.name} cannot be one; {advice}")

@@ -85,8 +85,8 @@ class Tournament:
         Dispatcher(self.folder, log, self._workers, self._remote).play(self._matches, progress)
         self.results = [result_of(match, log, plan.objective) for match in self._matches]
         self._summary = summarise(plan, self.events, self.results, log)
-        write_notes(self.folder, self.plan, self._summary, self.results)
         self._publish(secret_hash=self.folder.secret_hash)
+        write_notes(self.folder, self.plan, self._summary, self.results)
 
         ranked = (row["entry"] for row in self._summary["standings"])
         best = [name for name in ranked if name not in self.folder.tokens][: plan.cross_play]

@@ -28,6 +28,8 @@ logger = structlog.get_logger()
 @asynccontextmanager
 async def hosting(brief: Brief, judge: Sequence[str]) -> AsyncIterator[HostedContest]:
     """`judge` is the command that runs one."""
+    for note in brief.terms.plan.skipped:
+        logger.warning(note)
     with suppress(OSError):  # opening the store explains any failure
         brief.folder.mkdir(mode=0o700, parents=True)
     with closing(Store(brief.folder)) as store:
