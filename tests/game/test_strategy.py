@@ -107,4 +107,4 @@ packages = {name.partition(".")[0] for name in set(sys.modules) - before}
 print(*sorted(packages - sys.stdlib_module_names))
 """
     imported = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert imported.split() == ["hatgame", "hatgame_clients"]
+    assert imported.split() == ["hatgame", "hatgame_clients", "hatgame_protocol"]
