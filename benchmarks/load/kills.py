@@ -2,10 +2,10 @@
 
 from tests.support.killing import play_through_kills
 
-KILLS = 100
+KILLS = 1000
 
 
 async def measure(folder):
-    announced = await play_through_kills(folder, KILLS)
-    found = f"0 lost of {announced:,} announced"  # or it would have raised
-    return [(f"Rounds over {KILLS} kills", found, "none lost")]
+    rounds, scores = await play_through_kills(folder, KILLS)
+    found = f"0 lost of {rounds:,} rounds and {scores} scores"  # or it would have raised
+    return [(f"Announced results over {KILLS:,} kills", found, "none lost")]

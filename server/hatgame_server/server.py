@@ -113,7 +113,7 @@ async def run_server(config: Config) -> AsyncIterator[Server]:
 
             await stack.enter_async_context(bridge(site, config.broker, seats=config.mqtt_seats))
         if config.check_house:
-            await lobby.visitors_house.strategies()
+            await lobby.house.strategies()
         if not config.private:
             await lobby.reopen_rooms()
         lobby.ready.set()

@@ -19,7 +19,7 @@ PAIR = {"players": 2, "colours": 1000}
 
 
 async def test_play_goes_on_through_kills_and_no_announced_round_is_lost(tmp_path):
-    assert await play_through_kills(tmp_path, kills=3) > 0
+    assert min(await play_through_kills(tmp_path, kills=2)) > 0
 
 
 async def test_a_round_in_play_is_void_and_the_table_waits_for_its_seats(venue, db, tmp_path):

@@ -57,8 +57,8 @@ class Command:
         return process, json.loads(process.stdout.readline())["url"]
 
     def stop_all(self):
-        for process in self.started:
-            process.kill()
+        while self.started:
+            (process := self.started.pop()).kill()
             try:
                 process.communicate(timeout=10)
             except (ValueError, subprocess.TimeoutExpired):

@@ -39,9 +39,10 @@ def routes(folder: Path) -> list[BaseRoute]:
 
 async def setup(request: Request) -> Response:
     site = site_of(request)
+    site.lobby.visitors_house.start()  # so that it is ready by the time that a visitor chooses
     return JSONResponse(
         {
-            "strategies": await site.lobby.visitors_house.strategies(),
+            "strategies": await site.lobby.house.strategies(),
             "needs_key": site.access.key is not None,
             "contest": site.contest and site.contest.name,
             "join_url": join_url(request),

@@ -19,6 +19,7 @@ import structlog
 
 from hatgame.errors import InputError
 from hatgame.rules import Game
+from hatgame.shell import SHIELDED
 from hatgame_protocol.errors import Code, RefusalError
 
 RESTART_SECONDS = 1.0
@@ -71,11 +72,15 @@ class House:
         self._running: asyncio.Task[None] | None = None
         self._hello: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
 
+    def start(self) -> None:
+        if self._command and not self._running:
+            self._running = asyncio.create_task(self._run())
+
     async def strategies(self) -> list[str]:
-        """Name what is on offer. The first call starts the process."""
+        """Name what is on offer, once the process is ready."""
         if not self._command:
             return []
-        self._running = self._running or asyncio.create_task(self._run())
+        self.start()
         hello = await asyncio.shield(self._hello)
         if "error" in hello:
             raise InputError(hello["error"])
@@ -159,7 +164,7 @@ class House:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 limit=1 << 24,
-                start_new_session=True,  # Ctrl-C is for the server, which then ends the house
+                **SHIELDED,  # Ctrl-C is for the server, which then ends the house
             )
             assert process.stdin
             assert process.stdout
