@@ -1,3 +1,5 @@
+import gc
+import os
 import subprocess
 import sys
 from contextlib import AsyncExitStack, ExitStack
@@ -11,6 +13,9 @@ from tests.support.stand_in import StandIn
 from tests.support.tournaments import wait_for
 from tests.support.venues import STAFF, open_venue
 from tests.support.wire import KEY, Venue
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # in each child, its idle threads spin while numpy loads
+gc.set_threshold(20_000)  # as the command does; the default walks every module over and over
 
 settings.register_profile(
     "seeded",

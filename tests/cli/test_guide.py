@@ -26,7 +26,7 @@ from hatgame.gamefile.keys import KEYS
 from hatgame_cli.app import app
 from tests.support.broker import free_port
 from tests.support.command import Command
-from tests.support.forks import Forks
+from tests.support.forks import forks
 from tests.support.programs import need
 from tests.support.tournaments import wait_for
 
@@ -52,8 +52,8 @@ def flat(text):
 class Reader:
     """One person's terminal. `actual` has what stands for the manual's addresses and keys."""
 
-    def __init__(self, forks, folder, env, actual, stack):
-        self.forks, self.folder, self.env = forks, folder, env
+    def __init__(self, folder, env, actual, stack):
+        self.folder, self.env = folder, env
         self.actual, self.stack = actual, stack
         self.printed = []
         self.unused = {}
@@ -77,7 +77,7 @@ class Reader:
     def meanwhile(self, page):
         (folder := self.folder / page.stem).mkdir()
         env = {name: value for name, value in self.env.items() if name != "HATGAME_KEY"}
-        Reader(self.forks, folder, env, self.actual, self.stack).follow(page)
+        Reader(folder, env, self.actual, self.stack).follow(page)
 
     def save(self, name, text):
         assert name not in self.unused
@@ -111,14 +111,14 @@ class Reader:
         output = self.folder / f".printed-{len(list(self.folder.glob('.printed-*')))}"
         output.touch()
         self.printed.append(output)
-        pid = self.forks.start(words, self.folder, self.env, output)
+        pid = forks().start(words, self.folder, self.env, output)
         if words[1] == "serve":
-            self.stack.callback(self.forks.wait, pid)
+            self.stack.callback(forks().wait, pid)
             self.stack.callback(os.kill, pid, signal.SIGTERM)
             last = "to publish now" if "--contest" in words else "For bots"
             wait_for(lambda: last in read(output) or "hatgame: " in read(output))
         else:
-            assert self.forks.wait(pid) == 0, read(output)
+            assert forks().wait(pid) == 0, read(output)
 
     def expect(self, shown):
         printed = "".join(map(read, self.printed))
@@ -133,28 +133,20 @@ class Reader:
         return PLACEHOLDER.sub(lambda word: self.actual.get(word[0], word[0]), text)
 
 
-@pytest.fixture(scope="module")
-def forks(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("forks")
-    forks = Forks(Command(folder, folder / "log.db").env | {"PYTHONUNBUFFERED": "1"})
-    yield forks
-    forks.close()
-
-
 VISITED = {page.parent / other for page in PAGES for other in MEANWHILE.findall(read(page))}
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
 @each_of([page for page in PAGES if page not in VISITED and FENCE.search(read(page))])
-def test_the_examples_do_what_the_page_shows(page, forks, tmp_path, db, provider):
+def test_the_examples_do_what_the_page_shows(page, tmp_path, db, provider):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    env = {"HATGAME_DB": str(db), "HATGAME_PORT": str(port), "HATGAME_URL": url}
+    env = Command(tmp_path, db).env | {"HATGAME_PORT": str(port), "HATGAME_URL": url}
     env["LOKY_MAX_CPU_COUNT"] = "1"  # each further worker takes longer to start than the work
     actual = dict.fromkeys(["http://127.0.0.1:8765", "http://192.168.1.20:8765"], url)
     actual["http://localhost:11434/v1"] = provider.url
     with ExitStack() as stack:
-        Reader(forks, tmp_path, env, actual, stack).follow(page)
+        Reader(tmp_path, env, actual, stack).follow(page)
 
 
 @each_of(PAGES)

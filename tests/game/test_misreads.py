@@ -3,6 +3,7 @@
 import pytest
 
 from hatgame import GameError, load_game, load_strategy
+from hatgame.gamefile.building import build_game
 from hatgame.plans.policy import Policy
 from hatgame.strategy.solved import write_text
 
@@ -44,7 +45,7 @@ def test_a_comma_that_may_mark_thousands_is_refused(keys):
     ],
 )
 def test_text_that_can_only_be_a_list_is_one(key, text, meant):
-    assert load_game(BIG | {key: text}) == load_game(BIG | {key: meant})
+    assert build_game(BIG | {key: text}) == build_game(BIG | {key: meant})
 
 
 @pytest.mark.parametrize("quotes", ['"""', "'''"])

@@ -4,15 +4,19 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from tests.support.forks import forks
 from tests.support.wire import KEY
+
+_CAN_FORK = sys.platform == "linux"
 
 
 class Command:
     def __init__(self, folder, db):
         env = {k: v for k, v in os.environ.items() if not k.startswith(("HATGAME_", "FORCE_COLOR"))}
         self.env = env | {"HATGAME_DB": str(db), "COLUMNS": "100", "PYTHONUTF8": "1"}
-        self.env["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin while numpy loads
         self.folder = folder
         self.started = []
 
@@ -30,10 +34,23 @@ class Command:
         return process
 
     def __call__(self, *args, status=0, typed=""):
-        process = self.start(*args)
-        stdout, stderr = process.communicate(typed, timeout=100)
-        assert process.returncode == status, stderr
+        """Run a command to its end. Unlike `start`, this saves the time of most imports."""
+        code, stdout, stderr = self._forked(args, typed) if _CAN_FORK else self._fresh(args, typed)
+        assert code == status, stderr
         return subprocess.CompletedProcess(args, status, stdout, stderr)
+
+    def _fresh(self, args, typed):
+        process = self.start(*args)
+        printed = process.communicate(typed, timeout=100)
+        return process.returncode, *printed
+
+    def _forked(self, args, typed):
+        with TemporaryDirectory() as scratch:
+            streams = [Path(scratch, name) for name in ("stdout", "stderr", "stdin")]
+            for path, text in zip(streams, ("", "", typed), strict=True):
+                path.write_text(text, "utf-8")
+            pid = forks().start(["hatgame", *map(str, args)], self.folder, self.env, *streams)
+            return forks().wait(pid), *(path.read_text("utf-8") for path in streams[:2])
 
     def json(self, *args):
         return json.loads(self(*args, "--json").stdout)

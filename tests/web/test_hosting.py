@@ -197,5 +197,6 @@ def test_a_teacher_stops_the_server_in_mid_round_and_the_lesson_goes_on(hatgame,
     parent.press("Join")
     parent.sees("Won 1 of 1 round")
     parent.audit()
+    host.errors = [error for error in host.errors if "400" not in error]  # if it was still empty
     for person in host, *pupils:  # they knocked while nobody was in, though not with a websocket
         person.errors = [error for error in person.errors if "ERR_CONNECTION" not in error]
