@@ -1,7 +1,10 @@
 # Each target makes the environment that it needs, in .venv, from the locked requirements.
-PYTHON ?= $(shell for p in python3 python3.11 python; do \
-	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
-BIN := .venv/bin
+# The locked OR-Tools has no build for Python 3.15.
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
+	&& echo $$p && break; done)
+VENV := .venv
+BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
 # As an install would, even where Python is told to write no bytecode: tests start many processes.
 COMPILE := $(BIN)/python -m compileall -q game protocol clients server cli
@@ -9,35 +12,36 @@ LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --n
 
 .PHONY: demo page contest test test-browsers bench lint format schema lock
 
-demo: .venv/run.stamp
+demo: $(VENV)/run.stamp
 	$(BIN)/hatgame demo
 
 # The library and the studio, in a browser.
-page: .venv/run.stamp
+page: $(VENV)/run.stamp
 	@$(COMPILE)
 	$(BIN)/hatgame serve
 
-contest: .venv/run.stamp
+contest: $(VENV)/run.stamp
 	@$(COMPILE)
 	$(BIN)/hatgame tournament examples/contest/cup.toml --out results/$$(date +%Y%m%d-%H%M%S)
 
-test: .venv/dev.stamp
+# For another Python: make test PYTHON=python3.14 VENV=.venv-3.14
+test: $(VENV)/dev.stamp
 	$(if $(shell command -v npm),-@$(MAKE) --no-print-directory --silent node_modules/stamp)
 	@$(COMPILE)
-	$(BIN)/pytest --numprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(TESTS)
 
 # The browser tests in Firefox, and one in WebKitGTK.
-test-browsers: .venv/dev.stamp node_modules/stamp
+test-browsers: $(VENV)/dev.stamp node_modules/stamp
 	HATGAME_BROWSER=firefox-esr $(BIN)/pytest --numprocesses 2 tests/web
 
-bench: .venv/dev.stamp
+bench: $(VENV)/dev.stamp
 	@$(COMPILE)
 	$(BIN)/python benchmarks/load
 	$(BIN)/python benchmarks/families
 	$(BIN)/python benchmarks/families --solve
 	for part in studio verify deduce formulas rl tournament contest hosting solve methods; do $(BIN)/python benchmarks/$$part.py || exit; done
 
-lint: .venv/dev.stamp node_modules/stamp
+lint: $(VENV)/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/json2ts --additionalProperties=false protocol/schema.json node_modules/.cache/messages.d.ts
 	node_modules/.bin/tsc --checkJs
@@ -46,12 +50,12 @@ lint: .venv/dev.stamp node_modules/stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/dev.stamp node_modules/stamp
+format: $(VENV)/dev.stamp node_modules/stamp
 	node_modules/.bin/biome check --write
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-schema: .venv/run.stamp
+schema: $(VENV)/run.stamp
 	$(BIN)/python -m hatgame_protocol.schema > protocol/schema.json
 
 # Needs uv. Keeps the pinned versions where it can; delete the two files to upgrade.
@@ -59,14 +63,14 @@ lock:
 	$(LOCK) pyproject.toml --extra solver --group build -o requirements/run.txt
 	$(LOCK) pyproject.toml --all-extras --group dev -c requirements/run.txt -o requirements/dev.txt
 
-.venv/run.stamp: requirements/run.txt pyproject.toml
-	$(if $(PYTHON),,$(error hatgame needs Python 3.11 or later; name yours with PYTHON=/path/to/python))
-	$(PYTHON) -m venv .venv
+$(VENV)/run.stamp: requirements/run.txt pyproject.toml
+	$(if $(PYTHON),,$(error hatgame needs Python 3.11 to 3.14; name yours with PYTHON=/path/to/python))
+	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements/run.txt
 	$(PIP) --no-build-isolation --editable .
 	@touch $@
 
-.venv/dev.stamp: requirements/dev.txt .venv/run.stamp
+$(VENV)/dev.stamp: requirements/dev.txt $(VENV)/run.stamp
 	$(PIP) -r requirements/dev.txt
 	@touch $@
 
