@@ -7,6 +7,7 @@ deals that would have reached it. A deal that has failed goes on with a harmless
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import compress
 from typing import Any
 
@@ -53,6 +54,14 @@ class Budget:
         self.left -= work
         if self.left < 0:
             raise TooMuchWorkError("these formulas take too long on so many deals")
+
+    @contextmanager
+    def borrowed(self, room: int) -> Iterator[None]:
+        try:
+            self.spend(room)
+            yield
+        finally:
+            self.left += room
 
 
 class Evaluator:

@@ -29,6 +29,7 @@ RULED_OUT = -1
 MAX_REMEMBERED = 3_000_000
 """Histories, over all the stages of a dialogue with no top."""
 
+_MOST_HELD = 2_000_000  # deals that thoughts within thoughts keep in memory at once
 _NOT_YET = -2
 _MOST_CELLS = 1 << 28
 _LONGEST_CHAIN = 500
@@ -163,6 +164,7 @@ class EndlessStage(Stage):
         self.budget = budget
         self._last = last
         self._room: Budget = last[0]._room if last else Budget(MAX_REMEMBERED)
+        self._held: Budget = last[0]._held if last else Budget(_MOST_HELD)
         self._known: dict[Hashable, int] = {}
         self._said: dict[Any, int] = {}
         self.has_news = bool(last and (last[0].has_news or last[1].manner == "say"))
@@ -188,8 +190,9 @@ class EndlessStage(Stage):
 
         def batches() -> Iterator[Found]:
             for found, theirs in search.batches():
-                fits = self.history(found) == histories[theirs]
-                yield found.take(fits), theirs[fits]
+                with self._held.borrowed(len(found)):
+                    fits = self.history(found) == histories[theirs]
+                    yield found.take(fits), theirs[fits]
 
         return Lookalikes(views, search.wanted, batches())
 
