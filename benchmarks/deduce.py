@@ -7,31 +7,31 @@ from pathlib import Path
 
 from hatgame import load_game
 from hatgame.families import read_family
+from hatgame.gamefile import library_names
 from hatgame.knowledge.account import account_of
 
-PUZZLES = Path(__file__).parent.parent / "tests" / "puzzles"
 ROUND = ["not knows(0)", "not knows(1)", "not knows(2)"]
 HARDER = {
     "sum hats to 150, 6 statements": (
-        "sum-hats-50",
+        "sum-hats",
         {"numbers": "1..150", "dialogue": [*ROUND, *ROUND[:2], "knows(2) and hats[2] == 144"]},
     ),
     "sum hats to 60, 9 statements": (
-        "sum-hats-50",
-        {"dialogue": [*ROUND * 2, *ROUND[:2], "knows(2)"]},
+        "sum-hats",
+        {"numbers": "1..60", "dialogue": [*ROUND * 2, *ROUND[:2], "knows(2)"]},
     ),
     "consecutive to 50, 31 statements": (
-        "consecutive",
+        "next-door-numbers",
         {"numbers": "1..50", "dialogue": [*ROUND[:2] * 15, "knows(0)"]},
     ),
-    "sum and product to 98, no top": ("freudenthal", {"where": "x < y", "open_ended": True}),
+    "sum and product to 98, no top": ("sum-and-product", {"where": "x < y", "open_ended": True}),
 }
 
 
 def measure(name):
     puzzle, changes = HARDER.get(name, (name, {}))
     started = time.process_time()
-    account = account_of(load_game(PUZZLES / f"{puzzle}.toml", **changes), 20)
+    account = account_of(load_game(puzzle, **changes), 20)
     seconds = time.process_time() - started
     assert account.answers
     target = "" if changes else "; target under 1"
@@ -49,7 +49,7 @@ def riddles(depth):
 def main():
     for depth in 0, 6:
         riddles(depth)
-    known = [path.stem for path in sorted(PUZZLES.glob("*.toml")) if load_game(path).dialogue]
+    known = [name for name in library_names() if load_game(name).dialogue]
     for name in (*known, *HARDER):  # each in a new process, so that nothing is cached
         subprocess.run([sys.executable, __file__, name], check=True)
 

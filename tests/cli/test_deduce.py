@@ -13,7 +13,7 @@ def test_the_conclusion_does_not_depend_on_how_many_deals_are_listed(hatgame, wr
 
 
 def test_a_dialogue_in_json(hatgame):
-    found, (left, answers) = hatgame.json("deduce", puzzle("freudenthal")), DIALOGUES["freudenthal"]
+    found, (left, answers) = hatgame.json("deduce", "sum-and-product"), DIALOGUES["sum-and-product"]
     assert [found["start"], *(step["remaining"] for step in found["steps"])] == left
     assert (found["remaining"], found["answers"], found["deals"]) == (1, answers, [[4, 13]])
     assert found["steps"][0]["examples"][0]["deal"] == [2, 3]
@@ -22,10 +22,10 @@ def test_a_dialogue_in_json(hatgame):
 
 def test_a_dialogue_in_words(hatgame):
     about = ["--set", "title=[bold]Neighbours", "--set", "story=Two numbers differ by one."]
-    shown = hatgame("deduce", puzzle("consecutive"), *about, "--set", "open_ended=false").stdout
+    shown = hatgame("deduce", "next-door-numbers", *about, "--set", "open_ended=false").stdout
     assert shown.startswith("[bold]Neighbours\nTwo numbers differ by one.\n")
     assert (
-        "1. Seat 0 does not know their own hat.\n   That rules out 2 deals, and leaves 36." in shown
+        "1. Seat 0 does not know their own hat.\n   That rules out 2 deals, and leaves 20." in shown
     )
     assert "add open_ended = true" in shown.splitlines()[-1]
 
@@ -39,5 +39,5 @@ def test_calls_take_the_place_of_the_dialogue_and_say_so(hatgame):
 
 def test_i_knew_that_said_after_it_was_heard_gets_a_hint(hatgame):
     spoken = 'dialogue=["not knows(1, x)", "sure(0, not knows(1,x))"]'
-    [note] = hatgame.json("deduce", puzzle("freudenthal"), "--set", spoken)["notes"]
+    [note] = hatgame.json("deduce", "sum-and-product", "--set", spoken)["notes"]
     assert note.endswith("leave out statement 1.")

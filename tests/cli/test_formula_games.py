@@ -5,6 +5,7 @@ import io
 import json
 
 from hatgame import Game, load_game
+from hatgame.gamefile import built_in_keys
 from hatgame_cli.commands.games import _rules
 from tests.support.faces import DATES, FRAGILE, NUMBERED, STORY, keys_of
 
@@ -17,7 +18,8 @@ def words(done):
 
 
 def test_games_shows_every_key_and_says_when_only_deduce_will_do(hatgame, write):
-    everything = keys_of("freudenthal", numbers="1..2", weights=[[1, 2], [2, 1]], question="x")
+    everything = built_in_keys("sum-and-product")
+    everything |= {"numbers": "1..2", "weights": [[1, 2], [2, 1]], "question": "x"}
     everything |= {"right_when": "calls[me] > x", "win_when": "right[0]", "order": "in-turn"}
     everything |= {"source": "a", "level": "b", "open_ended": True}
     games = [load_game(everything | more) for more in ({"noise": "1/9"}, {"repeats": False})]

@@ -185,8 +185,16 @@ def test_the_search_loses_no_deal(where, told, low):
     assert sorted(found) == sorted(slow.alike(0, 0, one.values()[0]))
 
 
+def test_thoughts_within_thoughts_may_hold_only_so_many_deals(monkeypatch):
+    monkeypatch.setattr("hatgame.knowledge.stages._MOST_HELD", 1000)
+    nested = "".join(f"sure({depth % 3}, " for depth in range(9)) + "not knows(0)" + ")" * 9
+    with pytest.raises(GameError, match="too much work to follow; with no top"):
+        explained("sum-hats", numbers="1..10", dialogue=[nested])
+    assert explained("sum-hats", numbers="1..10", dialogue=["not knows(0)"] * 9).remaining
+
+
 def test_following_only_the_deals_that_could_be_answers_changes_no_answer():
-    game = load_game(puzzle("sum-hats-50"))
+    game = load_game("sum-hats", numbers="1..60", answer=None)
     focused = Dialogue(every_legal_deal(game), 10**9, plain_facts(game))
     assert (len(focused.left[0]), focused.answers) == (69, [(50, 20, 30)])
 
@@ -241,7 +249,7 @@ def test_a_long_silence_says_in_which_round_each_deal_fell():
 
 
 def test_with_no_deal_left_it_names_the_statement_and_the_top():
-    notes = " ".join(explained(puzzle("sum-hats-50"), numbers="1..40").notes)
+    notes = " ".join(explained("sum-hats", numbers="1..40").notes)
     assert "Statement 4 ruled out the last" in notes
     assert "raising a top may find one" in notes
 
@@ -249,8 +257,8 @@ def test_with_no_deal_left_it_names_the_statement_and_the_top():
 @pytest.mark.parametrize(
     ("source", "changes", "words"),
     [
-        (puzzle("sum-hats-50"), {"numbers": "1..50"}, "the answer is (50, 20, 30)"),
-        (puzzle("consecutive"), {}, "the answer is (3, 2) or (4, 3)"),
+        ("sum-hats", {"numbers": "1..50"}, "the answer is (20, 30)"),
+        ("next-door-numbers", {}, "the answer is (4, 3)"),
         (SUM_AND_PRODUCT, {}, "the answer is (4, 13)"),
     ],
 )
@@ -261,7 +269,7 @@ def test_a_top_that_changes_the_answer_is_warned_of(source, changes, words):
 
 
 def test_a_top_that_changes_nothing_is_not():
-    account = explained(puzzle("sum-hats-50"), open_ended=False, numbers="1..200", answer="hats[0]")
+    account = explained("sum-hats", open_ended=False, numbers="1..200", answer="hats[0]")
     assert (account.answers, account.warning) == ([50], None)
 
 

@@ -73,9 +73,9 @@ def test_it_guesses_explains_and_deduces_as_a_search_of_every_deal_would(game, s
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
-        ("sum-hats-50", {"askings": 2}),
-        ("sum-hats-50", {"repeats": False}),
-        ("consecutive", {"askings": 4, "order": "together", "question": "sum(hats)"}),
+        ("sum-hats", {"askings": 2}),
+        ("sum-hats", {"repeats": False}),
+        ("next-door-numbers", {"askings": 4, "order": "together", "question": "sum(hats)"}),
     ],
 )
 def test_with_no_top_it_plays_as_with_a_top_that_is_out_of_reach(name, changes):
@@ -87,7 +87,7 @@ def test_with_no_top_it_plays_as_with_a_top_that_is_out_of_reach(name, changes):
 
 
 def test_with_no_top_calls_lead_back_to_the_hats_and_reasons_reach_past_it():
-    game = load_game(puzzle("sum-hats-50"), askings=2, **IN_TURN)
+    game = load_game("sum-hats", askings=2, **IN_TURN)
     assert account_of_calls(game, ["pass", "pass", "pass", "50"], 10).deals == [(50, 20, 30)]
     *_, view = replay_views(game, play_one(game, (49, 19, 29), guess), 0)
     assert "If mine were 10, seat 2 would have said 30 at asking 1" in LOGICIAN.reasons_for(view)
@@ -115,8 +115,8 @@ def test_seats_are_twins_only_if_no_formula_can_tell_them_apart(changes, sets):
     ("source", "changes", "reason"),
     [
         ("badges", {"right_when": "calls[me] == calls[0]"}, "reads other seats' calls"),
-        (puzzle("consecutive"), {"noise": "1/4"}, "fixed list of guesses"),
-        (puzzle("consecutive"), {"where": None}, "endlessly many"),
+        ("next-door-numbers", {"noise": "1/4"}, "fixed list of guesses"),
+        ("next-door-numbers", {"where": None}, "endlessly many"),
     ],
 )
 def test_it_stands_down_with_the_reason(source, changes, reason):

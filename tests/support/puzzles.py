@@ -1,4 +1,6 @@
-"""Known puzzles, whose game files are in `tests/puzzles/`, and their answers.
+"""Known puzzles and their answers.
+
+`tests/puzzles/` holds those that the library lacks, or states with other kinds of value.
 
 The answers were computed by model-written programs that share no code with hatgame, and agree with
 published ones where those were found.
@@ -7,17 +9,17 @@ published ones where those were found.
 from pathlib import Path
 
 DIALOGUES = {
-    "freudenthal": ([2352, 145, 86, 1], [[4, 13]]),
+    "sum-and-product": ([2352, 145, 86, 1], [[4, 13]]),
     "cheryl": ([10, 5, 3, 1], [[7, 16]]),
     "teaser-2903": ([360, 144, 48, 20, 2], [[3, 5, 1, 4], [3, 5, 4, 1]]),
-    "smullyan-stamps": ([25, 21, 9], [2]),
+    "seven-stamps": ([25, 21, 9], [2]),
     "cafe": ([1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1], [10]),
-    "dining-cryptographers": ([32, 32], [True]),
-    "liars": ([32, 1], [[0, 0, 1, 0, 1]]),
-    "sum-hats-50": (None, [[50, 20, 30]]),
-    "consecutive": (None, [[3, 2], [4, 3]]),
+    "dining-cryptographers": ([32, 32, 32, 32], [True]),
+    "lying-hats": (None, [[0, 0, 1, 0, 1]]),
+    "sum-hats": (None, [[20, 30]]),
+    "next-door-numbers": (None, [[4, 3]]),
 }
-"""The deals left at the start and after each statement, where those are finite, and the answers."""
+"""The deals left at the start and after each statement, where those are known, and the answers."""
 
 OPTIMA = {
     "levine-2": "5/16",
@@ -32,4 +34,5 @@ OPTIMA = {
 
 
 def puzzle(name):
-    return Path(__file__).parent.parent / "puzzles" / f"{name}.toml"
+    own = Path(__file__).parent.parent / "puzzles" / f"{name}.toml"
+    return own if own.exists() else name
