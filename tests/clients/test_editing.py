@@ -59,6 +59,11 @@ def test_a_mistake_has_its_key_and_line(text, key, line):
     assert (problem["key"], problem["line"]) == (key, line)
 
 
+def test_a_long_dotted_key_is_refused_before_it_is_edited():
+    problem = read(None, "\n" + "a." * 7000 + "a = 1", {"players": "3"}, keyed=False)["problem"]
+    assert ("at most 8 dotted parts" in problem["message"], problem["line"]) == (True, 2)
+
+
 def test_a_rule_that_clashes_is_shown_and_not_deleted():
     answer = read(None, "players = 2\nwin_when = 'right[0]'", {"min_right": "2"}, keyed=False)
     assert answer["fields"]["win_when"] == "right[0]"

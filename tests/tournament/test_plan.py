@@ -77,6 +77,11 @@ def test_bad_files_name_the_cause(cup, keys, complaint):
     assert complaint in str(error.value)
 
 
+def test_a_long_dotted_key_is_refused_before_it_is_parsed(cup):
+    with pytest.raises(InputError, match=r"at most 8 dotted parts.*line 2"):
+        read_plan(cup.folder / cup.add("cup.toml", "[contest]\n" + "a." * 20_000 + "a = 1"))
+
+
 def test_results_may_not_go_where_an_entry_can_read(cup):
     cup.add("team/bot.py", BOT)
     cup.out = cup.folder / "team" / "out"
