@@ -47,7 +47,7 @@ def test_both_engines_the_replay_the_log_and_python_agree(keys, seed):
     game = load_game(keys)
     assert pickle.loads(pickle.dumps(game)) == game == Game.from_json(game.to_json())
     outcomes = play_many(game, Dealer(game, deal_secret(seed)).deal(range(8)))
-    assert list(unpack(game, 8, pack(game, outcomes)).each()) == list(outcomes.each())
+    assert list(unpack(game, 8, pack(game, outcomes, [0] * 6)).each()) == list(outcomes.each())
 
     for outcome in outcomes.each():
         deal, views = outcome.deal, []
@@ -57,7 +57,7 @@ def test_both_engines_the_replay_the_log_and_python_agree(keys, seed):
             one.advance({v.seat: whim(v) for v in asked if whim(v) != FORFEIT})
         assert one.outcome() == outcome
         assert list(replay_views(game, outcome, None)) == views
-        assert pack(game, outcome) == pack(game, Outcomes.of(outcome))
+        assert pack(game, outcome, [0] * 6) == pack(game, Outcomes.of(outcome), [0] * 6)
 
         assert all(view.told == oracle.told_by_python(game, deal, view.seat) for view in views)
         calls = tuple(map(game.calls.call, outcome.last_calls))
