@@ -12,6 +12,7 @@ import kills
 import scale
 import speed
 import stalls
+import stress
 
 PARTS = {
     "speed": speed.measure,
@@ -20,6 +21,7 @@ PARTS = {
     "memory": scale.memory,
     "start-up": scale.start_up,
     "stalls": stalls.measure,
+    "stress": stress.measure,
     "kills": kills.measure,
 }
 

@@ -6,6 +6,8 @@ import socket
 import time
 from urllib.parse import urlsplit
 
+import pytest
+
 from hatgame_clients.bot import run_bots
 from hatgame_server.net import backlog, limits
 from hatgame_server.rooms import house, lobby
@@ -65,12 +67,15 @@ async def test_a_practice_that_is_asked_for_while_the_house_restarts_begins(staf
     assert not any("forfeit" in call for call in (await visitor.until("result"))["calls"])
 
 
-async def test_a_stall_of_the_server_is_not_charged_but_silence_still_is(venue):
+@pytest.mark.parametrize("pieces", [1, 60])
+async def test_a_stall_of_the_server_is_not_charged_but_silence_still_is(venue, pieces):
     _, seats = await venue.table(PAIR, rounds=2, seconds=1)
     turns = [await seat.expect("turn") for seat in seats]
     for seat, turn in zip(seats, turns, strict=True):
         await seat.send("call", id=turn["id"], call=0)
-    time.sleep(1.2)  # noqa: ASYNC251 (the server shares this loop, and has yet to read the calls)
+    for _ in range(pieces):  # asleep, or swamped by other tables, which look at the clock too
+        time.sleep(1.2 / pieces)  # noqa: ASYNC251 (the server shares this loop)
+        venue.server.lobby.services.uptime.now()
     results = [await seats[0].until("result") for _ in range(2)]
     forfeits = [sum("forfeit" in call for call in result["calls"]) for result in results]
     assert forfeits == [0, 2]

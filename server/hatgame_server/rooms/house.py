@@ -26,6 +26,7 @@ RESTART_SECONDS = 1.0
 _RESTART_PATIENCE = 15
 _SURVEY_SECONDS = 60
 _VISITORS_NICENESS = 5
+_LINES_AT_ONCE = 20
 _FOR_BOTS = ("welcome", "turn", "turns")
 
 logger = structlog.get_logger()
@@ -172,8 +173,11 @@ class House:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, process.pid, _VISITORS_NICENESS)
             try:
+                heard = count(1)
                 async for line in process.stdout:
                     self._hear(json.loads(line))
+                    if not next(heard) % _LINES_AT_ONCE:
+                        await asyncio.sleep(0)  # reading what has arrived gives nobody else a turn
             finally:
                 self._up.clear()
                 process.stdin.close()

@@ -2,8 +2,8 @@
 
 import asyncio
 
-_BEAT = 0.05
-_COUNTED_OF_A_STALL = 0.01  # so that even a swamped server's clocks run out in the end
+_BEAT = 0.025
+_MOST_COUNTED = 2 * _BEAT  # of one turn of the loop, so that a swamped server's clocks still run
 
 
 class Uptime:
@@ -11,20 +11,16 @@ class Uptime:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._seen = self._loop.time()
-        self._lost = 0.0
+        self._counted = self._last_beat = self._loop.time()
         self._beat()
 
     def now(self) -> float:
-        real = self._loop.time()
-        if (gap := real - self._seen) > 2 * _BEAT:
-            self._lost += gap - _COUNTED_OF_A_STALL
-        self._seen = real
-        return real - self._lost
+        since = self._loop.time() - self._last_beat
+        return self._counted + (since if since < _MOST_COUNTED else _MOST_COUNTED)
 
     def close(self) -> None:
         self._timer.cancel()
 
     def _beat(self) -> None:
-        self.now()
+        self._counted, self._last_beat = self.now(), self._loop.time()
         self._timer = self._loop.call_later(_BEAT, self._beat)
