@@ -132,7 +132,8 @@ class _Worker:
                 deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
             with suppress(queue.Empty):
                 if not (text := self._lines.get(timeout=_LOOK_SECONDS)).endswith(b"\n"):
-                    raise HatgameError("the work stopped, probably for want of memory")
+                    problem = "the work stopped, probably for want of memory"
+                    raise HatgameError(f"{problem}; try again, or try a smaller game")
                 line: Message = json.loads(text)
                 if "news" not in line:
                     return line

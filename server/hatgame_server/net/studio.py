@@ -99,7 +99,8 @@ async def _job_in(request: Request, keyed: bool) -> Job:
         )
     except ValidationError as error:
         first = error.errors()[0]
-        raise HTTPException(400, f"{brief(first['loc'])}: {first['msg']}") from None
+        where = brief(first["loc"][0]) if first["loc"] else "the body"
+        raise HTTPException(400, f"{where}: {first['msg']}") from None
     if max(len(job.text), sum(map(len, job.changes.values()))) > most:
         raise HTTPException(413, too_long)
     return job

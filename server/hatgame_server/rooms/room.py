@@ -28,10 +28,11 @@ from hatgame_server.rooms.guests import Guest, GuestList
 from hatgame_server.rooms.house import House, Offer
 from hatgame_server.rooms.plan import Plan
 from hatgame_server.rooms.scoreboard import Scoreboard, guest_row, table_row
+from hatgame_server.table.effects import Effects
 from hatgame_server.table.outbox import Outbox, Peer, encode
 from hatgame_server.table.runner import Runner
 from hatgame_server.table.seats import choose_seat, require_features, token_hash
-from hatgame_server.table.table import Effects, Table
+from hatgame_server.table.table import Table
 from hatgame_server.table.uptime import Uptime
 
 MAX_GUESTS = 2000

@@ -9,7 +9,6 @@ from typing import Protocol
 from pydantic_core import to_json
 
 from hatgame.rules import Game
-from hatgame.view import Message
 from hatgame_protocol.notices import Notice
 
 
@@ -24,10 +23,6 @@ class Peer(Protocol):
 
 Deliveries = Sequence[tuple[Peer, str, bytes]]
 Then = Callable[[], object] | None
-
-
-Outgoing = Notice | Message
-"""Turns and results are sent too often to be built as models. Tests hold them to the schema."""
 
 
 def encode(notice: Notice) -> bytes:

@@ -13,8 +13,9 @@ from hatgame_protocol import requests
 from hatgame_protocol.errors import RefusalError
 from hatgame_server.log.records import Ended, Played
 from hatgame_server.log.writer import LogWriter, TableChange
+from hatgame_server.table.effects import Address, Audience, Effects
 from hatgame_server.table.outbox import Outbox, Peer, encode
-from hatgame_server.table.table import Address, Audience, Effects, Table
+from hatgame_server.table.table import Table
 
 _RESOLUTION = 0.002  # a loop may wake a little early
 

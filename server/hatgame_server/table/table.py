@@ -11,8 +11,7 @@ Invariants:
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -26,35 +25,15 @@ from hatgame_protocol import MAX_PACKED_BATCH, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.packed import FEATURE as PACKED
 from hatgame_server.log import records
-from hatgame_server.log.records import Record, Settings
+from hatgame_server.log.records import Settings
 from hatgame_server.table.clock import Clock, Gate
-from hatgame_server.table.outbox import Outgoing
+from hatgame_server.table.effects import Address, Audience, Effects
 from hatgame_server.table.plays import Batch, BatchSize, Single
 from hatgame_server.table.seats import Occupant, Seating, Turns
 
 _RESERVE = MAX_PACKED_BATCH  # deals that one record sets aside, which must cover any batch
 _CHAT_KEPT = 50
 _MOST_VOID_IN_A_ROW = 20
-
-
-class Audience(Enum):
-    SENDER = auto()
-    WATCHERS = auto()
-    EVERYONE = auto()
-
-
-Address = int | Audience
-"""A seat or an audience."""
-
-
-@dataclass(slots=True)
-class Effects:
-    records: list[Record] = field(default_factory=list)
-    messages: list[tuple[Address, Outgoing]] = field(default_factory=list)
-    """To be held until these records, and all of the table's earlier ones, are on disk."""
-
-    def send(self, to: Address, notice: Outgoing) -> None:
-        self.messages.append((to, notice))
 
 
 class Table:
