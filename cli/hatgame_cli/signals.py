@@ -2,9 +2,10 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
+
+from hatgame_clients.loops import fastest_loop
 
 T = TypeVar("T")
 
@@ -30,18 +31,10 @@ def run_until_signalled(work: Coroutine[Any, Any, T], *, fast: bool = False) -> 
 
     previous = [signal.getsignal(number) for number in signals]
     try:
-        with asyncio.Runner(loop_factory=_fastest_loop if fast else None) as runner:
+        with asyncio.Runner(loop_factory=fastest_loop if fast else None) as runner:
             return runner.run(guarded())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
     finally:
         for number, handler in zip(signals, previous, strict=True):
             signal.signal(number, handler)
-
-
-def _fastest_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
-        return asyncio.new_event_loop()
-    import uvloop
-
-    return uvloop.new_event_loop()

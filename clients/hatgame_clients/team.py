@@ -9,6 +9,7 @@ The reply is `{}`, or `{"error": "...", "input": true}`. It stops when its stdin
 """
 
 import asyncio
+import gc
 import json
 import threading
 from contextlib import suppress
@@ -17,6 +18,7 @@ from typing import Any, TextIO
 from hatgame import Game, HatgameError, Strategy
 from hatgame.errors import InputError
 from hatgame_clients.bot import load_team, play_team
+from hatgame_clients.loops import fastest_loop
 from hatgame_clients.runner import private_stdio
 
 
@@ -51,4 +53,6 @@ async def _obey(orders: asyncio.Queue[dict[str, Any]], outbox: TextIO) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(work(*private_stdio()))
+    gc.set_threshold(20_000)  # a large table's turns are many small lists, with no cycles
+    with asyncio.Runner(loop_factory=fastest_loop) as runner:
+        runner.run(work(*private_stdio()))

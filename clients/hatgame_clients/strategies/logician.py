@@ -20,7 +20,7 @@ def suits(game: Game) -> bool | str:
 
 
 def guess(view: View) -> Call:
-    return view.game.calls.call(int(logicians_of(view.game).calls(view)[0]))
+    return logicians_of(view.game).call(view)
 
 
 def guess_many(views: Views) -> Any:

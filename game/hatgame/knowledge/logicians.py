@@ -8,15 +8,17 @@ including those that nobody at the table believes in.
 
 import math
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatgame.calls import PASS
+from hatgame.calls import PASS, Call
 from hatgame.columns import as_keys, distinct
 from hatgame.compiled import compiled
 from hatgame.errors import GameError
@@ -59,12 +61,14 @@ def _occurrences(speakers: Iterable[int]) -> list[int]:
     return numbers
 
 
-def _guesses_heard(view: View) -> list[tuple[int, int, int]]:
+def _guesses_heard(view: View) -> tuple[tuple[int, int, int], ...]:
     """List the speaker, code and asking of each guess. Passes may be thousands to every one."""
-    code = view.game.calls.code
-    guesses = [(seat, code(call)) for seat, call in dict(view.heard).items() if call is not None]
-    times = Counter(seat for seat, _ in view.heard) if guesses else Counter()
-    return [(seat, guess, times[seat]) for seat, guess in guesses]
+    code, speakers = view.game.calls.code, len(view.game.schedule.hears(view.seat))
+    if len(last_calls := dict(view.heard[-speakers:])) < speakers:
+        last_calls = dict(view.heard)
+    guesses = [(seat, code(call)) for seat, call in last_calls.items() if call is not None]
+    times = Counter(map(itemgetter(0), view.heard if guesses else ()))
+    return tuple((seat, guess, times[seat]) for seat, guess in guesses)
 
 
 class Agents(NamedTuple):
@@ -122,21 +126,36 @@ class Logicians:
             for seat, *_ in self.twins
         ]
         """For a set of twins, the sets that it sees or hears."""
+        self._latest: dict[int, tuple[object, bytes]] = {}
         self._work = 0
         self._play()
 
-    def calls(self, view: View | Views) -> Small:
-        """Give the code of a logician's call from each view: PASS if unsure, or if no deal fits."""
+    def call(self, view: View) -> Call:
+        """Give a logician's call: a pass if it is unsure, or if no deal fits."""
         step = self.step_of(view.seat, view.asking)
-        rounds = view.rounds if isinstance(view, Views) else 1
-        known = self._known.get((step, self.set_of[view.seat]))
-        if known is None:
-            return np.full(rounds, PASS, np.int16)
-        agents = Agents(np.full(rounds, view.seat), np.arange(rounds))
-        keys = self.keys(self.scenes(view), agents, step)
-        places = known[0].searchsorted(keys).clip(max=len(known[0]) - 1)
-        guesses = np.where(known[0][places] == keys, known[1][places], PASS)
-        return _codes(self.game).take(guesses)
+        if (known := self._known.get((step, self.set_of[view.seat]))) is None:
+            return None
+        # A seat's key stays the same from one asking to the next, until it hears a guess.
+        facts, latest = (view.seen, view.told, _guesses_heard(view)), self._latest.get(view.seat)
+        if not latest or latest[0] != facts:
+            latest = self._latest[view.seat] = facts, self._keys_in(view, step)[0]
+        place = bisect_left(known[0], latest[1]) % len(known[0])
+        sure = known[0][place] == latest[1]
+        return self.game.calls.call(int(_codes(self.game)[known[1][place]])) if sure else None
+
+    def calls(self, views: Views) -> Small:
+        """Give the code of that call from each view."""
+        step = self.step_of(views.seat, views.asking)
+        if (known := self._known.get((step, self.set_of[views.seat]))) is None:
+            return np.full(views.rounds, PASS, np.int16)
+        keys = self._keys_in(views, step)
+        places = known[0].searchsorted(keys) % len(known[0])
+        return _codes(self.game).take(np.where(known[0][places] == keys, known[1][places], PASS))
+
+    def _keys_in(self, view: View | Views, step: int) -> Keys:
+        scenes = self.scenes(view)
+        rounds = np.arange(scenes.hats.shape[1])
+        return self.keys(scenes, Agents(np.full(len(rounds), view.seat), rounds), step)
 
     def scenes(self, view: View | Views) -> Scenes:
         """Lay out what is known. What the seat does not see or hear is never read."""

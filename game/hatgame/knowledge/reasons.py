@@ -57,7 +57,7 @@ class _Reasoner:
 
     def _conclusion(self, possible: list[int]) -> str:
         game, view = self._game, self._view
-        call = game.calls.call(int(self._logicians.calls(view)[0]))
+        call = self._logicians.call(view)
         if game.right_when and call is not None:
             return f"In every deal that is left {call_in_words(game, call)} is right, so I say it."
         if game.right_when:
