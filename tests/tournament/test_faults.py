@@ -2,6 +2,10 @@
 
 import pytest
 
+from hatgame.view import NO_CALL
+from hatgame_server.contest import matches
+from hatgame_server.log.reader import read_log
+
 ROUNDS = 20
 PROGRAM = """
 read welcome
@@ -70,6 +74,25 @@ def test_a_batch_with_bad_calls_loses_only_those(cup):
     """
     entry = {"path": cup.add("bot.sh", script), "command": "sh bot.sh"}
     assert cup.results([entry], mode="sampled", rounds=6)["bot"]["faults"] == 2 * 4
+
+
+def test_batches_that_are_sent_ahead_are_lost_only_one_at_a_time(cup, monkeypatch):
+    source = """
+        import itertools, os
+        asked = itertools.count(1)
+        def guess(view):
+            if view.seat == 1 and next(asked) == 35:
+                os._exit(1)
+            return view.seen[0] ^ view.seat
+    """
+    monkeypatch.setattr(matches, "_QUICK_SECONDS", 60)
+    result = cup.results([cup.add("bot.py", source)], mode="sampled", rounds=115, batch=10)["bot"]
+    assert result["causes"] == ["It ended with status 1"]
+    with read_log(cup.out / "rounds.db") as log:
+        rounds = [outcome for _, outcome in log.rounds(*log.tables())]
+    lost = [number for number, outcome in enumerate(rounds) if NO_CALL in outcome.last_calls]
+    assert lost == [*range(30, 40), *range(70, 80), *range(110, 115)]
+    assert {outcome.right for number, outcome in enumerate(rounds) if number not in lost} == {1}
 
 
 def test_python_bots_may_print_and_be_slow_to_start(cup):

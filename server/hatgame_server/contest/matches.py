@@ -24,13 +24,15 @@ from hatgame_server.contest.executioner import Executioner
 from hatgame_server.contest.huddles import Huddled
 from hatgame_server.contest.links import Connect, UnsuitedError, local_seats
 from hatgame_server.contest.plan import Limits
-from hatgame_server.contest.seats import FaultReport, Team, shorten
+from hatgame_server.contest.seats import BATCHES_AHEAD, FaultReport, Team, shorten
 
 if TYPE_CHECKING:  # workers start faster without the messages
     from hatgame_protocol.notices import Trust
 
 EXECUTIONER = ""
 """His key among the entries' names."""
+_CALLS_IN_STEP = 80_000
+_QUICK_SECONDS = 0.05  # for a whole team to play a batch
 
 
 def derive(secret: bytes, *purpose: str) -> bytes:
@@ -153,14 +155,28 @@ def _play(
     if not match.rounds:
         return Method("unproved", why), []
 
-    dealer, size = Dealer(game, match.secret), match.limits.batch_for(game)
+    dealer = Dealer(game, match.secret)
     with new_team() as team:
         if match.executioner:
             played, reports[EXECUTIONER] = _duel(match, match.executioner, team, dealer)
         else:
-            batches = (deals[start : start + size] for start in range(0, len(deals), size))
-            played = [_play_batch(team, dealer, game, some) for some in batches]
+            played = list(_play_deals(match, team, dealer, deals))
     return Method("sampled", why), [Outcomes.join(played)]
+
+
+def _play_deals(match: Match, team: Team, dealer: Dealer, deals: range) -> Iterator[Outcomes]:
+    """Play several batches in step while the team is quick, as waking a seat costs much of one.
+
+    Each seat gets the same messages either way. A team that may run out of time goes a batch at a
+    time, so that it keeps all the rounds that it could finish.
+    """
+    game, size, batches = match.game, match.limits.batch_for(match.game), 1
+    most = min(BATCHES_AHEAD, _CALLS_IN_STEP // (size * game.players)) if game.askings == 1 else 1
+    while deals:
+        some, deals, started = deals[: size * batches], deals[size * batches :], time.monotonic()
+        yield _play_batch(team, dealer, game, some)
+        quick = time.monotonic() - started < _QUICK_SECONDS * batches
+        batches = max(1, most) if quick and team.reads_ahead and not team.has_stopped else 1
 
 
 def _duel(

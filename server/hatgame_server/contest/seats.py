@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -30,6 +31,7 @@ from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import StoppedError
 from hatgame_server.table.columns import Packer, calls_in
 
+BATCHES_AHEAD = 10  # that a seat which takes packed columns may be sent before it has answered one
 MOST_STOPS = 3  # of one seat, in a chunk
 _MOST_LATE = 5  # of all of an entry's seats, in a chunk
 # Processes that start in turn take a tenth less CPU in all than a crowd that shares the cores.
@@ -89,6 +91,10 @@ class Seat:
         self.ends = math.inf
         """When its team's time for the chunk is up."""
 
+    @property
+    def reads_ahead(self) -> bool:
+        return bool(self._link and self._link.packs and self._link.batch >= self._batch)
+
     def start(self) -> None:
         try:
             self._link = None if self._report.given_up else self._connect(self._number)
@@ -123,20 +129,21 @@ class Seat:
         calls = np.full(views.rounds, NO_CALL, np.int16)
         done = 0
         while done < views.rounds and (link := self._working_link()):
-            at_once = link.batch > 1 and self._game.calls.plain
-            size = min(self._batch, link.batch if at_once else link.ahead)
-            some = np.arange(done, min(done + size, views.rounds))
-            asked = views if len(some) == views.rounds else views.take(some)
+            batched = link.batch > 1 and self._game.calls.plain
+            size = min(self._batch, link.batch) if batched else 1
+            ahead = BATCHES_AHEAD if self.reads_ahead else 1
+            most = size * ahead if batched else min(self._batch, link.ahead)
+            some = np.arange(done, min(done + most, views.rounds))
             try:
-                if at_once:
-                    calls[some] = self._ask_at_once(link, asked, rounds[some], pack)
-                    done += len(some)
+                if batched:
+                    answers = self._ask_in_batches(link, views, rounds, some, size, pack)
                 else:
-                    for call in self._ask_singly(link, asked, rounds[some]):
-                        calls[done] = call
-                        done += 1
+                    answers = self._ask_singly(link, views.take(some), rounds[some])
+                for answer in answers:
+                    calls[done : done + size] = answer
+                    done += size
             except StoppedError as error:
-                done += len(some) if at_once else 1  # only the message in hand is lost
+                done += size  # only the message in hand is lost
                 self._stop(error)
         return calls
 
@@ -155,10 +162,20 @@ class Seat:
         self._blame(f"It {error}")
         self.close()
 
-    def _ask_at_once(self, link: Link, views: Views, rounds: Numbers, pack: Packer) -> Small | int:
-        columns = _packed(views, rounds, pack) if link.packs else _listed(views, rounds)
-        turn = {"type": "turns", "id": next(link.ids), **columns, "seconds": self._seconds}
-        link.send([turn], views.rounds)
+    def _ask_in_batches(
+        self, link: Link, views: Views, rounds: Numbers, some: Numbers, size: int, pack: Packer
+    ) -> Iterator[Small | int]:
+        asked, turns = [], []
+        for part in np.split(some, range(size, len(some), size)):
+            asked.append(own := views if len(part) == views.rounds else views.take(part))
+            columns = _packed(own, rounds[part], pack) if link.packs else _listed(own, rounds[part])
+            turns.append(
+                {"type": "turns", "id": next(link.ids), **columns, "seconds": self._seconds}
+            )
+        link.send(turns, len(some))
+        return map(partial(self._calls_for, link), asked, turns)
+
+    def _calls_for(self, link: Link, views: Views, turn: Message) -> Small | int:
         reply = self._reply(link, turn)
         if reply is None:
             return NO_CALL
@@ -267,6 +284,11 @@ class Team:
     @property
     def has_stopped(self) -> bool:
         return any(seat.stops for seat in self._seats)
+
+    @property
+    def reads_ahead(self) -> bool:
+        """Whether every seat may be sent several whole batches at once."""
+        return all(seat.reads_ahead for seat in self._seats)
 
     def ask(self, views: Views, rounds: Numbers) -> Small:
         if views.coin is not self._coins:  # a new batch, which shares no column with the last
