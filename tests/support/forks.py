@@ -52,7 +52,7 @@ class Forks:
         """Return its exit status. If the test times out first, kill it."""
         try:
             while (status := self._ask(pid)) is None:
-                time.sleep(0.005)
+                time.sleep(0.01)
         except BaseException:
             os.kill(pid, signal.SIGKILL)
             raise
