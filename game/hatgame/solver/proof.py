@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,7 +44,10 @@ def proof_folder(path: str | os.PathLike[str]) -> Path:
 
 
 def _exists(path: Path) -> bool:
-    return path.is_symlink() or path.exists()
+    """From Python 3.14, `Path.exists` would hide why a path cannot be used."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return bool(path.lstat())
+    return False
 
 
 def _nearest(folder: Path) -> Path:
