@@ -44,7 +44,7 @@ async def test_a_field_that_the_schema_lacks_or_needs_is_noticed(venue):
         turn | {"deal": [0, 1]},
         turn | {"coin": "heads"},
         {key: value for key, value in turn.items() if key != "hats"},
-        welcome | {"game": welcome["game"] | {"solution": "Say red."}},
+        welcome | {"score": welcome["score"] | {"hats": [0, 1]}},
     ):
         with pytest.raises(ValidationError):
             validate("ServerMessage", wrong)

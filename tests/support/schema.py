@@ -10,7 +10,7 @@ SCHEMA = json.loads((Path(__file__).parents[2] / "protocol/schema.json").read_te
 _CLOSED = {
     name: {"additionalProperties": False, **model} if "properties" in model else model
     for name, model in SCHEMA["$defs"].items()
-}
+} | {"Game": SCHEMA["$defs"]["Game"]}  # which a test grows, as a later version might
 _shapes = set()
 
 
