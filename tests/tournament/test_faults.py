@@ -3,7 +3,6 @@
 import pytest
 
 from hatgame.view import NO_CALL
-from hatgame_server.contest import matches
 from hatgame_server.log.reader import read_log
 
 ROUNDS = 20
@@ -76,7 +75,7 @@ def test_a_batch_with_bad_calls_loses_only_those(cup):
     assert cup.results([entry], mode="sampled", rounds=6)["bot"]["faults"] == 2 * 4
 
 
-def test_batches_that_are_sent_ahead_are_lost_only_one_at_a_time(cup, monkeypatch):
+def test_batches_that_are_sent_ahead_are_lost_only_one_at_a_time(cup):
     source = """
         import itertools, os
         asked = itertools.count(1)
@@ -85,7 +84,6 @@ def test_batches_that_are_sent_ahead_are_lost_only_one_at_a_time(cup, monkeypatc
                 os._exit(1)
             return view.seen[0] ^ view.seat
     """
-    monkeypatch.setattr(matches, "_QUICK_SECONDS", 60)
     result = cup.results([cup.add("bot.py", source)], mode="sampled", rounds=115, batch=10)["bot"]
     assert result["causes"] == ["It ended with status 1"]
     with read_log(cup.out / "rounds.db") as log:

@@ -32,7 +32,6 @@ if TYPE_CHECKING:  # workers start faster without the messages
 EXECUTIONER = ""
 """His key among the entries' names."""
 _CALLS_IN_STEP = 80_000
-_QUICK_SECONDS = 0.05  # for a whole team to play a batch
 
 
 def derive(secret: bytes, *purpose: str) -> bytes:
@@ -170,12 +169,15 @@ def _play_deals(match: Match, team: Team, dealer: Dealer, deals: range) -> Itera
     Each seat gets the same messages either way. A team that may run out of time goes a batch at a
     time, so that it keeps all the rounds that it could finish.
     """
-    game, size, batches = match.game, match.limits.batch_for(match.game), 1
-    most = min(BATCHES_AHEAD, _CALLS_IN_STEP // (size * game.players)) if game.askings == 1 else 1
+    game, limits = match.game, match.limits
+    size, batches = limits.batch_for(game), 1
+    most = min(BATCHES_AHEAD, _CALLS_IN_STEP // (size * game.players))
+    if game.askings > 1 or limits.game_seconds:
+        most = 1
     while deals:
         some, deals, started = deals[: size * batches], deals[size * batches :], time.monotonic()
         yield _play_batch(team, dealer, game, some)
-        quick = time.monotonic() - started < _QUICK_SECONDS * batches
+        quick = time.monotonic() - started < batches * limits.seconds / 4
         batches = max(1, most) if quick and team.reads_ahead and not team.has_stopped else 1
 
 

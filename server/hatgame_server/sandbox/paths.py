@@ -28,7 +28,7 @@ def visible_paths(packages: Iterable[str] = (), tools: Iterable[Path] = ()) -> l
     java = Path("/etc").glob("java*")
     paths = {*map(Path, _SYSTEM), *python, *java, *_user_site(), *_package_paths(packages), *tools}
     found = sorted(path for path in paths if path.exists())
-    return [path for path in found if not set(path.parents) & set(found)]
+    return [path for path in found if paths.isdisjoint(path.parents)]
 
 
 def import_path(packages: Iterable[str]) -> list[Path]:
