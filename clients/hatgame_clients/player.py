@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from functools import cache
 
 from hatgame import Game, Strategy, StrategyError, View
 from hatgame.calls import FORFEIT, frozen
@@ -14,11 +15,22 @@ from hatgame_protocol.packed import pack_calls, unpack_turns
 TURNS = ("turn", "turns")
 
 
+def heard_in(turn: Message) -> tuple[tuple[int, Call], ...]:
+    if isinstance(heard := turn["heard"], tuple):  # it has been read already
+        return heard
+    return tuple([_pass_by(seat) if call is None else (seat, frozen(call)) for seat, call in heard])
+
+
+@cache
+def _pass_by(seat: int) -> tuple[int, None]:
+    """A table's seats may hold millions of passes between them."""
+    return seat, None
+
+
 def view_of(game: Game, seat: int, turn: Message) -> View:
     seen = (hat for hat in turn["hats"] if hat is not None)
-    heard = map(tuple if game.calls.plain else frozen, turn["heard"])
     return build_view(
-        game, seat, seen, heard, turn["asking"], turn["coin"], frozen(turn.get("told"))
+        game, seat, seen, heard_in(turn), turn["asking"], turn["coin"], frozen(turn.get("told"))
     )
 
 

@@ -11,9 +11,9 @@ from hatgame.view import Message
 from hatgame_clients.faults import Faults
 from hatgame_clients.link import Link, LinkError, open_link
 from hatgame_clients.occupants import Relay, Thinker
-from hatgame_clients.player import TURNS
+from hatgame_clients.player import TURNS, heard_in
 from hatgame_clients.retrying import Retries
-from hatgame_protocol import MAX_NAME, MAX_PACKED_BATCH, MAX_PLAN
+from hatgame_protocol import MAX_NAME, MAX_PACKED_BATCH, MAX_PLAN, SINCE
 from hatgame_protocol.errors import Code
 from hatgame_protocol.packed import FEATURE as PACKED
 
@@ -64,7 +64,7 @@ class Seat:
             seat=None if self._token else self.number,
             token=self._token,
             batch=1 if self._strategy.command or self._strategy.costly else MAX_PACKED_BATCH,
-            features=[*await asyncio.to_thread(self._strategy.features), PACKED],
+            features=[*await asyncio.to_thread(self._strategy.features), PACKED, SINCE],
         )
         self._token = greeting["token"]
         listening = self._listen(link, greeting)
@@ -111,6 +111,8 @@ class Seat:
                 if self._answer:  # repeated after a resume, so our answer was lost
                     self._replies.put_nowait(self._answer)
                 continue
+            if kind == "turn":
+                self._complete(message)
             if kind in (*TURNS, "result", "results", "void"):
                 self._move_on(message)
             elif kind == "error" and message["code"] in _FATAL:
@@ -121,6 +123,15 @@ class Seat:
                 self._occupant.tell(message)
             if kind == "end":
                 return message
+
+    def _complete(self, turn: Message) -> None:
+        """Give a turn all that its seat has heard."""
+        earlier: tuple[object, ...] = ()
+        if (since := turn.pop("since", None)) is not None:
+            if not self._turn or self._turn["id"] != since:
+                raise LinkError("a turn was lost on its way")
+            earlier = self._turn["heard"]
+        turn["heard"] = earlier + heard_in(turn)
 
     def _move_on(self, message: Message) -> None:
         # Only play shows that a link is sound: a welcome may be followed at once by another drop.

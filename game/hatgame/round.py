@@ -36,11 +36,12 @@ class Round:
         """List the seats that owe a call in this step."""
         return [seat for seat in self.step.seats if self._last_calls[seat] == PASS]
 
-    def view(self, seat: int) -> View:
+    def view(self, seat: int, since: int = 0) -> View:
+        """Leave out of `heard` whatever is among the first `since` of `spoken`."""
         schedule = self.game.schedule
         earshot = schedule.hears(seat)
         seen = map(self.hats.__getitem__, schedule.sees(seat))
-        heard = [call for call in self.spoken if call[0] in earshot] if self.spoken else ()
+        heard = [call for call in self.spoken[since:] if call[0] in earshot] if self.spoken else ()
         asking, told = self.step.asking, self.told[seat]
         return build_view(self.game, seat, seen, heard, asking, self._coin, told)
 

@@ -3,6 +3,9 @@
 VERSION = 1
 DEFAULT_PORT = 8765
 
+SINCE = "since"
+"""The feature of a client that need not be told again what it heard in its last turn."""
+
 MAX_MESSAGE_BYTES = 1 << 20
 MAX_BATCH = 1000
 MAX_PACKED_BATCH = 10_000

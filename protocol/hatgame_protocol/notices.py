@@ -148,6 +148,8 @@ class Turn(FromServer):
     """What this seat is told in private."""
     heard: tuple[tuple[int, Guess | None], ...]
     """[seat, call] for each earlier call that this seat hears, oldest first."""
+    since: int | None = if_any()
+    """The id of this seat's last turn, if `heard` leaves out the calls which that had."""
     coin: int
     seconds: float
 

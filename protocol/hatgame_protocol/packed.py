@@ -19,12 +19,14 @@ def pack_calls(calls: Sequence[int]) -> str:
 
 
 def unpack_turns(turns: dict[str, Any]) -> dict[str, Any]:
-    """Give a `turns` as it would have been sent to any other client."""
+    """Give a `turns` whose columns are sequences of integers, as any other client's are."""
 
-    def column(text: str, signed: bool = True) -> list[int]:
+    def column(text: str, signed: bool = True) -> Sequence[int]:
         data = b64decode(text)
+        if len(data) == turns["count"] and data.isascii():  # each byte is its own value
+            return data
         kind = _KINDS[len(data) // turns["count"]]
-        return [*struct.unpack(f"<{turns['count']}{kind if signed else kind.upper()}", data)]
+        return struct.unpack(f"<{turns['count']}{kind if signed else kind.upper()}", data)
 
     return turns | {
         "rounds": column(turns["rounds"]),

@@ -134,7 +134,7 @@ class Join(FromClient):
     plan: Annotated[str, Field(max_length=MAX_PLAN)] = ""
     """How this bot plays, in words for the people at its table."""
     features: Features = ()
-    """The newer rules that this client understands, by their fields in `game`, and `packed`."""
+    """The newer rules that it understands, by their fields in `game`; `packed`; and `since`."""
     person: bool = False
     """The table gives a person time between rounds, and nobody else may have the same name."""
     returning: bool = False

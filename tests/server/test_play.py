@@ -163,3 +163,21 @@ async def test_batches_need_every_seat_to_take_them(venue, other_batch, kind):
         await seats[1].send("calls", id=2, calls=[1, 1])
         results = await seats[0].expect("results")
         assert (results["right"], results["last_calls"]) == ([2, 0], [[1, -2], [1, 1]])
+
+
+async def test_a_seat_that_asks_for_it_is_told_only_the_calls_since_its_last_turn(venue):
+    game = {"players": 3, "may_pass": True, "askings": 5, "hearing": "previous"}
+    code = (await venue.open(game, rounds=1))["code"]
+    seats = [await venue.join(code, features=asked) for asked in ([], ["since"], [])]
+    turns = [await call_all(seats, None, None, None) for _ in range(3)]
+    assert [(own.get("since"), own["heard"]) for _, own, _ in turns] == [
+        (None, []),
+        (None, [[0, None]]),
+        (turns[1][1]["id"], [[0, None]]),
+    ]
+    assert turns[2][2]["heard"] == [[1, None]] * 2
+
+    await seats[1].expect("turn")
+    resumed = await venue.join(code, token=seats[1].welcome["token"], features=["since"])
+    whole = await resumed.expect("turn")
+    assert (whole.get("since"), whole["heard"]) == (None, [[0, None]] * 3)

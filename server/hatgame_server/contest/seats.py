@@ -29,7 +29,7 @@ from hatgame_server.contest.links import (
 )
 from hatgame_server.contest.plan import Limits
 from hatgame_server.sandbox.process import StoppedError
-from hatgame_server.table.columns import Packer, calls_in
+from hatgame_server.table.columns import Packer, calls_in, turn_columns
 
 BATCHES_AHEAD = 10  # that a seat which takes packed columns may be sent before it has answered one
 MOST_STOPS = 3  # of one seat, in a chunk
@@ -168,7 +168,7 @@ class Seat:
         asked, turns = [], []
         for part in np.split(some, range(size, len(some), size)):
             asked.append(own := views if len(part) == views.rounds else views.take(part))
-            columns = _packed(own, rounds[part], pack) if link.packs else _listed(own, rounds[part])
+            columns = turn_columns(own, rounds[part], pack if link.packs else None)
             turns.append(
                 {"type": "turns", "id": next(link.ids), **columns, "seconds": self._seconds}
             )
@@ -243,25 +243,6 @@ class Seat:
         legal = self._game.legal_calls(self._number, "null" if passing is None else str(passing))
         self._blame(f"It called {'null' if call is None else brief(call)}; a legal call is {legal}")
         return NO_CALL
-
-
-def _listed(views: Views, rounds: Numbers) -> Message:
-    return {"rounds": rounds.tolist(), **views.columns()}
-
-
-def _packed(views: Views, rounds: Numbers, pack: Packer) -> Message:
-    game = views.game
-    small = "<i1" if max(game.colours, game.calls.top) < 128 else "<i2"
-    hat = "<i8" if game.numbers else small
-    return {
-        "count": views.rounds,
-        "rounds": pack(rounds, "<i4"),
-        "asking": views.asking,
-        "hats": [None if row is None else pack(row, hat) for row in views.hats],
-        **({} if views.told is None else {"told": views.told.tolist()}),
-        "heard": [(who, pack(calls, small)) for who, calls in views.heard],
-        "coin": pack(views.coin, "<u4"),
-    }
 
 
 def _reason(reply: Message) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hatgame.views import Small
+from hatgame.rules import Game
+from hatgame.view import Message
+from hatgame.views import Small, Views
 
 
 def listed(array: NDArray[Any], kind: str) -> Any:
@@ -31,6 +33,28 @@ class Packer:
 
 def _packed(column: NDArray[Any]) -> str:
     return b2a_base64(column.data, newline=False).decode()
+
+
+def kinds(game: Game) -> tuple[str, str]:
+    """Give the type of a packed column of calls or counts, and of one of hats."""
+    small = "<i1" if max(game.colours, game.calls.top, game.askings, game.players) < 128 else "<i2"
+    return small, "<i8" if game.numbers else small
+
+
+def turn_columns(views: Views, rounds: NDArray[Any], pack: Packer | None) -> Message:
+    """Give the fields of a `turns` that hold these views, and their rounds' numbers."""
+    if not pack:
+        return {"rounds": rounds.tolist(), **views.columns()}
+    small, hat = kinds(views.game)
+    return {
+        "count": views.rounds,
+        "rounds": pack(rounds, "<i4"),
+        "asking": views.asking,
+        "hats": [None if row is None else pack(row, hat) for row in views.hats],
+        **({} if views.told is None else {"told": views.told.tolist()}),
+        "heard": [(who, pack(calls, small)) for who, calls in views.heard],
+        "coin": pack(views.coin, "<u4"),
+    }
 
 
 def calls_in(calls: list[int] | str, count: int) -> Small | None:

@@ -17,7 +17,7 @@ from hatgame.views import Small, Views
 from hatgame_protocol import MAX_PACKED_BATCH, requests
 from hatgame_protocol.errors import Code, RefusalError
 from hatgame_protocol.notices import Dealt, Heard, Step
-from hatgame_server.table.columns import Packer, calls_in, listed
+from hatgame_server.table.columns import Packer, calls_in, kinds, listed, turn_columns
 
 FIRST_BATCH = 1
 
@@ -29,13 +29,22 @@ _VALUES_PER_BATCH = 2_000_000  # over all seats, so that encoding a step never s
 
 
 class Single:
-    def __init__(self, game: Game, number: int, deals: Deals) -> None:
+    def __init__(self, game: Game, number: int, deals: Deals, remembering: Container[int]) -> None:
+        """`remembering` has the seats that keep what they heard in their last turn."""
         self.number = number
+        self._remembering = remembering if game.askings > 1 else ()
+        self.last_turns: dict[int, tuple[int, int]] = {}
+        """For each of those: that turn's id, and how many calls had been made by then."""
         self.engine = Round(game, deals.rows[:, 0].tolist(), int(deals.coins[0]))
         self._sealed: dict[int, Call] = {}
 
     def turn(self, seat: int, turn: int, seconds: float) -> Message:
-        return single_turn(turn, self.engine.view(seat), self.number, seconds)
+        if seat not in self._remembering:
+            return single_turn(turn, self.engine.view(seat), self.number, seconds)
+        last, spoken = self.last_turns.get(seat, (0, 0))
+        self.last_turns[seat] = turn, len(self.engine.spoken)
+        message = single_turn(turn, self.engine.view(seat, spoken), self.number, seconds)
+        return message | {"since": last} if spoken else message
 
     def dealt(self, seat: int | None) -> Dealt:
         """None stands for a watcher, who sees no hat: each is hidden from its wearer."""
@@ -91,27 +100,14 @@ class Batch:
         self._pack = Packer()
         self._views: dict[int, Views] = {}
         self._sealed: dict[int, Small] = {}
-        small = max(game.colours, game.calls.top, game.askings, game.players) < 128
-        self._small = "<i1" if small else "<i2"
-        self._hat = "<i8" if game.numbers else self._small
+        self._small, self._hat = kinds(game)
 
     def turn(self, seat: int, turn: int, seconds: float) -> Message:
         self._views[seat] = views = self.engine.views(seat)
-        rounds, pack = self._numbers, self._pack
+        rounds = self._numbers
         if views.rounds < len(rounds):
             rounds = rounds[self.engine.open_rounds(seat)]
-        if seat not in self._packing:
-            fields = {"rounds": rounds.tolist(), **views.columns()}
-        else:
-            fields = {
-                "count": views.rounds,
-                "rounds": pack(rounds, "<i4"),
-                "asking": views.asking,
-                "hats": [None if row is None else pack(row, self._hat) for row in views.hats],
-                **({} if views.told is None else {"told": views.told.tolist()}),
-                "heard": [(who, pack(calls, self._small)) for who, calls in views.heard],
-                "coin": pack(views.coin, "<u4"),
-            }
+        fields = turn_columns(views, rounds, self._pack if seat in self._packing else None)
         return {"type": "turns", "id": turn, **fields, "seconds": seconds}
 
     def seal(self, seat: int, answer: requests.Call | requests.Calls) -> None:

@@ -1,14 +1,15 @@
 """Who sits where, and whose turn it is. A seat outlives any connection, and may change hands."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from hatgame.rules import Game
 from hatgame.text import brief
-from hatgame_protocol import MAX_BATCH, MAX_PACKED_BATCH, notices, requests
+from hatgame_protocol import MAX_BATCH, MAX_PACKED_BATCH, SINCE, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
+from hatgame_protocol.packed import FEATURE as PACKED
 
 _MOST_PLANS = 5
 
@@ -59,6 +60,8 @@ class Seating:
         self.live: set[int] = set()
         self.people: set[int] = set()
         self.packing: set[int] = set()
+        self.remembering: set[int] = set()
+        """The seats that keep what they heard in their last turn."""
         self._players = players
 
     @property
@@ -93,11 +96,13 @@ class Seating:
         del self.occupants[seat]
 
     def note_options(
-        self, seat: int, *, live: bool, batch: int, person: bool, packed: bool = False
+        self, seat: int, *, live: bool, batch: int, person: bool, features: Container[str] = ()
     ) -> None:
+        packed = PACKED in features
         self.occupants[seat].batch = min(batch, MAX_PACKED_BATCH if packed else MAX_BATCH)
         vars(self).pop("batch", None)
-        for seats, among in (self.live, live), (self.people, person), (self.packing, packed):
+        formats = (self.packing, packed), (self.remembering, SINCE in features)
+        for seats, among in (self.live, live), (self.people, person), *formats:
             (seats.add if among else seats.discard)(seat)
 
 

@@ -12,7 +12,7 @@ Invariants:
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any, Literal
 
 from hatgame.briefing import briefing
@@ -23,7 +23,6 @@ from hatgame.scene import scene
 from hatgame.views import Small
 from hatgame_protocol import MAX_PACKED_BATCH, notices, requests
 from hatgame_protocol.errors import Code, RefusalError
-from hatgame_protocol.packed import FEATURE as PACKED
 from hatgame_server.log import records
 from hatgame_server.log.records import Settings
 from hatgame_server.table.clock import Clock, Gate
@@ -146,10 +145,11 @@ class Table:
 
     def greet(self, seat: int, token: str, join: requests.Join, now: float) -> Effects:
         """Tell a seat's new connection where things stand."""
-        packed = PACKED in join.features
         self.seating.note_options(
-            seat, live=join.live, batch=join.batch, person=join.person, packed=packed
+            seat, live=join.live, batch=join.batch, person=join.person, features=join.features
         )
+        if isinstance(self._play, Single):
+            self._play.last_turns.pop(seat, None)  # it may have missed that one
         out = Effects()
         out.send(seat, notices.Welcome(seat=seat, token=token, **self._introduction(join.live)))
         if join.live:
@@ -247,13 +247,15 @@ class Table:
         if self._chosen is not None:
             deals, self._chosen = deals.but_with(self._chosen), None
         rounds = min(len(deals.coins), self.seating.batch)  # a seat may have resumed meanwhile
-        kind = Single if rounds == 1 else partial(Batch, packing=self.seating.packing)
+        kind, seats = (
+            (Single, self.seating.remembering) if rounds == 1 else (Batch, self.seating.packing)
+        )
         self.wanted = self.last = self.void = None
         self._slowest_step = 0.0
         self._turns.begin_round()
         out = Effects()
         try:
-            self._play = play = kind(self.game, self.score.rounds + 1, deals.first(rounds))
+            self._play = play = kind(self.game, self.score.rounds + 1, deals.first(rounds), seats)
         except FormulaError as error:
             self._void(error, now, out)
             return out
