@@ -39,7 +39,7 @@ bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/load
 	$(BIN)/python benchmarks/families
 	$(BIN)/python benchmarks/families --solve
-	for part in studio verify deduce formulas rl tournament contest hosting solve methods; do $(BIN)/python benchmarks/$$part.py || exit; done
+	for part in studio verify deduce formulas rl logicians tournament contest hosting solve methods; do $(BIN)/python benchmarks/$$part.py || exit; done
 
 lint: $(VENV)/dev.stamp node_modules/stamp
 	node_modules/.bin/biome ci --error-on-warnings

@@ -4,12 +4,13 @@ import asyncio
 import signal
 import socket
 import time
+from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
 
 from hatgame_clients.bot import run_bots
-from hatgame_server.net import backlog, limits
+from hatgame_server.net import app, backlog, limits
 from hatgame_server.rooms import house, lobby
 from tests.support.wire import KEY, call_all, lock, until
 
@@ -125,6 +126,23 @@ async def test_an_abandoned_upload_is_no_fault(staffed, caplog):
     writer.close()
     assert (await staffed.get("/health")).status == 200
     assert [record for record in caplog.records if record.exc_info] == []
+
+
+@pytest.mark.parametrize(("size", "answer"), [(40_000, b"HTTP/1.1 200"), (10, b"")])
+async def test_a_slow_upload_may_go_on_for_as_long_as_it_moves(staffed, monkeypatch, size, answer):
+    monkeypatch.setattr(app, "PATIENCE_SECONDS", 0.3)
+    reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(staffed.url).port)
+    pieces = [b"players = 2\n", *[b"\n" * size] * 20]
+    head = f"POST /page/game HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
+    writer.write(f"{head}Content-Length: {sum(map(len, pieces))}\r\n\r\n".encode())
+    said = b""
+    with closing(writer), suppress(ConnectionError):
+        for piece in pieces:
+            writer.write(piece)
+            await writer.drain()
+            await asyncio.sleep(0.04)
+        said = await reader.read(12)
+    assert said == answer
 
 
 async def test_the_server_listens_on_after_an_accept_fails(venue, monkeypatch):

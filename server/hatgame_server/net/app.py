@@ -31,6 +31,7 @@ from hatgame_server.net.websocket import CLOSE_SECONDS, WebSocketPeer
 
 MAX_CONNECTIONS = 20_000
 PATIENCE_SECONDS = 30.0
+_SLOWEST_UPLOAD = 30_000  # bytes in that time
 _ACCEPT_PAUSE = 0.05
 
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\nThe server is full.\n"
@@ -155,7 +156,7 @@ class _Connection(H11Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._last_request: object = None
-        self._was_stuck = False
+        self._was_stuck, self._received = False, 0
         self._watchdog = self.loop.call_later(PATIENCE_SECONDS, self._check)
         if len(self.connections) > MAX_CONNECTIONS:
             transport.write(_FULL)
@@ -165,14 +166,19 @@ class _Connection(H11Protocol):
         self._watchdog.cancel()
         super().connection_lost(exc)
 
+    def data_received(self, data: bytes) -> None:
+        self._received += len(data)
+        super().data_received(data)
+
     def handle_websocket_upgrade(self, event: object) -> None:
         self._watchdog.cancel()
         super().handle_websocket_upgrade(event)  # type: ignore[arg-type]
 
     def _check(self) -> None:
-        """Drop a client that has neither finished a new request nor read any of a response."""
+        """Drop a client that is getting on with neither a request nor its response."""
         cycle, stuck = self.cycle, self.flow.write_paused
-        heard = cycle is not None and not cycle.more_body
+        heard = cycle is not None and (not cycle.more_body or self._received >= _SLOWEST_UPLOAD)
+        self._received = 0
         moving = heard and (cycle is not self._last_request or not cycle.response_complete)
         if not moving or (stuck and self._was_stuck):
             self.transport.abort()
