@@ -17,6 +17,7 @@ from tests.support.wire import KEY, PATIENCE, Venue, until
 
 GAME = {"players": 3, "colours": 1000}  # so that two deals are never alike by chance
 ENDLESS = {"rounds": 10**9, "rest": 0.005}  # which leaves the judge some time
+NO_QUOTA = {"submissions_per_hour": 100_000}
 TABLES = 2
 PUPILS = 5  # so that a house bot makes up the second of their tables
 
@@ -78,7 +79,7 @@ async def play_through_kills(folder, kills):
     hosted, witnesses, sitting = Hosted(Command(folder, db)), [], []
     try:
         for life in range(kills + 1):
-            await asyncio.to_thread(hosted.start, "--port", port)
+            await asyncio.to_thread(hosted.start, "--port", port, contest=NO_QUOTA)
             reading = asyncio.create_task(asyncio.to_thread(hosted.process.stderr.read))
             if not witnesses:
                 entrant = Entrant(hosted)
