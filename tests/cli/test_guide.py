@@ -142,6 +142,7 @@ def test_the_examples_do_what_the_page_shows(page, tmp_path, db, provider):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     env = Command(tmp_path, db).env | {"HATGAME_PORT": str(port), "HATGAME_URL": url}
+    env["PYTHONUNBUFFERED"] = "1"
     env["LOKY_MAX_CPU_COUNT"] = "1"  # each further worker takes longer to start than the work
     actual = dict.fromkeys(["http://127.0.0.1:8765", "http://192.168.1.20:8765"], url)
     actual["http://localhost:11434/v1"] = provider.url

@@ -171,7 +171,8 @@ def test_seats_in_a_sample_have_their_own_copies_of_a_file(write):
         ("import itertools\nturns = itertools.count()", "next(turns) % 3", "different ways"),
     ],
 )
-def test_chance_and_memory_are_never_exact(write, before, call, why):
+def test_chance_and_memory_are_never_exact(write, monkeypatch, before, call, why):
+    monkeypatch.setattr(budget, "usual_samples", lambda game, strategy: 600)
     verdict = verify(SMALL, bot(write, call, before))
     assert verdict.exact is None
     assert why in verdict.why_sampled

@@ -4,13 +4,9 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from tests.support.forks import forks
+from tests.support.forks import Forked
 from tests.support.wire import KEY
-
-_CAN_FORK = sys.platform == "linux"
 
 
 class Command:
@@ -20,9 +16,12 @@ class Command:
         self.folder = folder
         self.started = []
 
-    def start(self, *args, stdin=subprocess.PIPE, stdout=subprocess.PIPE):
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hatgame_cli", *map(str, args)],
+    def start(self, *args, stdin=subprocess.PIPE, stdout=subprocess.PIPE, fresh=True):
+        """Unless `fresh`, start it in a fork that has done most of its imports."""
+        fork = not fresh and sys.platform == "linux"
+        program = ["hatgame"] if fork else [sys.executable, "-P", "-m", "hatgame_cli"]
+        process = (Forked if fork else subprocess.Popen)(
+            [*program, *map(str, args)],
             cwd=self.folder,
             env=self.env,
             stdin=stdin,
@@ -34,23 +33,10 @@ class Command:
         return process
 
     def __call__(self, *args, status=0, typed=""):
-        """Run a command to its end. Unlike `start`, this saves the time of most imports."""
-        code, stdout, stderr = self._forked(args, typed) if _CAN_FORK else self._fresh(args, typed)
-        assert code == status, stderr
+        process = self.start(*args, fresh=False)
+        stdout, stderr = process.communicate(typed, timeout=100)
+        assert process.returncode == status, stderr
         return subprocess.CompletedProcess(args, status, stdout, stderr)
-
-    def _fresh(self, args, typed):
-        process = self.start(*args)
-        printed = process.communicate(typed, timeout=100)
-        return process.returncode, *printed
-
-    def _forked(self, args, typed):
-        with TemporaryDirectory() as scratch:
-            streams = [Path(scratch, name) for name in ("stdout", "stderr", "stdin")]
-            for path, text in zip(streams, ("", "", typed), strict=True):
-                path.write_text(text, "utf-8")
-            pid = forks().start(["hatgame", *map(str, args)], self.folder, self.env, *streams)
-            return forks().wait(pid), *(path.read_text("utf-8") for path in streams[:2])
 
     def json(self, *args):
         return json.loads(self(*args, "--json").stdout)
@@ -70,7 +56,7 @@ class Command:
         return self.rounds(self.json("run", *args)["table"])
 
     def serve(self, *args):
-        process = self.start("serve", "--port", 0, "--key", KEY, "--json", *args)
+        process = self.start("serve", "--port", 0, "--key", KEY, "--json", *args, fresh=False)
         return process, json.loads(process.stdout.readline())["url"]
 
     def stop_all(self):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import math
 import os
 import runpy
 import signal
@@ -48,14 +49,13 @@ class Forks:
         streams = [str(path) for path in (typed, output, errors or output)]
         return self._ask([words, str(folder), env, streams])
 
+    def poll(self, pid):
+        """Return its exit status, or None if it is still running."""
+        return self._ask(pid)
+
     def wait(self, pid):
-        """Return its exit status. If the test times out first, kill it."""
-        try:
-            while (status := self._ask(pid)) is None:
-                time.sleep(0.01)
-        except BaseException:
-            os.kill(pid, signal.SIGKILL)
-            raise
+        while (status := self.poll(pid)) is None:
+            time.sleep(0.01)
         return status
 
     def _ask(self, request):
@@ -70,6 +70,31 @@ def forks():
     return one
 
 
+class Forked(subprocess.Popen):
+    """A fork with pipes, as a `Popen`. It takes them over from a stand-in, so it needs Linux."""
+
+    def __init__(self, words, *, cwd, env, **options):
+        super().__init__(["sleep", "inf"], **options)
+        typed, *printed = (f"/proc/{self.pid}/fd/{number}" for number in range(3))
+        pid = forks().start(words, cwd, env, *printed, typed)
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        self.pid = pid
+
+    def poll(self):
+        if self.returncode is None:
+            self.returncode = forks().poll(self.pid)
+        return self.returncode
+
+    def wait(self, timeout=None):
+        give_up = time.monotonic() + (math.inf if timeout is None else timeout)
+        while self.poll() is None:
+            if time.monotonic() > give_up:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            time.sleep(0.005)
+        return self.returncode
+
+
 def _serve():
     for module in _SLOW_TO_IMPORT:
         import_module(module)
@@ -78,10 +103,15 @@ def _serve():
         if isinstance(request, int):
             ended, status = os.waitpid(request, os.WNOHANG)
             print(os.waitstatus_to_exitcode(status) if ended else "null", flush=True)
-        elif pid := os.fork():
-            print(pid, flush=True)
-        else:
-            return _become(*request)
+            continue
+        *command, paths = request
+        modes = os.O_RDONLY, os.O_WRONLY | os.O_APPEND, os.O_WRONLY | os.O_APPEND
+        streams = list(map(os.open, paths, modes))  # before the asker may close its own ends
+        if not (pid := os.fork()):
+            return _become(*command, streams)
+        for stream in streams:
+            os.close(stream)
+        print(pid, flush=True)
     return None
 
 
@@ -89,9 +119,10 @@ def _become(words, folder, env, streams):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
-    for number, path in enumerate(streams):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND if number else os.O_RDONLY), number)
-    sys.stdout.reconfigure(line_buffering=True)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    sys.stdout.reconfigure(line_buffering=bool(env.get("PYTHONUNBUFFERED")))
     atexit.register(gc.freeze)  # freeing every module takes longer than most commands
     sys.argv = words
     if words[0] == "python":
