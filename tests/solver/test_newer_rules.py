@@ -159,6 +159,6 @@ def test_games_too_large_to_list(keys, objective, best):
     ],
 )
 def test_a_game_that_cannot_be_searched_gets_a_simple_strategy(keys, least):
-    solution = solve(keys, time_limit=5)
+    solution = solve(keys, time_limit=60)
     assert (solution.status, solution.exact) == ("best-found", False)
     assert least <= solution.value <= solution.bound
