@@ -42,7 +42,7 @@ def tally(db: Path, table_id: str) -> Played:
 
 def voids_of(log: LogReader, table: LoggedTable) -> list[Void]:
     """List the rounds that were dealt afresh because a formula failed."""
-    events = log.events(table.number) if table.game.features else ()
+    events = log.events(table.number, table.id) if table.game.features else ()
     return [Void(number, event.reason) for number, event in events if isinstance(event, Failed)]
 
 

@@ -38,19 +38,22 @@ def salvaged(db):
 
 def largest_block(db):
     with closing(sqlite3.connect(db)) as raw:
-        return raw.execute("SELECT rounds, packed FROM blocks ORDER BY rounds DESC").fetchone()
+        return raw.execute(
+            "SELECT first_round, rounds, packed FROM blocks ORDER BY rounds DESC"
+        ).fetchone()
 
 
 def test_overwritten_rounds_are_named_and_the_rest_are_exported(hatgame, db, whole):
     db.write_bytes(data := whole[0])
-    lost, packed = largest_block(db)
+    first, lost, packed = largest_block(db)
     at = data.index(packed[2000:2064])
     db.write_bytes(data[:at] + b"\xff" * 64 + data[at + 64 :])
     done = hatgame("export", status=1)
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert len(rows) == 2 * ROUNDS - lost
     assert min(hat for row in rows for hat in row["hats"]) == 0
-    assert "is damaged: some rounds of table" in done.stderr
+    last = first + lost - 1
+    assert (f"from {first:,} on" if last == ROUNDS else f"{first:,} to {last:,} of") in done.stderr
 
 
 async def test_a_log_that_was_cut_short_is_not_served(db, whole):

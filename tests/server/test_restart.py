@@ -41,7 +41,9 @@ async def test_a_round_in_play_is_void_and_the_table_waits_for_its_seats(venue, 
     with read_log(copy) as log:
         table = log.table(code)
         assert [list(each.deal) for _, each in log.rounds(table)] == [first["hats"], second["hats"]]
-        [void] = (event for _, event in log.events(table.number) if isinstance(event, Voided))
+        [void] = (
+            event for _, event in log.events(table.number, table.id) if isinstance(event, Voided)
+        )
         assert void.first_deal == 1 < void.next_deal
 
     async with open_venue(finished) as again:  # for a seat that the end did not reach

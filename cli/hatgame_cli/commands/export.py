@@ -59,6 +59,5 @@ def export(
             write_csv(lines, sys.stdout, sheet.columns_for(tables))
     if damage:
         named = "; ".join(islice(damage, _MOST_NAMED)) + "; and more" * (len(damage) > _MOST_NAMED)
-        raise HatgameError(
-            f"the log {path} is damaged: {named}. Every round that is whole was written"
-        )
+        advice = "Every round that is whole was written; play on with another --db"
+        raise HatgameError(f"the log {path} is damaged: {named}. {advice}")

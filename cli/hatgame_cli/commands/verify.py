@@ -64,7 +64,8 @@ def verify(
         say(f"\n{ASKED_ONCE}")
     if len(loaded) > 1:
         say("\nThis is one mixed team, seated in rotation. `hatgame compare` scores each apart.")
-    if any(each.guess_many and each.name not in installed_strategies() for each in loaded):
+    own = (each for each in loaded if not each.spec.lower().endswith(".json"))
+    if any(each.guess_many and each.name not in installed_strategies() for each in own):
         say("\nThis scores guess_many(). Tables ask guess(), which agreed on the views tried.")
     _show_spread(verdict)
     _show_seats(verdict)

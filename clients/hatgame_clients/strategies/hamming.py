@@ -64,7 +64,8 @@ def plan(game: Game) -> str:
     size = len(coded_seats(game))
     rest = f" Seats from {size} on always pass, and their hats are ignored." * (size < game.players)
     if size == 3:  # the codewords are the two deals of one colour
-        return f"If the two hats that you see match, say the other colour. Otherwise pass.{rest}"
+        hats = "hats that you see on seats 0 to 2" if rest else "hats that you see"
+        return f"If the two {hats} match, say the other colour. Otherwise pass.{rest}"
     return (
         f"A seat's label is its number plus 1. XOR the labels of those whom you see in {one}. If "
         f"you get 0, say {one}. If you get your own label, say {zero}. Otherwise pass. That "

@@ -221,7 +221,8 @@ def _explained(path: Path, verb: str) -> Iterator[None]:
         raise InputError(f"cannot {verb} the log {path}: {error.strerror}") from None
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-            raise InputError(f"{path} is not a hatgame log, or even a SQLite database") from None
+            problem = f"{path} is not a hatgame log, or else its start has been overwritten"
+            raise InputError(f"{problem}; name another with --db") from None
         if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT:
             raise DamageError(path, "SQLite finds it malformed") from None
         raise InputError(f"cannot {verb} the log {path}: {error}") from None

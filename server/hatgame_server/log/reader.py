@@ -175,17 +175,25 @@ class LogReader:
                        SELECT coalesce(max(first_round), 0) FROM blocks
                        WHERE table_number = ? AND first_round <= ?
                    ) ORDER BY first_round"""
-        name, expected = f"table {table.id[:8]}", start
+        name, expected, lost = f"table {table.id[:8]}", start, False
         with self._guarding(f"the list of the rounds of {name} is broken"):
             for row in self._rows("blocks", where, table.number, table.number, start):
-                with self._guarding(
-                    f"some rounds of {name} cannot be read, from round {expected:,}"
-                ):
-                    *numbers, packed = self.db.execute(_BLOCK, [row, table.number]).fetchone()
-                    if not records.is_whole(table.game, numbers, packed):
-                        raise ValueError
-                    yield numbers[0], numbers[2], packed
-                    expected = numbers[0] + numbers[2]
+                if not (block := self._whole_block(table, row)):
+                    lost = True
+                    continue
+                if lost:
+                    self._damaged(f"rounds {expected:,} to {block[0] - 1:,} of {name} are lost")
+                yield block
+                expected, lost = block[0] + block[1], False
+        if lost:
+            self._damaged(f"the rounds of {name} are lost from {expected:,} on")
+
+    def _whole_block(self, table: LoggedTable, row: int) -> tuple[int, int, bytes] | None:
+        with self._guarding(None):
+            *numbers, packed = self.db.execute(_BLOCK, [row, table.number]).fetchone()
+            if records.is_whole(table.game, numbers, packed):
+                return numbers[0], numbers[2], packed
+        return None
 
     def rounds(self, table: LoggedTable, start: int = 1) -> Iterator[tuple[int, Outcome]]:
         for first, block in self.blocks(table, start):
@@ -198,10 +206,10 @@ class LogReader:
         [moment] = self.db.execute(query, (table.number, number)).fetchone()
         return datetime.fromtimestamp(moment, UTC)
 
-    def events(self, table_number: int) -> Iterator[tuple[int, records.Event]]:
+    def events(self, table_number: int, table_id: str) -> Iterator[tuple[int, records.Event]]:
         """Yield each event, oldest first, with the round that was next."""
         query = "SELECT next_round, kind, data FROM events WHERE table_number = ? ORDER BY number"
-        with self._guarding(f"who sat at its table number {table_number} cannot be read"):
+        with self._guarding(f"who sat at table {table_id[:8]} cannot be read"):
             for next_round, kind, data in self.db.execute(query, [table_number]):
                 yield int(next_round), records.EVENTS[kind](**json.loads(data))
 
@@ -215,7 +223,8 @@ class LogReader:
         yield from (row for (row,) in self.db.execute(scan, values))
 
     @contextmanager
-    def _guarding(self, what: str) -> Iterator[None]:
+    def _guarding(self, what: str | None) -> Iterator[None]:
+        """Skip the rest of the block if it meets damage. With None, the caller names that."""
         try:
             yield
         except _DAMAGE as error:
@@ -223,7 +232,8 @@ class LogReader:
                 raise
             if isinstance(error, GameError) and not self._on_damage:  # it may only be newer
                 raise
-            self._damaged(what)
+            if what:
+                self._damaged(what)
 
     def _damaged(self, what: str) -> None:
         if not self._on_damage:
@@ -236,7 +246,7 @@ class LogReader:
         status, settings, restarts = "open", records.Settings(**json.loads(given)), 0
         changes: list[tuple[int, int, records.Seated | None]] = []
         chosen = set()
-        for next_round, event in self.events(number):
+        for next_round, event in self.events(number, table_id):
             match event:
                 case records.Seated():
                     changes.append((next_round + event.late, event.seat, event))

@@ -65,5 +65,5 @@ def _table(log: LogReader, table_id: str) -> KeptTable:
            ) FROM tables WHERE number = ?""",
         [logged.number],
     ).fetchone()
-    events = [event for _, event in log.events(logged.number)]
+    events = [event for _, event in log.events(logged.number, logged.id)]
     return KeptTable(logged, secret, json.loads(chosen or "null"), next_deal or 0, events)
