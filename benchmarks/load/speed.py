@@ -4,7 +4,9 @@ Machines are noisy, so the two take turns in short bursts, and each keeps its me
 """
 
 import asyncio
+from operator import sub
 from statistics import median
+from time import perf_counter
 
 from crowd import FLOOR, answer_until_the_end, cpu_seconds, ours, running, seated
 
@@ -24,6 +26,16 @@ async def cpu_per_round(server, game, tables, rounds, batch=1):
     return spent / (tables * rounds)
 
 
+async def lone_wait(server):
+    """The median time from a round's last call to its result, with no other table in play."""
+    calls, results = [], []
+    async with seated(server.url, "rainbow", 1, rounds=500) as [(seats, start)]:
+        await start()
+        notes = [lambda times=times: times.append(perf_counter()) for times in (calls, results)]
+        await asyncio.gather(*(answer_until_the_end(seat, *notes) for seat in seats))
+    return median(map(sub, results[::7], calls[6::7]))
+
+
 async def measure(folder):
     with running(FLOOR) as floor, running(ours(folder / "speed.db")) as server:
         trials = {
@@ -37,6 +49,7 @@ async def measure(folder):
         for _ in range(BURSTS):
             for name, trial in trials.items():
                 times[name].append(await cpu_per_round(*trial))
+        wait = await lone_wait(server)
     cost = {name: median(each) for name, each in times.items()}
 
     def row(label, top, bottom, target):
@@ -54,4 +67,5 @@ async def measure(folder):
             "line",
             "at least 10",
         ),
+        ("A lone table: last call to result", f"{wait * 1e3:.2f} ms", "a commit's time"),
     ]
