@@ -1,10 +1,12 @@
 """Whoever runs out of memory is told so, and Java does not."""
 
 import json
+import os
 
 import pytest
 
 from hatgame import huddle, load_game
+from hatgame_server.sandbox.memory import _held
 from tests.support.languages import built, first_words, starter
 
 OUT_OF_MEMORY = "ran out of memory (the limit is 128 MiB)"
@@ -92,3 +94,12 @@ def test_an_unchecked_allocation_is_no_bare_status(cup):
     words = first_words(built(cup, cup.add("a.cpp", source)), memory=128)
     assert "segmentation fault" in words
     assert OUT_OF_MEMORY in words
+
+
+@pytest.mark.parametrize("statm", ["", "0 0 0"])
+def test_a_process_that_ends_as_it_is_counted_does_not_end_the_counting(tmp_path, statm):
+    (tmp_path / "2/task").mkdir(parents=True)
+    (tmp_path / "2/statm").write_text(statm)
+    proc = os.open(tmp_path, os.O_RDONLY)
+    assert _held(proc, "2", exactly=True) == 0
+    os.close(proc)

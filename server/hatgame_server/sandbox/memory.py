@@ -88,7 +88,7 @@ def _open_proc(bubblewrap: int) -> int | None:
 def _held(proc: int, process: str, exactly: bool) -> int:
     """Count the bytes of a process that are no file's. Seats share their programs' code."""
     held = 0
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, IndexError):  # one that is ending has empty lists and files
         if not int((pages := _read(proc, f"{process}/statm").split())[0]):
             # Its first thread has ended, and any other knows its size.
             process += "/task/" + _list(proc, f"{process}/task")[-1]
