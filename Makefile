@@ -30,8 +30,9 @@ test: $(VENV)/dev.stamp
 	@$(COMPILE)
 	$(BIN)/pytest --numprocesses 4 --dist worksteal $(TESTS)
 
-# The browser tests in Firefox, and one in WebKitGTK.
+# All the browser tests, of which `make test` runs a few, in Chromium and Firefox; and one in WebKitGTK.
 test-browsers: $(VENV)/dev.stamp node_modules/stamp
+	HATGAME_BROWSER=chromium $(BIN)/pytest --numprocesses 3 tests/web --ignore tests/web/test_webkit.py
 	HATGAME_BROWSER=firefox-esr $(BIN)/pytest --numprocesses 2 tests/web
 
 bench: $(VENV)/dev.stamp

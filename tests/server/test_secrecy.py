@@ -25,6 +25,7 @@ from hatgame.rounds import Rounds
 from hatgame.schedule import Schedule
 from hatgame.view import NO_CALL, PASS
 from hatgame_protocol.errors import RefusalError
+from hatgame_protocol.packed import unpack_turns
 from hatgame_server.server import serve
 from hatgame_server.table import plays
 from hatgame_server.table.table import Table
@@ -122,9 +123,10 @@ class Performance:
     def __init__(self, venue, case, world):
         self.venue, self.case, self.world = venue, case, world
         self.options = {"live": case.mode in ("paced", "live"), "batch": len(world.deals)}
-        self.options["features"] = Game.known_features()
+        formats = ["packed", "since"] * (case.last_step % 2)
+        self.options["features"] = [*Game.known_features(), *formats]
         self.game = load_game(case.keys)
-        self.transcript, self.turns, self.clients = [], {}, {}
+        self.transcript, self.turns, self.heard, self.clients = [], {}, {}, {}
 
     async def play(self):
         case, game = self.case, self.game
@@ -215,7 +217,9 @@ class Performance:
     def note(self, who, messages):
         for message in messages:
             if message["type"] in ("turn", "turns"):
-                self.turns[who] = message
+                turn = unpack_turns(message) if "count" in message else message
+                self.heard[who] = (self.heard[who] if "since" in turn else []) + turn["heard"]
+                self.turns[who] = turn | {"heard": self.heard[who]}
             if who == self.case.observer:
                 own = ["table", "token", "seconds", *["code"] * (message["type"] != "error")]
                 self.transcript.append(message | dict.fromkeys(own))
@@ -309,12 +313,15 @@ def a_guess_is_heard_as_spoken(patch):
     )
 
 
+WHISPERS = st.just({"players": 3, "order": "in-turn", "hearing": "previous"})
+
+
 @pytest.mark.parametrize(
     ("plant", "mode", "games"),
     [
         (own_hat_in_the_coin, "plain", playable_keys()),
         (own_hat_in_a_batch, "batch", playable_keys()),
-        (watchers_hear_whispers, "live", playable_keys()),
+        (watchers_hear_whispers, "live", WHISPERS),
         (an_error_counts_who_has_answered, "paced", playable_keys()),
         (a_step_names_who_is_still_in, "paced", playable_keys()),
         (told_what_another_is, "live", SECRETIVE),

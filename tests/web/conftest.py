@@ -1,6 +1,7 @@
 import json
 import os
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -10,6 +11,15 @@ from tests.support.browser import QUIET, Person
 from tests.support.command import Command
 from tests.support.programs import need
 from tests.support.wire import KEY, PATIENCE, fetch
+
+
+def pytest_collection_modifyitems(config, items):
+    """Unless a browser is named, keep only the essential tests here: the rest take minutes."""
+    if "HATGAME_BROWSER" not in os.environ:
+        ours = (item for item in items if item.path.parent == Path(__file__).parent)
+        left_out = [item for item in ours if not item.get_closest_marker("essential")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
 
 
 class Room:

@@ -4,6 +4,7 @@ import base64
 import re
 import tomllib
 
+import pytest
 from playwright.sync_api import expect
 
 from hatgame import load_game
@@ -13,6 +14,7 @@ from tests.support.browser import ASKED, DESKTOP
 from tests.support.wire import KEY
 
 
+@pytest.mark.essential
 def test_one_tap_practises_watches_or_hosts_a_puzzle(site):
     me = site.visitor(size=DESKTOP).go()
     expect(me.page.locator(".game .picture")).to_have_count(len(entries()))

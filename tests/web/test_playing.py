@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import ASKED, DESKTOP, Line, answer
@@ -54,6 +55,7 @@ def test_people_at_an_open_table_get_time_to_plan_and_a_reveal(site):
     late.sees("Won 2 of 2 rounds")
 
 
+@pytest.mark.essential
 def test_each_bell_is_narrated_and_a_second_tap_answers_nothing(site):
     room, others = site.room(
         {"players": 3, "may_pass": True, "askings": 3, "at_least": {"red": 1}}, ["Ada", "Bo"]
@@ -226,6 +228,7 @@ def test_a_name_can_be_mended_and_a_seat_given_up(site):
     wall.sees("Seat 1, bot for Bo,")
 
 
+@pytest.mark.essential
 def test_neither_a_page_nor_its_frames_depend_on_a_hidden_hat(site):
     me, wall = site.visitor(), site.visitor(size=DESKTOP, scheme="dark")
 

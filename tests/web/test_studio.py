@@ -4,6 +4,7 @@ import base64
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import ASKED, DESKTOP, MARKUP
@@ -116,6 +117,7 @@ def test_the_solvers_plan_is_seated_as_bots(site):
     assert host.latest("board")["tables"][0]["names"] == ["solved"] * 4
 
 
+@pytest.mark.essential
 def test_words_from_a_link_stay_text(site, tmp_path):
     words = dict.fromkeys(("title", "story", "source", "level", "solution", "hints"), MARKUP)
     rules = {"players": 2, "colours": [MARKUP, "blue"], "dialogue": ["hats[0] == 0"]}

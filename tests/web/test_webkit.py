@@ -10,10 +10,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from tests.support.browser import ASKED, PATIENCE_MS, answer
 from tests.support.programs import need
 
-pytestmark = [
-    pytest.mark.skipif("HATGAME_BROWSER" not in os.environ, reason="make test-browsers runs it"),
-    pytest.mark.filterwarnings("ignore:setting remote_server_addr"),  # Selenium's, about itself
-]
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium's own
 OUT_OF_SIGHT = """return [...document.querySelectorAll(arguments[0])].map((each) => {
   const { left, top, right, bottom, width } = each.getBoundingClientRect();
   return width < 20 || left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;

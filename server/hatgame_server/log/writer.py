@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +50,8 @@ class _Gathering:
 
     def __init__(self) -> None:
         self._lately: deque[tuple[float, list[str]]] = deque()
+        self._rounds = Counter[str]()
+        """How many each table has had in those commits."""
         self._tables: list[str] = []
         self._enough = 0
         self._go = asyncio.Event()
@@ -63,15 +64,16 @@ class _Gathering:
         self._go.set()
 
     async def wait(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_GATHER_SECONDS):
-                await self._go.wait()
+        if not self._go.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_GATHER_SECONDS):
+                    await self._go.wait()
         self._go.clear()
         self._lately.append((now := time.monotonic(), self._tables))
+        self._rounds.update(self._tables)
         while self._lately[0][0] < now - _LATELY_SECONDS:
-            self._lately.popleft()
-        rounds = Counter(chain.from_iterable(tables for _, tables in self._lately))
-        quick = sum(count > 1 for count in rounds.values())
+            self._rounds -= Counter(self._lately.popleft()[1])
+        quick = sum(count > 1 for count in self._rounds.values())
         self._tables, self._enough = [], quick * 3 // 4  # not all, so that play goes on meanwhile
 
 
