@@ -217,7 +217,9 @@ class LogReader:
         """List rows by their ids. If the index is broken, the rows themselves may not be."""
         query = f"SELECT rowid FROM {name} WHERE {where}"
         with self._guarding(f"its index of {name} is broken"):
-            yield from [row for (row,) in self.db.execute(query, values)]
+            rows = (row for (row,) in self.db.execute(query, values))
+            # A salvage lists them all first, so that the scan below repeats none.
+            yield from list(rows) if self._on_damage else rows
             return
         scan = query.replace(f"FROM {name}", f"FROM {name} NOT INDEXED")
         yield from (row for (row,) in self.db.execute(scan, values))
