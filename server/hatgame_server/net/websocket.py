@@ -8,7 +8,7 @@ import asyncio
 import socket
 from http import HTTPStatus
 from typing import Any, cast
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from uvicorn.server import ServerState
 from websockets.frames import CloseCode, Frame, Opcode
@@ -203,19 +203,14 @@ class WebSocketPeer(asyncio.Protocol):
 
 def _same_origin(request: Request, public_url: str | None) -> bool:
     """A browser names the page that connects, which must be ours. Other clients name none."""
+    hosts = request.headers.get_all("Host") + ([urlsplit(public_url).netloc] if public_url else [])
+
+    def is_ours(origin: SplitResult) -> bool:
+        port = _DEFAULT_PORTS.get(origin.scheme, "")  # which a browser leaves out
+        theirs, *ours = (host.lower().removesuffix(port) for host in (origin.netloc, *hosts))
+        return theirs in ours
+
     try:
-        origins = [*map(urlsplit, request.headers.get_all("Origin"))]
+        return all(is_ours(urlsplit(origin)) for origin in request.headers.get_all("Origin"))
     except ValueError:
         return False
-    hosts = [
-        *request.headers.get_all("Host"),
-        *([urlsplit(public_url).netloc] if public_url else []),
-    ]
-
-    def spelled(host: str, scheme: str) -> str:  # as a browser does, with no default port
-        return host.lower().removesuffix(_DEFAULT_PORTS.get(scheme, ""))
-
-    return all(
-        spelled(origin.netloc, origin.scheme) in (spelled(host, origin.scheme) for host in hosts)
-        for origin in origins
-    )

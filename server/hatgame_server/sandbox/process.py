@@ -63,9 +63,8 @@ def launcher(
         if sandboxed:
             yield partial(Sandbox(folder, allowance).start, command, env)
         else:
-            if sys.platform == "win32" and command[0].startswith(
-                "./"
-            ):  # there, cwd does not find it
+            # On Windows, `cwd` is not where a program is looked for.
+            if sys.platform == "win32" and command[0].startswith("./"):
                 command = [str(folder / command[0]), *command[1:]]
             if shutil.which("setpriv"):  # on Linux, even a bot that spins can die with its worker
                 command = ["setpriv", "--pdeathsig", "KILL", "--", *command]
